@@ -1,0 +1,55 @@
+# The five programs. CC, CPPFLAGS, CFLAGS and LDFLAGS are the user's; what the code needs is in OUR_*.
+
+CFLAGS ?= -O2 -g -fstack-protector-strong -fstack-clash-protection -D_FORTIFY_SOURCE=2
+LDFLAGS ?= -Wl,-z,relro,-z,now
+
+WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 -Wstrict-prototypes \
+	-Wmissing-prototypes -Wvla -Wundef -Wwrite-strings -Wpointer-arith
+OUR_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DRINGCRAWL_VERSION='"$(VERSION)"' -I. -Icommon -Iinclude
+OUR_CFLAGS := -std=gnu11 -pthread -fPIE -ffunction-sections -fdata-sections $(WARNINGS)
+OUR_LDFLAGS := -pthread -pie -Wl,--as-needed,--gc-sections
+
+# Every program is offered every library, and the linker keeps those that it calls.
+LIBS := -levent_core -levent_extra -lcurl -lssl -lcrypto -llmdb -lpcre2-8 -lzstd -ldeflate -lz -lbrotlidec \
+	-lisal -lxxhash -lidn2 -lpsl -luchardet -lexpat -ljansson -linih -lzip -lnats -lseccomp -ldl -lm
+
+# VARIANT holds the flags of a build for tests: sanitizers, test hooks, -Werror.
+COMPILE = $(CC) $(OUR_CPPFLAGS) $(CPPFLAGS) $(OUR_CFLAGS) $(CFLAGS) $(VARIANT)
+LINK = $(CC) $(CFLAGS) $(VARIANT) $(OUR_LDFLAGS) $(LDFLAGS)
+
+# `make V=1` shows the commands.
+Q = $(if $(V),,@)
+say = $(if $(V),,@printf '  %-4s %s\n' $(1) $@)
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard $(1))))
+
+LIBRARY := $(BUILD)/libringcrawl.a
+PROGRAMS := $(addprefix $(BUILD)/bin/,$(if $(wildcard cli/main.c),ringcrawl) \
+	$(patsubst %/main.c,%,$(wildcard spiderd/main.c writerd/main.c parserd/main.c)) $(if $(wildcard shm/shmdump/main.c),shmdump))
+
+.PHONY: all clean
+all: $(LIBRARY) $(PROGRAMS)
+
+$(BUILD)/bin/ringcrawl: $(call objects,cli/*.c cli/*/*.c) $(LIBRARY)
+$(BUILD)/bin/spiderd: $(call objects,spiderd/*.c) $(LIBRARY)
+$(BUILD)/bin/writerd: $(call objects,writerd/*.c) $(LIBRARY)
+$(BUILD)/bin/parserd: $(call objects,parserd/*.c) $(LIBRARY)
+$(BUILD)/bin/shmdump: $(call objects,shm/shmdump/*.c) $(LIBRARY)
+
+$(PROGRAMS):
+	@mkdir -p $(@D)
+	$(call say,LD)
+	$(Q)$(LINK) -o $@ $(filter %.o,$^) $(LIBRARY) $(LIBS)
+
+$(LIBRARY): $(call objects,common/*/*.c shm/*.c)
+	$(call say,AR)
+	$(Q)rm -f $@ && $(AR) qcs $@ $^
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(call say,CC)
+	$(Q)$(COMPILE) -MMD -MP -c -o $@ $<
+
+clean:
+	rm -rf build
+
+-include $(wildcard $(addprefix $(BUILD)/obj/,*/*.d */*/*.d */*/*/*.d))
