@@ -1,0 +1,34 @@
+/* lines - read a text file as people save it, a line at a time and in flat memory.
+ *
+ * It may be UTF-8, UTF-16 or UTF-32 with or without a byte order mark, or windows-1252, and its lines may end
+ * in LF, CRLF or CR. Lines come as UTF-8, with no-break spaces as spaces and zero-width ones removed. */
+#pragma once
+
+#include "base/buf.h"
+#include "base/error.h"
+
+enum { LINES_MAX_LENGTH = MIB };
+
+struct lines {
+    const char *name; /* for messages */
+    uint64_t number;  /* of the latest line, from 1 */
+    bool too_long;    /* the latest line was cut at LINES_MAX_LENGTH */
+
+    /* Private. */
+    int fd, failure;
+    bool ended, after_cr, big_endian;
+    size_t unit, position;
+    struct buf raw, text, line, clean;
+};
+
+/* The path "-" is standard input. Refuses what is plainly not text, as a workbook or an archive. */
+bool lines_open(struct lines *lines, const char *path, struct error *error);
+
+/* The next line without its end, valid until the next call. False at the end, or if reading fails. */
+bool lines_next(struct lines *lines, struct str *line);
+
+/* Writes "FILE:LINE: message" about the latest line, and returns false. */
+bool lines_error(const struct lines *lines, struct error *error, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* False if reading failed; otherwise it leaves `error` alone. */
+bool lines_close(struct lines *lines, struct error *error);

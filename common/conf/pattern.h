@@ -1,0 +1,21 @@
+/* pattern - lists of the user's regular expressions: PCRE2, compiled to machine code. All zeros is an empty
+ * list. Any thread may match. */
+#pragma once
+
+#include "base/error.h"
+#include "base/str.h"
+
+struct patterns {
+    struct pattern *items;
+    size_t count;
+};
+
+/* Compiles a copy of `text`. The error says what is wrong, and where. */
+bool patterns_add(struct patterns *patterns, struct str text, struct error *error);
+
+/* The text of the first pattern that matches somewhere in `subject`, or NULL. It allocates nothing after a
+ * thread's first call. A pattern that backtracks past a fixed limit counts as no match. */
+const char *patterns_match(const struct patterns *patterns, struct str subject);
+
+/* Leaves an empty list. */
+void patterns_free(struct patterns *patterns);
