@@ -6,6 +6,8 @@
 
 #include "base/sink.h"
 
+enum { CODING_MAX_STACKED = 5 }; /* codings past these stay on, and the body counts as cut */
+
 /* In every case the sink has had all that could be decoded. */
 enum coding_result {
     CODING_WHOLE,
