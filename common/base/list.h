@@ -9,8 +9,8 @@ struct list {
 };
 
 /* The body may remove `node`, and no other. */
-#define LIST_EACH(node, list)                                                                             \
-    for (struct list * (node) = (list)->next, *node##_next; node##_next = (node)->next, (node) != (list); \
+#define LIST_EACH(node, head)                                                                             \
+    for (struct list * (node) = (head)->next, *node##_next; node##_next = (node)->next, (node) != (head); \
          (node) = node##_next)
 
 static inline void list_init(struct list *list)
