@@ -1,12 +1,22 @@
-# The tests, written with Check.
+# The tests, written with Check. Each folder of tests/ that has suites becomes one program.
 
-TEST_LIBS := $(shell pkg-config --libs check 2>/dev/null) -lgumbo -lbrotlienc
+TEST_LIBS = $(shell pkg-config --libs check) -lgumbo -lbrotlienc
+SUPPORT := $(BUILD)/libsupport.a
 
-$(BUILD)/tests/unit: $(call objects,tests/unit/*.c tests/support/*.c) $(LIBRARY)
+$(SUPPORT): $(call objects,tests/support/*.c)
+	$(call say,AR)
+	$(Q)rm -f $@ && $(AR) qcs $@ $^
+
+$(BUILD)/tests/unit: $(call objects,tests/unit/*.c)
+$(BUILD)/tests/crawl: $(call objects,tests/crawl/*.c)
+$(BUILD)/tests/system: $(call objects,tests/system/*.c)
+
+$(addprefix $(BUILD)/tests/,unit crawl system): $(SUPPORT) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(call say,LD)
-	$(Q)$(LINK) -o $@ $(filter %.o,$^) $(LIBRARY) $(LIBS) $(TEST_LIBS)
+	$(Q)$(LINK) -o $@ $(filter %.o,$^) $(SUPPORT) $(LIBRARY) $(LIBS) $(TEST_LIBS)
 
-.PHONY: check-unit
-check-unit: $(BUILD)/tests/unit
+.PHONY: check-unit check-crawl check-system
+check-unit check-crawl check-system: check-%: $(BUILD)/tests/%
 	$<
+check-crawl check-system: $(PROGRAMS)
