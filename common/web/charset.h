@@ -18,6 +18,7 @@ const char *charset_name(const struct charset *charset);
 /* If `*bytes` begins with a byte order mark, takes it off and returns what it stands for. Otherwise NULL. */
 const struct charset *charset_take_bom(struct str *bytes);
 
+bool charset_is_ascii(struct str bytes);
 bool charset_is_valid_utf8(struct str bytes);
 
 /* For text that does not say: UTF-8 if it is valid (but for a cut last character), then a guess from a

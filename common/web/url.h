@@ -33,7 +33,8 @@ struct url {
 };
 
 /* Resolves a link against `base`, which may be NULL. `input` is UTF-8, and its query is encoded in `charset`,
- * which is the page's, or NULL for UTF-8. `url` becomes a view of what was appended; it may be `base`. */
+ * which is the page's, or NULL for UTF-8. `url` becomes a view of what was appended; it may be `base`.
+ * Bytes that are not UTF-8, as a Location header may have, are escaped as they are. */
 enum url_result url_resolve(struct buf *out, const struct url *base, struct str input,
                             const struct charset *charset, struct url *url);
 

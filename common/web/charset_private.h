@@ -1,0 +1,38 @@
+/* charset_private - what the files of the charset module share. */
+#pragma once
+
+#include <iconv.h>
+
+#include "web/charset.h"
+
+enum charset_kind {
+    CHARSET_UTF8,
+    CHARSET_UTF16,
+    CHARSET_SINGLE_BYTE,
+    CHARSET_MULTI_BYTE,
+    CHARSET_REPLACEMENT, /* sets that browsers refuse to read: any text is one U+FFFD */
+};
+
+enum { CHARSET_ASCII_COUNT = 0x80 };
+
+struct charset {
+    const char *name;
+    enum charset_kind kind;
+    const char *decode_as; /* iconv's name for the superset that browsers read */
+    const char *labels;    /* separated by spaces */
+    const char *encode_as; /* if they write less than they read */
+};
+
+/* The code points of the bytes from 0x80 up, in a set of single bytes. */
+const uint16_t *charset_upper_half(const struct charset *charset);
+
+/* NULL, after a warning, if the system lacks the converter. */
+iconv_t charset_open_iconv(const char *to, const char *from);
+
+size_t charset_ascii_len(struct str bytes);
+
+/* How many of the first bytes are whole and valid characters. */
+size_t charset_valid_utf8_len(struct str bytes);
+
+/* Whether `bytes`, which are not valid, could be the beginning of one character. */
+bool charset_is_cut_utf8(struct str bytes);
