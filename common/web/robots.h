@@ -30,7 +30,8 @@ struct robots *robots_new(struct str text, struct str agent);
 size_t robots_size(const struct robots *robots);
 
 /* The longest rule that matches, or NULL if none does and the path is allowed.
- * `path` includes the query, as url_path_and_query() does. */
+ * `path` includes the query, as url_path_and_query() does. The work is bounded: a path that thousands of
+ * wildcard rules would each have to search at great length is disallowed. */
 const struct robots_rule *robots_match(const struct robots *robots, struct str path);
 
 static inline bool robots_allow(const struct robots *robots, struct str path)

@@ -1,4 +1,4 @@
-/* url_private - what the files of the URL module share. */
+/* url_private - what the files of the URL module share, and robots.c, which must escape as they do. */
 #pragma once
 
 #include "web/url.h"
