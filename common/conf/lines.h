@@ -1,6 +1,6 @@
 /* lines - read a text file as people save it, a line at a time and in flat memory.
  *
- * It may be UTF-8, UTF-16 or UTF-32 with or without a byte order mark, or windows-1252, and its lines may end
+ * It may be UTF-8 or UTF-16 with or without a byte order mark, or windows-1252, and its lines may end
  * in LF, CRLF or CR. Lines come as UTF-8, with no-break spaces as spaces and zero-width ones removed. */
 #pragma once
 
@@ -16,12 +16,14 @@ struct lines {
 
     /* Private. */
     int fd, failure;
-    bool ended, after_cr, big_endian;
-    size_t unit, position;
-    struct buf raw, text, line, clean;
+    bool ended, after_cr;
+    struct charset_decoder *decoder;
+    size_t position;
+    struct buf text, line, scratch;
 };
 
-/* The path "-" is standard input. Refuses what is plainly not text, as a workbook or an archive. */
+/* The path "-" is standard input. Refuses what is plainly not text, as a workbook or an archive.
+ * `lines` must not move while it is open. */
 bool lines_open(struct lines *lines, const char *path, struct error *error);
 
 /* The next line without its end, valid until the next call. False at the end, or if reading fails. */

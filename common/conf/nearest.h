@@ -9,6 +9,8 @@
 
 #include "base/str.h"
 
+enum { NEAREST_MAX_LENGTH = 64 }; /* a longer word is near nothing */
+
 struct nearest {
     struct str typed;
     const char *word; /* the best so far, or NULL while none is near enough to suggest */

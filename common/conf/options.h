@@ -73,6 +73,9 @@ struct options {
 /* The option of this name, in any case and with _ for -, or NULL. */
 const struct option_row *options_find(struct str name);
 
+/* The same, or NULL and an error that names the nearest option. */
+const struct option_row *options_require(struct str name, struct error *error);
+
 static inline enum option_id options_id(const struct option_row *option)
 {
     return (enum option_id)(option - option_table);

@@ -17,5 +17,7 @@ bool patterns_add(struct patterns *patterns, struct str text, struct error *erro
  * thread's first call. A pattern that backtracks past a fixed limit counts as no match. */
 const char *patterns_match(const struct patterns *patterns, struct str subject);
 
+struct patterns patterns_copy(const struct patterns *patterns);
+
 /* Leaves an empty list. */
 void patterns_free(struct patterns *patterns);

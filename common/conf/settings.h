@@ -11,15 +11,18 @@
 #include "conf/options.h"
 
 struct setting {
-    char *host; /* of its [host] section, as a URL has it; "" for the whole crawl */
+    const char *host; /* of its [host] section, as a URL has it; "" for the whole crawl */
     const struct option_row *option;
-    char *value;
+    const char *value;
 };
 
 struct settings {
     struct setting *items;
     size_t count, capacity;
-    struct map hosts; /* private */
+
+    /* Private. */
+    struct map places;
+    struct arena arena;
 };
 
 /* Gives an option a value for the whole crawl. The error begins with the option's name. */
@@ -43,7 +46,7 @@ void settings_take(struct settings *settings, unsigned flags, struct settings *t
 /* The values of an option for the whole crawl, then NULL; empty ones are left out. Start `*position` at 0. */
 const char *settings_next(const struct settings *settings, enum option_id id, size_t *position);
 
-/* Appends "name=value name=value" for a log, with secrets and the passwords in URLs hidden. */
+/* Appends "name=value name=value" for a log, with each value that may hold a secret hidden. */
 void settings_describe(const struct settings *settings, struct buf *out);
 
 /* Appends the bytes for the store. No settings are no bytes. */

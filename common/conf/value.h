@@ -69,16 +69,22 @@ struct node_place {
 struct option_row;
 
 /* Sets `field`, which has the option's type, or appends to it if that is a list. An empty text empties a
- * list. A list that `field` shares with another is left as it was. All but compiled patterns lives in
- * `arena`. The error begins with the option's name, and shows no secret. */
+ * list, and gives any other option that is not a number or a word its default. All but compiled patterns
+ * lives in `arena`. The error begins with the option's name, and shows no secret. */
 bool value_parse(const struct option_row *option, struct str text, struct arena *arena, void *field,
                  struct error *error);
 
 /* Whether value_parse() would succeed. */
 bool value_check(const struct option_row *option, struct str text, struct error *error);
 
-/* Whether the later of two values of a list replaces the earlier: they are equal, or have one name. */
-bool value_replaces(const struct option_row *option, struct str later, struct str earlier);
+/* Replaces a list that `field` shares with another by a copy, which value_parse() may then change. */
+void value_unshare(const struct option_row *option, struct arena *arena, void *field);
+
+/* The part by which a value of a list replaces an earlier one: a header's or a pair's name, or else all. */
+struct str value_identity(const struct option_row *option, struct str text);
+
+/* Whether the value may be a secret or hold one. */
+bool value_is_private(const struct option_row *option);
 
 /* The place of `word`, in any case, among "a|b|c", or -1. `found` becomes the word as it is spelled there. */
 int value_choose(const char *choices, struct str word, struct str *found);

@@ -1,0 +1,17 @@
+/* quantity - numbers with units, as people type them. Too large a one becomes INT64_MAX, and a negative one
+ * is not read. */
+#pragma once
+
+#include "base/str.h"
+
+/* 10000, 10,000 or 10_000. */
+bool quantity_count(struct str text, int64_t *count);
+
+/* 512, 128k, 1.5 GiB or 10MB, where k is 1024. */
+bool quantity_size(struct str text, int64_t *bytes);
+
+/* Seconds, or 250ms, 1.5 h and the like. */
+bool quantity_time(struct str text, int64_t *micros);
+
+/* 2, 0.5 or .5, to six places. */
+bool quantity_real(struct str text, double *real);
