@@ -45,3 +45,8 @@ enum cookie_line { COOKIE_LINE_COOKIE, COOKIE_LINE_BLANK /* or a comment */, COO
 
 /* Reads one line of a Netscape cookie file, in any of the forms that browsers' add-ons and people write. */
 enum cookie_line cookie_parse_line(struct str line, struct cookie_fields *fields);
+
+void cookie_write_line(const struct cookie_fields *fields, struct buf *out);
+
+/* Whether it is within the size limit, and can stand in a request and in a file. */
+bool cookie_is_well_formed(const struct cookie_fields *fields);
