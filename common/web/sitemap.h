@@ -9,7 +9,8 @@
 enum {
     SITEMAP_MAX_SIZE = 1024 * MIB, /* sitemaps.org allows 50 MB */
     SITEMAP_MAX_URLS = 10000000,   /* and 50,000 */
-    SITEMAP_MAX_DEPTH = 256,       /* of elements */
+    SITEMAP_MAX_DEPTH = 10000,     /* of elements, within one entry */
+    SITEMAP_MAX_FAULTS = 1000000,  /* places where the XML is not well formed */
     SITEMAP_MAX_URL = 64 * KIB,    /* a longer one is passed over */
 };
 
