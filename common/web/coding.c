@@ -111,12 +111,23 @@ static void end_layer(struct layer *layer, enum coding_result result)
     layer->result = result;
 }
 
+/* Another member or frame may follow, or may have been lost with the end of the source. */
+static void end_stream(struct layer *layer)
+{
+    struct str next = peek(layer->source, CODING_MAGIC_SIZE);
+    if (!layer->format->has_magic)
+        end_layer(layer, CODING_WHOLE);
+    else if (layer->format->may_start(next))
+        layer->format->start(&layer->decoder);
+    else
+        end_layer(layer, next.len < CODING_MAGIC_SIZE ? layer->source->result : CODING_WHOLE);
+}
+
 static void advance(struct layer *layer)
 {
-    const struct coding_format *format = layer->format;
     struct layer *source = layer->source;
     size_t unread = peek(source, 1).len, before = layer->window.len;
-    enum coding_step step = format->step(&layer->decoder, &source->ready, &layer->window);
+    enum coding_step step = layer->format->step(&layer->decoder, &source->ready, &layer->window);
     size_t made = layer->window.len - before;
 
     if (made > layer->allowance) {
@@ -124,14 +135,10 @@ static void advance(struct layer *layer)
         return;
     }
     layer->allowance -= made;
-    if (step == CODING_STEP_END) {
-        if (format->has_magic && format->may_start(peek(source, CODING_MAGIC_SIZE)))
-            format->start(&layer->decoder);
-        else
-            end_layer(layer, CODING_WHOLE);
-    } else if (step == CODING_STEP_ERROR || (!made && source->ready.len == unread)) {
+    if (step == CODING_STEP_END)
+        end_stream(layer);
+    else if (step == CODING_STEP_ERROR || (!made && source->ready.len == unread))
         end_layer(layer, source->result == CODING_OVER_LIMIT ? CODING_OVER_LIMIT : CODING_CUT);
-    }
 }
 
 /* The layer's next bytes: fewer than `wanted` only at its end. They stay until taken from `ready`. */
