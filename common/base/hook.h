@@ -1,0 +1,23 @@
+/* hook - places where a test can make a process die, crash or dawdle. In a normal build they are nothing.
+ *
+ * With -DRINGCRAWL_TEST_HOOKS the environment drives them:
+ *
+ *     RINGCRAWL_CRASH=writerd:after-commit:3:FILE   SIGKILL the third time there, unless FILE exists; create
+ * it RINGCRAWL_POISON=parserd:TEXT                 SIGSEGV on each page whose URL has TEXT
+ *     RINGCRAWL_SLEEP=parserd:MILLISECONDS          sleep on each page
+ *     RINGCRAWL_TRACE=FILE                          append "program pid point" for each point passed
+ */
+#pragma once
+
+#include "base/str.h"
+
+void hook_crash(const char *point);
+void hook_page(struct str url);
+
+#ifdef RINGCRAWL_TEST_HOOKS
+#define HOOK_CRASH(point) hook_crash(point)
+#define HOOK_PAGE(url) hook_page(url)
+#else
+#define HOOK_CRASH(point) ((void)0)
+#define HOOK_PAGE(url) ((void)0)
+#endif

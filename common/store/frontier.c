@@ -1,0 +1,192 @@
+#include "store/frontier.h"
+
+#include "store/hosts.h"
+#include "store/queue.h"
+
+/* A gate may set its cookie in a few steps. */
+enum { MOST_COMEBACKS = 3 };
+
+void frontier_add_robots(struct txn *txn, const struct url_entry *first)
+{
+    struct host_entry host;
+    hosts_need(txn, first->row.host, &host);
+    if (host.row.robots)
+        return;
+    struct buf text = {0};
+    buf_add(&text, host.origin);
+    buf_add(&text, STR("/robots.txt"));
+    struct url url;
+    url_split(buf_str(&text), &url);
+
+    struct url_entry robots = {.url = url};
+    bool known = urls_find(txn, &url, &robots);
+    if (robots.id != first->id)
+        robots.row.way = way_follow(&first->row.way, first->id, WAY_ROBOTS);
+    robots.row.way.role = ROLE_ROBOTS;
+    robots.row.reach = REACH_ALL;
+    if (robots.row.due != DUE_FETCH)
+        urls_want_fetch(txn, &robots.row);
+    (known ? urls_save : urls_add)(txn, &robots);
+    buf_free(&text);
+
+    hosts_need(txn, host.id, &host);
+    host.row.robots = robots.id;
+    hosts_save(txn, &host);
+}
+
+static void skip(struct url_row *row, enum reason reason)
+{
+    row->state = URL_SKIPPED;
+    row->reason = (uint8_t)reason;
+    row->flags |= URL_OUT_OF_RULES;
+}
+
+static void save(struct txn *txn, struct url_entry *entry, const struct verdict *verdict)
+{
+    (entry->id ? urls_save : urls_add)(txn, entry);
+    if (entry->row.due == DUE_FETCH && verdict->obey_robots)
+        frontier_add_robots(txn, entry);
+}
+
+/* Takes the way as the URL's own, for one that no way has got past the rules yet. */
+static void admit(struct txn *txn, struct url_entry *entry, const struct way *way,
+                  const struct verdict *verdict)
+{
+    entry->row.way = *way;
+    entry->row.way_version++;
+    entry->row.reach = (uint8_t)verdict->reach;
+    if (verdict->reason)
+        skip(&entry->row, verdict->reason);
+    else
+        urls_want_fetch(txn, &entry->row);
+    save(txn, entry, verdict);
+}
+
+/* Whether a way that the rules accept would tell anything new. */
+static bool could_improve(const struct url_row *row, const struct way *way)
+{
+    return row->way.role != ROLE_ROBOTS &&
+           (way_is_shorter(way, &row->way) || row->reach != REACH_ALL || way->role > row->way.role ||
+            (way->flags & ~row->way.flags & WAY_FROM_SEED));
+}
+
+/* Raising the version makes urls_save() ask for a reread, which carries the gain on to the page's links. */
+static void improve(struct txn *txn, struct url_entry *entry, const struct way *way,
+                    const struct verdict *verdict)
+{
+    struct url_row *row = &entry->row;
+    struct url_row old = *row;
+    if (verdict->reach > row->reach || (verdict->reach == row->reach && way_is_shorter(way, &row->way)))
+        row->way = *way;
+    row->reach = (uint8_t)MAX(row->reach, verdict->reach);
+    row->way.role = MAX(old.way.role, way->role);
+    row->way.flags |= (old.way.flags | way->flags) & WAY_FROM_SEED;
+    if (memcmp(&old, row, sizeof old) == 0)
+        return;
+    row->way_version++;
+    save(txn, entry, verdict);
+}
+
+static bool leads_back(struct txn *txn, const struct way *way, uint64_t to)
+{
+    struct url_entry before = {.row.way = *way};
+    for (int hop = 0; hop <= WAY_MAX_HOPS && before.row.way.step == WAY_REDIRECT; hop++) {
+        if (before.row.way.via == to)
+            return true;
+        urls_need(txn, before.row.way.via, &before);
+    }
+    return false;
+}
+
+/* A redirect that set a cookie has led back to a URL of its own chain, which should now answer otherwise. */
+static void come_back(struct txn *txn, struct url_entry *entry)
+{
+    struct url_row *row = &entry->row;
+    if (row->comebacks >= MOST_COMEBACKS || (row->flags & URL_COME_BACK))
+        return;
+    if (row->due == DUE_FETCH)
+        row->flags |= URL_COME_BACK; /* its other half is still to come: see marks.c */
+    else if (row->state == URL_FETCHED && row->status / 100 == 3)
+        urls_want_fetch(txn, row);
+    else
+        return;
+    row->comebacks++;
+    urls_save(txn, entry);
+}
+
+static void add(struct txn *txn, const struct frontier_rules *rules, const struct url *url,
+                const struct way *way, struct url_entry *entry)
+{
+    *entry = (struct url_entry){.url = *url};
+    bool known = urls_find(txn, url, entry);
+    bool admitted = known && !(entry->row.flags & URL_OUT_OF_RULES);
+    if (admitted && (way->flags & WAY_COOKIE_SET) && leads_back(txn, way, entry->id)) {
+        come_back(txn, entry);
+        return;
+    }
+    if (admitted && !could_improve(&entry->row, way))
+        return;
+    struct verdict verdict = rules->judge(rules->context, txn, url, way);
+    if (admitted && !verdict.reason)
+        improve(txn, entry, way, &verdict);
+    else if (!admitted && (!known || !verdict.reason || way_is_shorter(way, &entry->row.way)))
+        admit(txn, entry, way, &verdict);
+}
+
+void frontier_judge_again(struct txn *txn, const struct frontier_rules *rules, uint64_t id)
+{
+    struct url_entry entry;
+    urls_need(txn, id, &entry);
+    struct url_row *row = &entry.row;
+    bool refused = row->flags & URL_OUT_OF_RULES;
+    if (!refused && row->reach == REACH_ALL)
+        return;
+    struct verdict verdict = rules->judge(rules->context, txn, &entry.url, &row->way);
+    struct way way = row->way;
+    if (refused && verdict.reason != row->reason)
+        admit(txn, &entry, &way, &verdict);
+    else if (!refused && !verdict.reason)
+        improve(txn, &entry, &way, &verdict);
+}
+
+static void judge_neighbour(void *rules, struct txn *txn, uint64_t id)
+{
+    frontier_judge_again(txn, rules, id);
+}
+
+void frontier_add(struct txn *txn, const struct frontier_rules *rules, const struct url *url,
+                  const struct way *way)
+{
+    bool widens = (way->flags & WAY_FROM_SEED) && way->hops <= WAY_MAX_HOPS;
+    enum frontier_growth growth = widens ? rules->widen(rules->context, txn, url) : GREW_NOT;
+    struct url_entry entry;
+    add(txn, rules, url, way, &entry);
+    if (growth != GREW_NOT)
+        urls_each_near(txn, url_hostname(url), growth == GREW_ON_DOMAIN, judge_neighbour, (void *)rules);
+}
+
+bool frontier_add_seed(struct txn *txn, const struct frontier_rules *rules, const struct url *url)
+{
+    enum frontier_growth growth = rules->widen(rules->context, txn, url);
+    struct url_entry entry;
+    add(txn, rules, url, &(struct way){.step = WAY_SEED, .flags = WAY_FROM_SEED}, &entry);
+
+    urls_need(txn, entry.id, &entry);
+    if (entry.row.flags & URL_SEED)
+        return growth != GREW_NOT;
+    entry.row.flags |= URL_SEED;
+    urls_save(txn, &entry);
+    struct host_entry host;
+    hosts_need(txn, hosts_add(txn, url_origin(url)), &host);
+    host.row.flags |= HOST_SEED;
+    hosts_save(txn, &host);
+    return true;
+}
+
+bool frontier_finish(struct txn *txn, enum crawl_limit limit)
+{
+    bool owed = queue_length(txn) > 0 || txn->tally.review_from;
+    txn->tally.finished = !owed || limit != LIMIT_NONE;
+    txn->tally.limit = owed ? limit : LIMIT_NONE;
+    return txn->tally.finished;
+}

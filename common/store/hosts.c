@@ -1,0 +1,60 @@
+#include "store/hosts.h"
+
+#include "store/table.h"
+
+_Static_assert(sizeof(struct host_row) == 64, "the row is stored");
+
+void hosts_need(struct txn *txn, uint32_t id, struct host_entry *host)
+{
+    struct str value = {0};
+    table_get(txn, TABLE_HOSTS, key_of_id(id), &value);
+    host->id = id;
+    host->origin = table_row(txn, value, &host->row, sizeof host->row);
+}
+
+bool hosts_next(struct txn *txn, struct host_entry *host)
+{
+    if (host->id >= txn->tally.last_host)
+        return false;
+    hosts_need(txn, host->id + 1, host);
+    return true;
+}
+
+uint32_t hosts_add(struct txn *txn, struct str origin)
+{
+    struct key key = key_of_hash(origin);
+    struct str value;
+    uint32_t id;
+    if (table_get(txn, TABLE_ORIGINS, key, &value)) {
+        table_row(txn, value, &id, sizeof id);
+        return id;
+    }
+    id = ++txn->tally.last_host;
+    txn->scratch.len = 0;
+    buf_add(&txn->scratch, origin);
+    TABLE_PUT(txn, TABLE_HOSTS, key_of_id(id), VALUE_OF((struct host_row){0}), buf_str(&txn->scratch));
+    TABLE_PUT(txn, TABLE_ORIGINS, key, VALUE_OF(id));
+    return id;
+}
+
+void hosts_save(struct txn *txn, const struct host_entry *host)
+{
+    table_patch(txn, TABLE_HOSTS, key_of_id(host->id), VALUE_OF(host->row));
+}
+
+void hosts_count(struct txn *txn, const struct url_row *old, const struct url_row *row)
+{
+    int due = (row->due == DUE_FETCH) - (old->due == DUE_FETCH);
+    int fetched = (row->state == URL_FETCHED) - (old->state == URL_FETCHED);
+    int failed = (row->state == URL_FAILED) - (old->state == URL_FAILED);
+    if (!row->host || !(due || fetched || failed))
+        return;
+    struct host_entry host;
+    hosts_need(txn, row->host, &host);
+    host.row.due += due;
+    host.row.fetched += fetched;
+    host.row.failed += failed;
+    if (failed > 0)
+        host.row.last_failure = row->reason;
+    hosts_save(txn, &host);
+}

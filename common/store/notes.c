@@ -1,0 +1,29 @@
+#include "store/notes.h"
+
+#include "store/table.h"
+
+_Static_assert(sizeof(struct note_row) == 24, "the row is stored");
+
+bool notes_next(struct txn *txn, uint64_t url, struct note *note)
+{
+    struct key key = key_of_pair(url, note->id + 1);
+    struct str value;
+    if (!table_seek(txn, TABLE_NOTES, &key, &value) || key_number(&key, 0, 8) != url)
+        return false;
+    note->id = key_number(&key, 8, 8);
+    note->detail = table_row(txn, value, &note->row, sizeof note->row);
+    return true;
+}
+
+bool notes_last(struct txn *txn, uint64_t url, struct note *note)
+{
+    *note = (struct note){0};
+    while (notes_next(txn, url, note))
+        continue;
+    return note->id != 0;
+}
+
+void notes_put(struct txn *txn, uint64_t url, const struct note *note)
+{
+    TABLE_PUT(txn, TABLE_NOTES, key_of_pair(url, note->id), VALUE_OF(note->row), note->detail);
+}

@@ -1,0 +1,68 @@
+/* pages - every stored response, by fetch id. Ids rise with time, across restarts and passes.
+ *
+ * A body is kept as it came, less any chunked framing, in pieces that are compressed one by one. A row is
+ * written before its URL is settled, so a scan can meet one that no URL leads to yet. */
+#pragma once
+
+#include "base/hash.h"
+#include "base/sink.h"
+#include "store/store.h"
+#include "web/address.h"
+
+enum { PAGES_PIECE = 1 * MIB };
+
+enum page_truncation { PAGE_WHOLE, PAGE_CUT_LENGTH, PAGE_CUT_TIME, PAGE_CUT_DISCONNECT };
+
+enum page_packing { PAGE_PLAIN, PAGE_ZSTD };
+
+struct page_row {
+    uint64_t url;      /* its URL's id */
+    uint64_t previous; /* that URL's response before this one, or 0 */
+    uint64_t
+        body_of;  /* the fetch that holds the body: this one, or after a 304 or no change an earlier one */
+    int64_t time; /* wall, when the request began */
+    int64_t duration;
+    uint64_t size;          /* of the body that came with this response */
+    struct hash128 digest;  /* of that */
+    struct address address; /* all zeros behind a proxy */
+    uint32_t pass;
+    uint32_t url_len, request_len;
+    uint16_t status;
+    uint8_t truncation; /* enum page_truncation */
+    uint8_t packing;    /* enum page_packing */
+    uint8_t attempts;   /* that failed before it */
+    uint8_t hop;        /* a redirect on the way to a robots.txt: it settles nothing */
+    uint8_t spare[6];
+};
+
+struct page {
+    uint64_t id;
+    struct page_row row;
+    struct str url;     /* as requested. It differs from its URL's only after a redirect of robots.txt */
+    struct str request; /* the request's head, without the user's headers, credentials and cookies */
+    struct str head;    /* the response's, as it came, to its empty line */
+};
+
+bool pages_get(struct txn *txn, uint64_t id, struct page *page);
+
+/* For an id that another row gave: a missing row is damage. */
+void pages_need(struct txn *txn, uint64_t id, struct page *page);
+
+/* Moves to the page after `page->id`. Start at 0; the transaction may be renewed between calls. */
+bool pages_next(struct txn *txn, struct page *page);
+
+/* `page->row.url_len` and `request_len` are filled in. */
+void pages_put(struct txn *txn, struct page *page);
+
+/* Compression contexts and their buffer, for one thread. */
+struct packer *pages_packer_new(void);
+void pages_packer_free(struct packer *packer);
+
+/* Appends one piece of a body as it is to be stored. Call it outside any write transaction. */
+void pages_pack(struct packer *packer, struct str piece, struct buf *out);
+void pages_put_piece(struct txn *txn, uint64_t id, uint32_t piece, struct str packed);
+void pages_remove_pieces(struct txn *txn, uint64_t id);
+
+/* Writes the body of `owner`, a page whose `body_of` is its own id, as it came. False if it is damaged; a
+ * sink that refuses only ends it early. */
+bool pages_read_body(struct txn *txn, struct packer *packer, const struct page *owner, struct sink out);

@@ -1,0 +1,108 @@
+/* store - begin and end transactions. */
+#include <errno.h>
+#include <sys/file.h>
+
+#include "base/clock.h"
+#include "base/hook.h"
+#include "store/env.h"
+#include "store/queue.h"
+#include "store/timeline.h"
+
+_Static_assert(sizeof(struct tally) == 448, "the tally is stored");
+_Static_assert(REASON_COUNT <= COUNT_OF(((struct tally *)0)->reasons),
+               "the tally has a count for each reason");
+
+static void begin(struct store *store, struct txn *txn, bool writing)
+{
+    *txn = (struct txn){.store = store, .writing = writing};
+    for (bool tidied = false;;) {
+        pthread_rwlock_rdlock(&store->mapped);
+        int code = mdb_txn_begin(store->env, NULL, writing ? 0 : MDB_RDONLY, &txn->mdb);
+        if (code == MDB_SUCCESS)
+            break;
+        pthread_rwlock_unlock(&store->mapped);
+        if (code == MDB_MAP_RESIZED) {
+            env_make_room(store, true);
+        } else if (code == MDB_READERS_FULL && !tidied) {
+            store_forget_dead_readers(store);
+            tidied = true;
+        } else {
+            env_check(store, code, writing ? "write" : "read");
+        }
+    }
+    struct str value = {0};
+    table_get(txn, TABLE_META, key_of_name("tally"), &value);
+    table_row(txn, value, &txn->tally, sizeof txn->tally);
+    txn->tally_before = txn->tally;
+}
+
+void store_read(struct store *store, struct txn *txn)
+{
+    begin(store, txn, false);
+}
+
+void store_write(struct store *store, struct txn *txn)
+{
+    /* Writers queue here rather than on LMDB's robust mutex, where a waiter that is killed just as it is
+     * woken can take the wake-up with it. */
+    pthread_mutex_lock(&store->writer);
+    while (flock(store->write_lock, LOCK_EX) < 0)
+        if (errno != EINTR)
+            env_check(store, errno, "lock");
+    int64_t locked_at = clock_now();
+    env_make_room(store, false);
+    begin(store, txn, true);
+    txn->locked_at = locked_at;
+}
+
+static void commit(struct txn *txn)
+{
+    struct store *store = txn->store;
+    queue_publish_news(txn);
+    timeline_sample(txn, clock_wall());
+    if (memcmp(&txn->tally, &txn->tally_before, sizeof txn->tally) != 0)
+        TABLE_PUT(txn, TABLE_META, key_of_name("tally"), VALUE_OF(txn->tally));
+    HOOK_CRASH("before-commit");
+    env_check(store, mdb_txn_commit(txn->mdb), "write");
+    HOOK_CRASH("after-commit");
+    store->costs.commits++;
+    store->costs.locked += clock_now() - txn->locked_at;
+    flock(store->write_lock, LOCK_UN);
+    pthread_mutex_unlock(&store->writer);
+}
+
+void store_end(struct txn *txn)
+{
+    if (txn->writing)
+        commit(txn);
+    else
+        mdb_txn_abort(txn->mdb);
+    pthread_rwlock_unlock(&txn->store->mapped);
+    txn->mdb = NULL;
+    buf_free(&txn->scratch);
+    buf_free(&txn->key);
+    buf_free(&txn->news);
+}
+
+void store_renew(struct txn *txn)
+{
+    store_end(txn);
+    (txn->writing ? store_write : store_read)(txn->store, txn);
+}
+
+struct tally store_tally(struct store *store)
+{
+    struct txn txn;
+    store_read(store, &txn);
+    store_end(&txn);
+    return txn.tally;
+}
+
+struct store_costs store_take_costs(struct store *store)
+{
+    pthread_mutex_lock(&store->writer);
+    struct store_costs costs = store->costs;
+    store->costs = (struct store_costs){0};
+    pthread_mutex_unlock(&store->writer);
+    return costs;
+}

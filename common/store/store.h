@@ -1,0 +1,90 @@
+/* store - the crawl directory's LMDB environment, and its transactions. docs/store.md has the format.
+ *
+ * Once a store is open, trouble with it is trouble with the machine, so every function of this folder ends
+ * the process through log_fatal() rather than return an error. Nothing is lost by that: see marks.h.
+ *
+ * A thread has one transaction at a time. What it reads is a view, which lasts until the transaction ends or
+ * writes. Keep read transactions short: the file grows for as long as one is open. */
+#pragma once
+
+#include "base/buf.h"
+#include "base/error.h"
+#include "web/reason.h"
+
+enum { STORE_FORMAT = 1 };
+
+enum store_mode { STORE_READ, STORE_WRITE, STORE_CREATE };
+
+enum url_state { URL_QUEUED, URL_FETCHED, URL_FAILED, URL_SKIPPED, URL_STATE_COUNT };
+
+enum crawl_limit { LIMIT_NONE, LIMIT_PAGES, LIMIT_BYTES, LIMIT_DURATION };
+
+/* The totals of a crawl. They change in the transaction that they count, so they are always exact. */
+struct tally {
+    uint64_t states[8];   /* URLs by enum url_state */
+    uint64_t reasons[24]; /* URLs by enum reason */
+    uint64_t due;         /* URLs that wait for a fetch: those queued, and in a later pass the others too */
+    uint64_t pages;       /* fetched in this pass, without robots.txt and sitemaps */
+    uint64_t bytes;       /* of bodies in this pass, as they came */
+    uint64_t responses;   /* in all passes */
+    uint64_t all_bytes;
+    uint64_t truncated;     /* URLs whose page is cut */
+    uint64_t broken_robots; /* hosts whose robots.txt answers 5xx */
+    int64_t elapsed;        /* time spent crawling in this pass */
+    uint64_t last_url, last_ticket, last_news, last_sample;
+    uint64_t review_from; /* see review.h */
+    uint32_t review_reasons;
+    uint32_t last_host;
+    uint32_t run;        /* starts of the spider */
+    uint32_t pass;       /* from 1 */
+    uint32_t generation; /* rises with each change of the settings, seeds or secrets */
+    uint32_t opened;     /* the address ranges that seeds have opened */
+    uint32_t finished;
+    uint32_t limit; /* the enum crawl_limit that finished it */
+    uint64_t spare[7];
+};
+
+struct store;
+
+struct txn {
+    struct tally tally; /* saved by the commit */
+
+    /* The rest belongs to this folder. */
+    struct store *store;
+    struct MDB_txn *mdb;
+    bool writing;
+    struct tally tally_before;
+    struct buf scratch, key, news;
+    int64_t locked_at;
+};
+
+/* NULL if there is no crawl there, or it has a newer format, or it cannot be opened. Not across fork(). */
+struct store *store_open(const char *directory, enum store_mode mode, struct error *error);
+void store_close(struct store *store);
+
+void store_read(struct store *store, struct txn *txn);
+
+/* Waits for the one write lock of all processes. */
+void store_write(struct store *store, struct txn *txn);
+
+/* Commits a write transaction, and returns once it is on the disk. */
+void store_end(struct txn *txn);
+
+/* Ends the transaction and begins another of its kind. */
+void store_renew(struct txn *txn);
+
+struct tally store_tally(struct store *store);
+
+/* Frees what dead processes held. */
+void store_forget_dead_readers(struct store *store);
+
+struct store_costs {
+    uint64_t commits;
+    int64_t locked; /* time under the write lock */
+};
+
+/* This process's, since the last call. */
+struct store_costs store_take_costs(struct store *store);
+
+/* The size of the data on disk. */
+uint64_t store_size(struct store *store);

@@ -1,0 +1,186 @@
+#include "store/urls.h"
+
+#include "store/hosts.h"
+#include "store/queue.h"
+#include "store/table.h"
+
+_Static_assert(sizeof(struct url_row) == 96, "the row is stored");
+
+enum { DOMAIN_PREFIX = 2, HOST_PREFIX = DOMAIN_PREFIX + 4 };
+
+/* Not the registered domain: keys may not change when the Public Suffix List does. */
+static struct str last_two_labels(struct str hostname)
+{
+    size_t dot = str_find_last_char(hostname, '.');
+    if (dot != STR_NONE)
+        dot = str_find_last_char(str_head(hostname, dot), '.');
+    return dot == STR_NONE ? hostname : str_skip(hostname, dot + 1);
+}
+
+/* A host's URLs lie together, so that a page's new links dirty few of LMDB's pages. */
+static struct key host_prefix(struct str hostname)
+{
+    struct key key = {0};
+    key_add(&key, hash_64(last_two_labels(hostname), 0), DOMAIN_PREFIX);
+    key_add(&key, hash_64(hostname, 0), HOST_PREFIX - DOMAIN_PREFIX);
+    return key;
+}
+
+static struct key index_key(struct txn *txn, const struct url *url)
+{
+    txn->key.len = 0;
+    url_key(&txn->key, url);
+    struct hash128 hash = hash_128(buf_str(&txn->key), 0);
+    struct key key = host_prefix(url_hostname(url));
+    key_add(&key, hash.high, 8);
+    key_add(&key, hash.low, 8);
+    return key;
+}
+
+static void read_entry(struct txn *txn, struct str value, struct url_entry *entry)
+{
+    struct str text = table_row(txn, value, &entry->row, sizeof entry->row);
+    if (!url_split(text, &entry->url) || entry->row.state >= URL_STATE_COUNT ||
+        entry->row.reason >= REASON_COUNT)
+        table_damaged(txn, "a URL's row makes no sense");
+}
+
+bool urls_get(struct txn *txn, uint64_t id, struct url_entry *entry)
+{
+    struct str value;
+    if (!table_get(txn, TABLE_URLS, key_of_id(id), &value))
+        return false;
+    entry->id = id;
+    read_entry(txn, value, entry);
+    return true;
+}
+
+void urls_need(struct txn *txn, uint64_t id, struct url_entry *entry)
+{
+    if (!urls_get(txn, id, entry))
+        table_damaged(txn, "a URL's row is missing");
+}
+
+bool urls_find(struct txn *txn, const struct url *url, struct url_entry *entry)
+{
+    struct str value;
+    uint64_t id;
+    if (!table_get(txn, TABLE_INDEX, index_key(txn, url), &value))
+        return false;
+    table_row(txn, value, &id, sizeof id);
+    return urls_get(txn, id, entry);
+}
+
+bool urls_next(struct txn *txn, struct url_entry *entry)
+{
+    struct str value;
+    if (!table_next_id(txn, TABLE_URLS, &entry->id, &value))
+        return false;
+    read_entry(txn, value, entry);
+    return true;
+}
+
+bool urls_next_seed(struct txn *txn, struct url_entry *entry)
+{
+    struct str nothing;
+    return table_next_id(txn, TABLE_SEEDS, &entry->id, &nothing) && urls_get(txn, entry->id, entry);
+}
+
+void urls_each_near(struct txn *txn, struct str hostname, bool whole_domain,
+                    void (*each)(void *context, struct txn *txn, uint64_t id), void *context)
+{
+    struct key prefix = host_prefix(hostname);
+    prefix.len = whole_domain ? DOMAIN_PREFIX : HOST_PREFIX;
+    struct str value;
+    for (struct key key = prefix;
+         table_seek(txn, TABLE_INDEX, &key, &value) && memcmp(key.bytes, prefix.bytes, prefix.len) == 0;
+         key_add(&key, 0, 1)) {
+        uint64_t id;
+        table_row(txn, value, &id, sizeof id);
+        each(context, txn, id);
+    }
+}
+
+void urls_want_fetch(const struct txn *txn, struct url_row *row)
+{
+    if (row->pass != txn->tally.pass)
+        row->comebacks = 0;
+    row->state = row->page ? URL_FETCHED : URL_QUEUED;
+    row->reason = REASON_NONE;
+    row->due = DUE_FETCH;
+    row->pass = txn->tally.pass;
+    row->attempts = 0;
+    row->retry_at = 0;
+    row->flags &= (uint16_t) ~(URL_OUT_OF_RULES | URL_SETBACK | URL_COME_BACK);
+}
+
+/* `sign` is 1 to count the row, and -1 to take it out again. */
+static void count(struct tally *tally, const struct url_row *row, int sign)
+{
+    tally->states[row->state] += sign;
+    tally->reasons[row->reason] += sign;
+    tally->due += sign * (row->due == DUE_FETCH);
+    tally->truncated += sign * ((row->flags & URL_TRUNCATED) != 0);
+    tally->broken_robots += sign * (row->way.role == ROLE_ROBOTS && row->status >= 500);
+}
+
+static uint32_t queue_of(const struct url_row *row)
+{
+    return row->due == DUE_FETCH ? row->host : QUEUE_OF_REREADS;
+}
+
+static void follow_flag(struct txn *txn, const struct url_entry *entry, const struct url_row *old,
+                        enum url_flag flag, enum table table)
+{
+    if (entry->row.flags & ~old->flags & flag)
+        TABLE_PUT(txn, table, key_of_id(entry->id), STR(""));
+    else if (old->flags & ~entry->row.flags & flag)
+        table_delete(txn, table, key_of_id(entry->id));
+}
+
+/* A ticket of 0 on a row that is due asks for a new entry, at the end of its queue. */
+static void follow_row(struct txn *txn, struct url_entry *entry, const struct url_row *old)
+{
+    struct url_row *row = &entry->row;
+    if (row->due == DUE_FETCH && !row->host)
+        row->host = hosts_add(txn, url_origin(&entry->url));
+    if (row->due == DUE_NOTHING && row->state == URL_FETCHED && (row->flags & URL_HAS_LINKS) &&
+        row->parsed_version != row->way_version) {
+        row->due = DUE_REREAD;
+        row->ticket = 0;
+    }
+    if (row->due != old->due || !row->ticket) {
+        if (old->due != DUE_NOTHING)
+            queue_remove(txn, queue_of(old), old->ticket);
+        row->ticket = row->due != DUE_NOTHING ? queue_add(txn, queue_of(row), entry->id) : 0;
+    }
+    follow_flag(txn, entry, old, URL_SETBACK, TABLE_SETBACKS);
+    follow_flag(txn, entry, old, URL_SEED, TABLE_SEEDS);
+    hosts_count(txn, old, row);
+    count(&txn->tally, row, 1);
+}
+
+void urls_add(struct txn *txn, struct url_entry *entry)
+{
+    entry->id = ++txn->tally.last_url;
+    follow_row(txn, entry, &(struct url_row){0});
+    TABLE_PUT(txn, TABLE_INDEX, index_key(txn, &entry->url), VALUE_OF(entry->id));
+    TABLE_PUT(txn, TABLE_URLS, key_of_id(entry->id), VALUE_OF(entry->row), entry->url.text);
+}
+
+void urls_save(struct txn *txn, struct url_entry *entry)
+{
+    struct url_entry stored;
+    urls_need(txn, entry->id, &stored);
+    count(&txn->tally, &stored.row, -1);
+    entry->url = stored.url;
+    follow_row(txn, entry, &stored.row);
+    if (memcmp(&entry->row, &stored.row, sizeof stored.row) != 0)
+        table_patch(txn, TABLE_URLS, key_of_id(entry->id), VALUE_OF(entry->row));
+}
+
+const char *urls_state_name(enum url_state state)
+{
+    static const char *const names[URL_STATE_COUNT] = {"queued", "fetched", "failed", "skipped"};
+    return names[state];
+}

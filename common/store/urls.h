@@ -1,0 +1,79 @@
+/* urls - one row for each URL that the crawl has met. Ids rise from 1, in the order of discovery. */
+#pragma once
+
+#include "store/store.h"
+#include "web/url.h"
+#include "web/way.h"
+
+/* What a URL's queue entry asks for. To reread is to parse the stored page again. */
+enum url_due { DUE_NOTHING, DUE_FETCH, DUE_REREAD };
+
+enum url_flag {
+    URL_OUT_OF_RULES = 1 << 0, /* skipped by the scope's rules, which a better way may satisfy */
+    URL_HAS_LINKS = 1 << 1,    /* so a better way to it is worth a reread */
+    URL_NOFOLLOW = 1 << 2,     /* its links were left alone, as it asked */
+    URL_NOINDEX = 1 << 3,
+    URL_TRUNCATED = 1 << 4,      /* as it came, or when decoded */
+    URL_TOO_MANY_LINKS = 1 << 5, /* the parser stopped at one of its limits */
+    URL_COME_BACK = 1 << 6,      /* its redirect set a cookie and led back to it */
+    URL_SETBACK = 1 << 7,        /* it failed for a passing cause */
+    URL_SEED = 1 << 8,           /* the user gave it */
+};
+
+struct url_row {
+    struct way way;   /* the best one known */
+    uint64_t ticket;  /* of its queue entry */
+    uint64_t page;    /* the fetch whose head and body are the page today, or 0 */
+    uint64_t latest;  /* the latest response, which differs after a 304; page_row.previous leads on */
+    uint64_t settled; /* the latest fetch that is done with */
+    uint64_t bytes;   /* of the page, with its content coding removed */
+    int64_t retry_at; /* wall time */
+    uint32_t host;    /* 0 until it is first queued */
+    uint32_t pass;    /* in which it was last queued */
+    uint16_t status;  /* of `page` */
+    uint16_t flags;   /* enum url_flag */
+    uint16_t way_version, parsed_version; /* they differ if its links went in under an older way */
+    uint8_t state;                        /* enum url_state */
+    uint8_t reason;                       /* enum reason */
+    uint8_t due;                          /* enum url_due */
+    uint8_t reach;                        /* enum reach */
+    uint8_t attempts;                     /* that have failed since it was queued */
+    uint8_t comebacks;                    /* in this pass */
+    uint8_t spare[2];
+};
+
+struct url_entry {
+    uint64_t id;
+    struct url_row row;
+    struct url url; /* a view: as it was first found, and as it is requested */
+};
+
+bool urls_get(struct txn *txn, uint64_t id, struct url_entry *entry);
+
+/* For an id that another table gave: a missing row is damage. */
+void urls_need(struct txn *txn, uint64_t id, struct url_entry *entry);
+
+/* Finds any spelling that url_key() takes for the same URL. */
+bool urls_find(struct txn *txn, const struct url *url, struct url_entry *entry);
+
+/* Moves to the entry after `entry->id`. Start at 0; the transaction may be renewed between calls. */
+bool urls_next(struct txn *txn, struct url_entry *entry);
+
+/* The same for the URLs that the user gave. */
+bool urls_next_seed(struct txn *txn, struct url_entry *entry);
+
+/* Calls `each` with the id of every URL on this hostname, or with `whole_domain` on any that ends in the same
+ * two labels; and of a few others. `each` may change rows. */
+void urls_each_near(struct txn *txn, struct str hostname, bool whole_domain,
+                    void (*each)(void *context, struct txn *txn, uint64_t id), void *context);
+
+/* These two keep the queue, the hosts and the tally in step with the row: set `due`, and the ticket follows.
+ * A new URL's text is the caller's own; after a save, `entry->url` is no longer valid. */
+void urls_add(struct txn *txn, struct url_entry *entry);
+void urls_save(struct txn *txn, struct url_entry *entry);
+
+/* Makes the row ask for a fetch, with all its retries. A page that it has stays readable. */
+void urls_want_fetch(const struct txn *txn, struct url_row *row);
+
+/* "queued", "fetched", "failed" or "skipped". */
+const char *urls_state_name(enum url_state state);
