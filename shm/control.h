@@ -1,0 +1,47 @@
+/* control - the phase of a run, and what the operator has asked of it. Asking wakes the spider, which acts.
+ */
+#pragma once
+
+#include "base/str.h"
+#include "shm/segment.h"
+
+/* From PHASE_STOPPED on the run has ended, and its phase changes no more. */
+enum phase {
+    PHASE_STARTING,
+    PHASE_RUNNING,
+    PHASE_PAUSED,
+    PHASE_STOPPING,
+    PHASE_STOPPED,
+    PHASE_FINISHED,
+    PHASE_FAILED,
+};
+
+enum stop_source { STOP_BY_COMMAND, STOP_BY_SUPERVISOR, STOP_BY_SPIDER, STOP_SOURCE_COUNT };
+
+enum phase control_phase(const struct ring *ring);
+bool control_has_ended(const struct ring *ring);
+
+/* Each change is one line in the log. They return whether it was a change. */
+bool control_enter(struct ring *ring, enum phase phase);
+bool control_end(struct ring *ring, enum phase phase);
+
+/* Ends the run for serious trouble. The first message stays. */
+void control_fail(struct ring *ring, const char *message);
+const char *control_failure(const struct ring *ring);
+
+void control_ask_pause(struct ring *ring, bool pause);
+bool control_pause_asked(const struct ring *ring);
+
+/* One stop lets transfers finish, and a second drops them. A signal that reaches both the supervisor and the
+ * spider is one stop. Safe in a signal handler. */
+void control_ask_stop(struct ring *ring, enum stop_source source);
+unsigned control_stops_asked(const struct ring *ring);
+
+/* Whether `ringcrawl crawl` looks after the daemons. */
+bool control_is_supervised(const struct ring *ring);
+
+/* For `status`: a host that the spider waits for, and what a node waits for in its cluster. */
+void control_set_waiting_for(struct ring *ring, struct str host);
+void control_set_cluster_wait(struct ring *ring, struct str text);
+
+const char *control_phase_name(enum phase phase);

@@ -1,0 +1,19 @@
+#include "shm/counters.h"
+
+#include "shm/layout.h"
+
+const struct counter_row counter_table[COUNTER_COUNT] = {
+#define COUNTER(name, kind, help) {#name, COUNTER_##kind, help},
+#include "shm/counters.def"
+#undef COUNTER
+};
+
+void counters_add(struct ring *ring, enum counter counter, uint64_t amount)
+{
+    atomic_fetch_add_explicit(&ring->segment->counters[counter], amount, memory_order_relaxed);
+}
+
+void counters_set(struct ring *ring, enum counter counter, uint64_t value)
+{
+    atomic_store_explicit(&ring->segment->counters[counter], value, memory_order_relaxed);
+}

@@ -1,0 +1,96 @@
+/* layout - the bytes of the shared segment, and one process's handle on it. For the files of this folder. */
+#pragma once
+
+#include <pthread.h>
+#include <stdalign.h>
+#include <stdatomic.h>
+
+#include "shm/control.h"
+#include "shm/counters.h"
+#include "shm/ring.h"
+#include "shm/workers.h"
+
+/* Bytes of the segment that are locked. */
+enum { LOCK_GATE, LOCK_MEMBERS, LOCK_FIRST_WORKER };
+
+/* Rule 1. From the lowest bit: the state, the holder's serial or 0, and the sequence number. */
+enum { WORD_HOLDER_SHIFT = 2, WORD_SEQUENCE_SHIFT = 24, WORD_MOST_SERIAL = (1 << 22) - 1 };
+
+static inline enum slot_state word_state(uint64_t word)
+{
+    return (enum slot_state)(word & 3);
+}
+
+static inline uint32_t word_holder(uint64_t word)
+{
+    return word >> WORD_HOLDER_SHIFT & WORD_MOST_SERIAL;
+}
+
+static inline uint64_t word_sequence(uint64_t word)
+{
+    return word >> WORD_SEQUENCE_SHIFT;
+}
+
+struct slot_label {
+    uint64_t bytes; /* of the body, wherever it is */
+    uint32_t used;  /* of the slot */
+    atomic_uint crashes[RING_TYPE_COUNT];
+    char url[RING_URL_SIZE];
+};
+
+struct worker_entry {
+    alignas(64) atomic_uint serial; /* 0 if the entry is free */
+    enum ring_type type;
+    int pid;
+    atomic_uint step;
+    _Atomic int64_t since;
+    _Atomic uint64_t pages;
+    char url[RING_URL_SIZE];
+};
+
+struct segment {
+    uint32_t layout; /* sizeof this struct, once it is made: another version's programs keep out */
+    uint32_t slots, slot_size;
+    bool supervised;
+    int64_t started; /* clock_now() */
+
+    alignas(64) pthread_mutex_t mutex;
+    uint64_t sequence;
+    uint32_t last_serial, last_filled;
+    uint32_t members[RING_TYPE_COUNT];
+    atomic_uint bound;
+    atomic_uint turns[RING_TYPE_COUNT]; /* the futexes */
+    bool asleep[RING_TYPE_COUNT];
+
+    alignas(64) atomic_uint phase;
+    atomic_bool pause_asked;
+    atomic_uint stops[STOP_SOURCE_COUNT];
+    struct error failure;
+    char waiting_for[RING_URL_SIZE], cluster_wait[RING_URL_SIZE];
+
+    alignas(64) _Atomic uint64_t counters[COUNTER_COUNT];
+    struct worker_entry workers[WORKERS_MAX];
+    _Atomic uint64_t words[RING_MAX_SLOTS];
+    struct slot_label labels[]; /* and after them, on a page boundary, the slots */
+};
+
+struct ring {
+    struct segment *segment;
+    char *slots;
+    size_t size;
+    int fd, fifo;
+    char *name, *fifo_path;
+    bool is_member;
+    struct worker_entry *worker; /* this process's, or NULL */
+    int64_t locked_at;
+};
+
+void segment_lock_mutex(struct ring *ring);
+void segment_unlock_mutex(struct ring *ring);
+
+/* Whether another process holds a lock on that byte. */
+bool segment_is_locked(const struct ring *ring, int byte);
+bool segment_try_lock(const struct ring *ring, int byte);
+
+/* Rule 6, under the mutex. Returns how many slots it freed. */
+unsigned ring_release_all(struct ring *ring, uint32_t serial);

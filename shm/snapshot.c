@@ -1,0 +1,77 @@
+#include "shm/snapshot.h"
+
+#include <stdlib.h>
+
+#include "shm/layout.h"
+
+/* The text may be changing, so its NUL cannot be relied on. */
+static void copy_text(char to[RING_URL_SIZE], const char from[RING_URL_SIZE])
+{
+    memcpy(to, from, RING_URL_SIZE);
+    to[RING_URL_SIZE - 1] = '\0';
+}
+
+static int by_serial(const void *a, const void *b)
+{
+    return (int)((const struct worker_view *)a)->serial - (int)((const struct worker_view *)b)->serial;
+}
+
+static void copy_workers(struct snapshot *snapshot, const struct ring *ring)
+{
+    for (int i = 0; i < WORKERS_MAX; i++) {
+        const struct worker_entry *entry = &ring->segment->workers[i];
+        uint32_t serial = entry->serial;
+        if (!serial || (entry != ring->worker && !segment_is_locked(ring, LOCK_FIRST_WORKER + i)))
+            continue;
+        struct worker_view *worker = &snapshot->workers[snapshot->worker_count++];
+        int64_t since = entry->since;
+        *worker = (struct worker_view){serial,      entry->type,         entry->pid,
+                                       entry->step, clock_now() - since, .pages = entry->pages};
+        worker->active = worker->step != STEP_WAIT;
+        worker->stuck = worker->active && worker->in_step >= SNAPSHOT_STUCK;
+        copy_text(worker->url, entry->url);
+        snapshot->pool_size[worker->type]++;
+        snapshot->active += worker->active;
+    }
+    qsort(snapshot->workers, snapshot->worker_count, sizeof *snapshot->workers, by_serial);
+}
+
+static void copy_slots(struct snapshot *snapshot, const struct segment *segment)
+{
+    for (uint32_t id = 0; id < segment->slots; id++) {
+        struct slot_view *slot = &snapshot->slots[id];
+        uint64_t word = segment->words[id];
+        slot->state = word_state(word);
+        slot->held_by = word_holder(word);
+        slot->sequence = word_sequence(word);
+        snapshot->in_state[slot->state]++;
+    }
+    /* After all the words, so that those are as nearly of one moment as can be. */
+    for (uint32_t id = 0; id < segment->slots; id++) {
+        if (snapshot->slots[id].state != SLOT_IDLE) {
+            snapshot->slots[id].bytes = segment->labels[id].bytes;
+            copy_text(snapshot->slots[id].url, segment->labels[id].url);
+        }
+    }
+}
+
+struct snapshot *snapshot_take(const struct ring *ring)
+{
+    const struct segment *segment = ring->segment;
+    struct snapshot *snapshot = mem_zalloc(sizeof *snapshot + segment->slots * sizeof *snapshot->slots);
+    snapshot->phase = control_phase(ring);
+    snapshot->pause_asked = control_pause_asked(ring);
+    snapshot->stop_asked = control_stops_asked(ring) > 0;
+    snapshot->supervised = segment->supervised;
+    snapshot->age = clock_now() - segment->started;
+    snapshot->bound = segment->bound;
+    snapshot->slot_size = segment->slot_size;
+    snapshot->slot_count = segment->slots;
+    for (int counter = 0; counter < COUNTER_COUNT; counter++)
+        snapshot->counters[counter] = segment->counters[counter];
+    copy_text(snapshot->waiting_for, segment->waiting_for);
+    copy_text(snapshot->cluster_wait, segment->cluster_wait);
+    copy_workers(snapshot, ring);
+    copy_slots(snapshot, segment);
+    return snapshot;
+}
