@@ -1,0 +1,19 @@
+/* steer - change a crawl, running or not. For the commands and the dashboard.
+ * Those that can fail return false with a message, and have changed nothing. The crawl is open for writing.
+ */
+#pragma once
+
+#include "proc/crawl.h"
+
+/* Stores options, which then last, and tells the running daemons. */
+bool steer_set(struct crawl *crawl, const struct settings *settings, struct error *error);
+
+/* Has the daemons and their supervisor read the store again. */
+void steer_notify(struct crawl *crawl);
+
+/* These fail if nothing is running. With `wait` they return once it has happened. */
+bool steer_pause(struct crawl *crawl, bool pause, bool wait, struct error *error);
+bool steer_stop(struct crawl *crawl, bool wait, struct error *error);
+
+/* Without `replace`, its pool shrinks by one. */
+bool steer_kill(struct crawl *crawl, uint32_t serial, bool replace, struct error *error);

@@ -1,0 +1,126 @@
+#include "proc/crawl.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "store/shelf.h"
+
+void crawl_settings(const struct crawl *crawl, struct txn *txn, struct settings *settings)
+{
+    struct error error;
+    if (!settings_decode(settings, shelf_settings(txn), &error))
+        log_fatal("cannot use the options stored in %s: %s", crawl->directory, error.text);
+}
+
+bool crawl_refresh(struct crawl *crawl, struct txn *txn)
+{
+    if (crawl->conf && crawl->generation == txn->tally.generation)
+        return false;
+    struct settings settings = {0};
+    struct error error;
+    crawl_settings(crawl, txn, &settings);
+    conf_free(crawl->conf);
+    crawl->conf = conf_new(&settings, &error);
+    if (!crawl->conf)
+        log_fatal("cannot use the options stored in %s: %s", crawl->directory, error.text);
+    settings_free(&settings);
+    crawl->scope.conf = crawl->conf;
+    crawl->generation = txn->tally.generation;
+    return true;
+}
+
+static bool has_name(void *txn, struct str name)
+{
+    return shelf_has_scope(txn, name);
+}
+
+struct verdict crawl_judge(struct crawl *crawl, struct txn *txn, const struct url *url, const struct way *way)
+{
+    crawl_refresh(crawl, txn);
+    crawl->scope.context = txn;
+    return scope_judge(&crawl->scope, url, way);
+}
+
+static struct verdict judge(void *crawl, struct txn *txn, const struct url *url, const struct way *way)
+{
+    return crawl_judge(crawl, txn, url, way);
+}
+
+/* All three names go in, so that `scope` can be changed later. */
+static enum frontier_growth widen(void *context, struct txn *txn, const struct url *seed)
+{
+    struct crawl *crawl = context;
+    crawl_refresh(crawl, txn);
+    enum frontier_growth growth = GREW_NOT;
+    for (int extent = SCOPE_FOLDER; extent <= SCOPE_DOMAIN; extent++)
+        if (shelf_put_scope(txn, scope_name(&crawl->scope, extent, seed)) &&
+            extent == crawl->conf->global->scope)
+            growth = extent == SCOPE_DOMAIN ? GREW_ON_DOMAIN : GREW_ON_HOST;
+    return growth;
+}
+
+/* It will hold passwords and cookies, so nobody else may look into it. */
+static void make_directory(const char *directory)
+{
+    char *path = str_dup(str_of(directory));
+    for (char *slash = path; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(path, 0777);
+    }
+    free(path);
+    struct stat folder;
+    if ((mkdir(directory, 0700) < 0 && errno != EEXIST) || stat(directory, &folder) < 0 ||
+        access(directory, W_OK) < 0)
+        log_fatal("cannot write in %s: %s; choose another place with --dir", directory, strerror(errno));
+    if (!S_ISDIR(folder.st_mode))
+        log_fatal("%s is not a directory; choose another place with --dir", directory);
+    if (folder.st_mode & S_ISVTX)
+        log_fatal("%s is shared with other users; name a directory inside it with --dir", directory);
+    if ((folder.st_mode & 077) && chmod(directory, 0700) < 0)
+        log_fatal("cannot make %s private: %s; choose a directory of your own with --dir", directory,
+                  strerror(errno));
+}
+
+void crawl_open(struct crawl *crawl, const char *directory, enum store_mode mode)
+{
+    *crawl = (struct crawl){directory, .rules = {judge, widen, crawl}, .scope = {.has_name = has_name}};
+    if (mode == STORE_CREATE)
+        make_directory(directory);
+    struct error error;
+    crawl->store = store_open(directory, mode, &error);
+    if (!crawl->store)
+        log_fatal("%s", error.text);
+    if (mode != STORE_READ) {
+        char *path = crawl_path(crawl, "crawl.log");
+        log_open(path);
+        free(path);
+    }
+    struct txn txn;
+    store_read(crawl->store, &txn);
+    crawl_refresh(crawl, &txn);
+    store_end(&txn);
+}
+
+void crawl_close(struct crawl *crawl)
+{
+    scope_free(&crawl->scope);
+    conf_free(crawl->conf);
+    store_close(crawl->store);
+}
+
+struct ring_shape crawl_ring_shape(const struct crawl *crawl)
+{
+    const struct options *options = crawl->conf->global;
+    return (struct ring_shape){(uint32_t)options->slots, (uint32_t)options->slot_size,
+                               (uint32_t)options_bound(options, options->slots)};
+}
+
+char *crawl_path(const struct crawl *crawl, const char *name)
+{
+    struct buf path = {0};
+    buf_printf(&path, "%s/%s", crawl->directory, name);
+    return path.ptr;
+}

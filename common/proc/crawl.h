@@ -1,0 +1,36 @@
+/* crawl - a crawl directory as every program sees it: its store, its options, and the rules that join them.
+ */
+#pragma once
+
+#include "conf/scope.h"
+#include "shm/segment.h"
+#include "store/frontier.h"
+
+struct crawl {
+    const char *directory;
+    struct store *store;
+    struct conf *conf;           /* as of the last crawl_refresh() */
+    uint32_t generation;         /* of `conf` */
+    struct frontier_rules rules; /* they refresh the crawl themselves */
+    struct scope scope;
+};
+
+/* Trouble is fatal. STORE_CREATE makes the directory too. The struct must not move afterwards.
+ * Unless it is only to be read, events go to the crawl's log from here on. */
+void crawl_open(struct crawl *crawl, const char *directory, enum store_mode mode);
+void crawl_close(struct crawl *crawl);
+
+/* Follows any change of the settings, and returns whether there was one. That frees the old `conf`. */
+bool crawl_refresh(struct crawl *crawl, struct txn *txn);
+
+/* The verdict of the rules as they are now. `crawl->scope` then tells which one decided. */
+struct verdict crawl_judge(struct crawl *crawl, struct txn *txn, const struct url *url,
+                           const struct way *way);
+
+/* Adds the stored settings to `settings`. */
+void crawl_settings(const struct crawl *crawl, struct txn *txn, struct settings *settings);
+
+struct ring_shape crawl_ring_shape(const struct crawl *crawl);
+
+/* A file in the directory. Release with free(). */
+char *crawl_path(const struct crawl *crawl, const char *name);
