@@ -8,7 +8,8 @@ struct seeds_reader {
     /* `url` lasts until the call returns. To stop the reading, set `error` and return false. */
     bool (*on_url)(void *context, const struct url *url, struct error *error);
 
-    /* Gets "FILE:LINE: why" for each line that is skipped. If NULL, log_warn() does. */
+    /* Gets "FILE:LINE: why" for each line that is skipped, and for a layout that is in doubt. If NULL,
+     * log_warn() does. */
     void (*on_bad_line)(void *context, const char *message);
     void *context;
 

@@ -1,0 +1,41 @@
+/* cells - the cells of one row of a spreadsheet saved as text, and what each seems to hold. No I/O. */
+#pragma once
+
+#include "base/buf.h"
+
+enum cell_kind {
+    CELL_EMPTY,
+    CELL_OTHER,
+    CELL_BARE_URL, /* example.com/a, which report.pdf resembles too */
+    CELL_URL,      /* with its scheme */
+};
+
+struct cell {
+    struct str text; /* trimmed, without its quotes; quotes inside it are still doubled */
+    bool quoted;
+    bool spaced; /* a space came before it, as after a comma in a sentence */
+    enum cell_kind kind;
+};
+
+/* Views of the row. All zeros is an empty list. */
+struct cells {
+    struct cell *items;
+    size_t count, capacity;
+};
+
+enum cells_result {
+    CELLS_WHOLE,
+    CELLS_OPEN,   /* the last cell's quote is not closed, so it may go on in the next line */
+    CELLS_BROKEN, /* text follows a closing quote */
+};
+
+/* A `separator` of 0 makes one cell. A cell whose quotes are wrong is taken as it stands. */
+enum cells_result cells_split(struct cells *cells, struct str row, char separator);
+
+/* Without the empty cells at the end. */
+size_t cells_width(const struct cells *cells);
+
+/* The place of the first cell of at least this kind, or STR_NONE. */
+size_t cells_find(const struct cells *cells, enum cell_kind kind);
+
+void cells_free(struct cells *cells);
