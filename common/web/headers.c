@@ -77,7 +77,7 @@ bool headers_next(struct str *rest, struct headers_field *field)
         size_t colon = str_find_char(raw, ':');
         struct str name = str_trim(str_head(raw, colon));
         /* The status line is passed over too: its slash is no part of a token. */
-        if (colon != STR_NONE && is_token(name)) {
+        if (colon != STR_NONE && name.ptr == raw.ptr && is_token(name)) {
             *field = (struct headers_field){name, str_trim(str_skip(raw, colon + 1)), raw};
             return true;
         }

@@ -150,8 +150,8 @@ TEST(forgives_a_wrong_or_repeated_name)
 TEST_ROWS(passes_what_is_not_coded, FORMATS)
 {
     struct trip trip = start_trip(2000);
-    for (char first = ' '; first <= '~'; first++) {
-        trip.text.ptr[0] = first;
+    for (int first = ' '; first <= '~'; first++) {
+        trip.text.ptr[0] = (char)first;
         trip.coded.len = 0;
         buf_add(&trip.coded, buf_str(&trip.text));
         expect_whole(&trip, names[_i]);

@@ -28,6 +28,13 @@ TEST(walks_the_fields_up_to_the_empty_line)
     ck_assert(!headers_next(&rest, &field));
 }
 
+TEST(a_continuation_of_nothing_is_no_field)
+{
+    struct str rest = STR(" a: 1\r\n");
+    struct headers_field field;
+    ck_assert(!headers_next(&rest, &field));
+}
+
 TEST(finds_fields_by_name)
 {
     struct str head = STR("HTTP/2 200\r\nx-ab: 0\r\n x-a: folded\r\nx-a: 1\r\nX-A: 2\r\nempty:"), value;

@@ -178,7 +178,7 @@ TEST_ROWS(where_the_input_is_split_changes_nothing, 20)
         size_t i = rand_r(&seed);
         const char *part =
             i % 2 ? whole[i / 2 % COUNT_OF(whole)].text : damaged[i / 2 % COUNT_OF(damaged)].text;
-        buf_add(&text, str_head(str_of(part), rand_r(&seed) % 1000));
+        buf_printf(&text, "%.*s", rand_r(&seed) % 1000, part);
     }
     struct sitemap *sitemap = sitemap_begin(STR(HOME), list_link, &list);
     for (size_t at = 0, len; at < text.len; at += len) {
