@@ -1,0 +1,47 @@
+/* output - a command's result, buffered on its way to standard output or a path.
+ *
+ *     output_open(&output, path);
+ *     store_read(store, &txn);
+ *     while (urls_next(&txn, &entry)) {
+ *         buf_printf(&output.pending, ...);
+ *         output_breathe(&output, &txn);
+ *     }
+ *     store_end(&txn);
+ *     output_close(&output);
+ *
+ * A file grows under a temporary name, which a fatal error or a signal removes, and gets its own name once it
+ * is whole and on the disk. Devices and FIFOs are written directly. Trouble ends the process through
+ * log_fatal(), but a closed pipe ends it quietly with EXIT_DONE. One file can be open at a time. */
+#pragma once
+
+#include "base/sink.h"
+#include "store/store.h"
+
+struct output {
+    struct buf pending; /* append to it at will: that never waits */
+    uint64_t written;   /* without `pending` */
+    int fd;
+
+    /* Private. */
+    char *path, *temporary;
+    int64_t breathed_at;
+};
+
+/* NULL and "-" are standard output. */
+void output_open(struct output *output, const char *path);
+
+bool output_is_terminal(const struct output *output);
+
+/* For each turn of a loop in a read transaction. If much is pending or the transaction is old, this ends it,
+ * writes and begins another. So no view of the store outlasts the call. */
+void output_breathe(struct output *output, struct txn *txn);
+
+/* These three may wait for a pipe's reader, so no transaction may be open. */
+void output_write(struct output *output, struct str bytes);
+struct sink output_sink(struct output *output);
+void output_flush(struct output *output);
+
+void output_close(struct output *output);
+
+/* Ends as a failure would, leaving no file. */
+void output_discard(struct output *output);
