@@ -54,8 +54,9 @@ struct document {
      * same, and it is for the caller to discard them. */
     bool nofollow, noindex;
     enum document_limit limit;
-    const struct url *base; /* of the page, from the first callback on */
-    struct str base_tag;    /* the whole <base> tag that counts, or empty; also from the first callback on */
+    const struct url *base; /* of the page */
+    struct str
+        base_tag; /* the whole <base> tag that counts, or empty; both from the first link of the body on */
 
     /* Private. */
     const struct charset *charset; /* NULL until it is known */

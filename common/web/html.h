@@ -63,6 +63,7 @@ struct html {
     const char *start, *at, *end;
     enum html_syntax syntax;
     enum html_tag raw; /* the element whose text comes next */
+    bool vectors;      /* whether to use vector instructions; the tests clear it to compare */
     size_t depth, untracked;
     struct html_element open[HTML_FOREIGN_DEPTH];
 };
@@ -71,6 +72,15 @@ void html_start(struct html *html, struct str text, enum html_syntax syntax);
 
 /* False at the end of the input. */
 bool html_next(struct html *html, struct html_token *token);
+
+/* The next tag or instruction that might matter to a search for links, several times faster. It passes over
+ * text, and may pass over end tags and start tags, but never over <a>, <area>, <base>, a raw element, or a
+ * tag that gives a value to an attribute whose name ends otherwise than "class" and "id" do, in "ss" or "id".
+ */
+bool html_next_notable(struct html *html, struct html_token *token);
+
+/* False if no start tag of that element is left in the input, for certain. Far faster than tokenizing. */
+bool html_may_hold(const struct html *html, enum html_tag tag);
 
 /* Takes an attribute from `*rest`, which begins as a token's `attributes`. A name that is repeated comes
  * again, and only its first value counts. */

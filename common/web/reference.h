@@ -39,6 +39,9 @@ static inline enum url_result reference_resolve(struct buf *out, const struct re
     return url_resolve(out, reference->base, reference->text, reference->charset, url);
 }
 
+/* The kind of a <link> or a Link header with these relations. False if it names nothing to fetch. */
+bool reference_kind_of_rel(struct str rel, enum reference_kind *kind);
+
 /* Appends what to put in place of `reference->source` so that it leads to `target`, a URL that may be
  * relative. It is safe between either kind of quotes, or none. */
 void reference_quote(struct buf *out, const struct reference *reference, struct str target);

@@ -1,0 +1,158 @@
+/* harvest - decode the values that hold links, and report each link with its place in the source. */
+#include "web/harvest.h"
+
+#include "web/charset.h"
+#include "web/css.h"
+#include "web/entity.h"
+#include "web/srcset.h"
+
+static enum entity_place place_of(const struct harvest_value *value)
+{
+    return value->in_text ? ENTITY_IN_TEXT : ENTITY_IN_ATTRIBUTE;
+}
+
+static bool fits_in_memory(struct harvest *harvest, struct str text, char escape)
+{
+    if (text.len <= HARVEST_MAX_VALUE || str_find_char(text, escape) == STR_NONE)
+        return true;
+    if (!str_starts_nocase(text, STR("data:")))
+        harvest->document->limit = DOCUMENT_LIMIT_VALUE;
+    return false;
+}
+
+struct harvest_value harvest_literal(struct str text, struct harvest_value *outer)
+{
+    return (struct harvest_value){.text = text, .outer = outer, .escapes = outer ? outer->escapes : 0};
+}
+
+struct harvest_value harvest_escaped(struct harvest *harvest, struct str written, bool in_text,
+                                     struct harvest_value *outer)
+{
+    struct harvest_value value = harvest_literal(written, outer);
+    struct buf *memory = &harvest->memory->values[value.escapes++];
+    value.in_text = in_text;
+    value.unmapped = written;
+    value.text = fits_in_memory(harvest, written, '&') ? entity_view(memory, written, place_of(&value))
+                                                       : str_head(written, 0);
+    value.decoded = value.text.ptr != written.ptr;
+    return value;
+}
+
+/* Where a byte of the value's text was written. It only goes forward, which keeps the cost linear. */
+static const char *locate(struct harvest *harvest, struct harvest_value *value, const char *at)
+{
+    struct buf *scratch = &harvest->memory->scratch;
+    for (; value; value = value->outer) {
+        if (!value->decoded)
+            continue;
+        size_t offset = (size_t)(at - value->text.ptr);
+        if (offset == value->text.len) {
+            at = value->unmapped.ptr + value->unmapped.len;
+            continue;
+        }
+        for (; value->mapped < offset; value->mapped += scratch->len) {
+            scratch->len = 0;
+            entity_take(scratch, &value->unmapped, place_of(value));
+        }
+        at = value->unmapped.ptr;
+    }
+    return at;
+}
+
+static bool is_ascii(struct str text)
+{
+    uint64_t all = 0, word;
+    if (text.len < sizeof word) {
+        for (size_t at = 0; at < text.len; at++)
+            all |= (uint8_t)text.ptr[at];
+        return all < 0x80;
+    }
+    for (size_t at = 0; at < text.len; at += sizeof word) {
+        memcpy(&word, text.ptr + MIN(at, text.len - sizeof word), sizeof word);
+        all |= word;
+    }
+    return !(all & UINT64_C(0x8080808080808080));
+}
+
+bool harvest_trusts(struct harvest *harvest, struct str text)
+{
+    if (harvest->trust == HARVEST_ALL || is_ascii(text) ||
+        (harvest->trust == HARVEST_WHERE_VALID && charset_is_valid_utf8(text)))
+        return true;
+    harvest->stopped = harvest->needs_text = true;
+    return false;
+}
+
+static bool leads_anywhere(struct harvest *harvest, const struct reference *reference)
+{
+    /* A browser loads nothing for src="", and url(#id) is in the same document. */
+    if (reference->kind == REFERENCE_EMBED) {
+        struct str text = str_trim(reference->text);
+        if (text.len == 0 || text.ptr[0] == '#')
+            return false;
+    }
+    struct url url;
+    harvest->memory->scratch.len = 0;
+    return harvest->base_is_web ||
+           url_resolve(&harvest->memory->scratch, NULL, reference->text, NULL, &url) == URL_OK;
+}
+
+/* `written` is the part of the value's text that the reference was made from. */
+static void report(struct harvest *harvest, struct harvest_value *value, struct str written,
+                   struct reference *reference)
+{
+    if (harvest->stopped || !leads_anywhere(harvest, reference) || !harvest_trusts(harvest, reference->text))
+        return;
+    if (harvest->count == DOCUMENT_MAX_LINKS) {
+        /* The search goes on, for a robots meta tag. */
+        harvest->document->limit = DOCUMENT_LIMIT_LINKS;
+        return;
+    }
+    if (++harvest->count <= harvest->repeat)
+        return;
+
+    reference->base = harvest->base;
+    reference->charset = harvest->document->charset;
+    reference->escapes = value->escapes;
+    if (written.ptr) {
+        const char *start = locate(harvest, value, written.ptr);
+        reference->source = str_between(start, locate(harvest, value, written.ptr + written.len));
+    }
+    harvest->stopped = !harvest->found(harvest->context, reference);
+}
+
+void harvest_url(struct harvest *harvest, struct harvest_value *value, struct str url,
+                 enum reference_kind kind)
+{
+    report(harvest, value, url,
+           &(struct reference){.text = url, .kind = kind, .syntax = REFERENCE_IN_ATTRIBUTE});
+}
+
+void harvest_srcset(struct harvest *harvest, struct harvest_value *value)
+{
+    for (struct str rest = value->text, url; !harvest->stopped && srcset_next(&rest, &url);)
+        report(harvest, value, url,
+               &(struct reference){.text = url, .kind = REFERENCE_EMBED, .syntax = REFERENCE_IN_SRCSET});
+}
+
+void harvest_css(struct harvest *harvest, struct harvest_value *value)
+{
+    struct css css = {.rest = value->text};
+    for (struct str url; !harvest->stopped && css_next_url(&css, &url);) {
+        if (!fits_in_memory(harvest, url, '\\'))
+            continue;
+        struct str text = css_unescape(&harvest->memory->unescaped, url);
+        report(harvest, value, url,
+               &(struct reference){.text = text, .kind = REFERENCE_EMBED, .syntax = REFERENCE_IN_CSS});
+    }
+}
+
+void harvest_memory_free(struct harvest_memory *memory)
+{
+    for (size_t i = 0; i < HARVEST_MAX_NESTING; i++) {
+        buf_free(&memory->values[i]);
+        buf_free(&memory->bases[i]);
+    }
+    buf_free(&memory->unescaped);
+    buf_free(&memory->scratch);
+}

@@ -1,0 +1,65 @@
+/* harvest - the state of one search for links, which document.c shares with the readers of each syntax. */
+#pragma once
+
+#include "web/document.h"
+
+enum {
+    HARVEST_MAX_NESTING = 4,     /* a page, and the srcdoc frames within one another in it */
+    HARVEST_MAX_VALUE = 8 * MIB, /* of text that has to be decoded into memory */
+};
+
+/* How far the text that is searched can be taken for UTF-8. */
+enum harvest_trust { HARVEST_ONLY_ASCII, HARVEST_WHERE_VALID, HARVEST_ALL };
+
+/* Kept from one search to the next. All zeros is empty. */
+struct harvest_memory {
+    struct buf values[HARVEST_MAX_NESTING], bases[HARVEST_MAX_NESTING], unescaped, scratch;
+    struct url page_base;
+};
+
+struct harvest {
+    struct document *document; /* takes the limit, the base and the robots flags */
+    struct harvest_memory *memory;
+    reference_callback *found;
+    void *context;
+
+    enum harvest_trust trust;
+    const struct url *base;
+    bool base_is_web;     /* if not, relative links lead nowhere */
+    size_t count, repeat; /* links met, and how many of the first an earlier search has reported */
+    bool stopped;
+    bool needs_text; /* it stopped at a link that cannot be trusted: search again in document_text() */
+};
+
+/* Text that HTML's escapes have been taken from, and the way back to where its parts were written. */
+struct harvest_value {
+    struct str text;
+    struct harvest_value *outer; /* the srcdoc that it is in, or NULL */
+    unsigned escapes;
+    bool decoded, in_text;
+    struct str unmapped; /* what is written from `mapped` bytes into `text` on */
+    size_t mapped;
+};
+
+/* A value that was written as it is. */
+struct harvest_value harvest_literal(struct str text, struct harvest_value *outer);
+
+/* One that has character references, which lasts until the next at that nesting. Empty if it is too long. */
+struct harvest_value harvest_escaped(struct harvest *harvest, struct str written, bool in_text,
+                                     struct harvest_value *outer);
+
+/* Whether `text` can be used as it is. If not, the search stops. */
+bool harvest_trusts(struct harvest *harvest, struct str text);
+
+/* Report `url`, which is part of the value's text, or all the URLs in a value; always in the order written.
+ */
+void harvest_url(struct harvest *harvest, struct harvest_value *value, struct str url,
+                 enum reference_kind kind);
+void harvest_srcset(struct harvest *harvest, struct harvest_value *value);
+void harvest_css(struct harvest *harvest, struct harvest_value *value);
+
+/* html_links.c. `outer` is the srcdoc whose text this is, or NULL. */
+void harvest_html(struct harvest *harvest, struct str text, enum html_syntax syntax,
+                  struct harvest_value *outer);
+
+void harvest_memory_free(struct harvest_memory *memory);

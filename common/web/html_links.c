@@ -1,0 +1,304 @@
+/* html_links - which attributes and elements of a page hold links, and of what kind. */
+#include "web/entity.h"
+#include "web/harvest.h"
+#include "web/headers.h"
+#include "web/keyword.h"
+
+enum role {
+    AS_NONE,
+    AS_LINK,
+    AS_EMBED,
+    AS_SRCSET,
+    AS_CSS,
+    AS_LAZY,   /* an embed if it looks like one, since pages use these names for other things too */
+    AS_REL,    /* as the rel attribute says */
+    AS_BUTTON, /* an embed if type=image */
+    AS_META,   /* a refresh, or orders for robots */
+    AS_DOCUMENT,
+};
+
+enum attribute {
+    OTHER,
+#define ATTRIBUTE(id, name, anywhere, in_svg) id,
+#include "web/html_attributes.def"
+    ATTRIBUTE_COUNT
+};
+
+_Static_assert(ATTRIBUTE_COUNT <= 64, "those that a tag has had are the bits of a word");
+
+static const struct str names[ATTRIBUTE_COUNT] = {
+#define ATTRIBUTE(id, name, anywhere, in_svg) [id] = STR_INIT(name),
+#include "web/html_attributes.def"
+};
+
+static const struct {
+    uint8_t anywhere, in_svg;
+} general_roles[ATTRIBUTE_COUNT] = {
+#define ATTRIBUTE(id, name, anywhere, in_svg) [id] = {AS_##anywhere, AS_##in_svg},
+#include "web/html_attributes.def"
+};
+
+#define IMAGE_ROLES                                                                              \
+    {                                                                                            \
+        [SRC] = AS_EMBED, [SRCSET] = AS_SRCSET, [DATA_SRC] = AS_EMBED, [DATA_ORIGINAL] = AS_LAZY \
+    }
+
+static const uint8_t roles[HTML_TAG_COUNT][ATTRIBUTE_COUNT] = {
+    [HTML_A] = {[HREF] = AS_LINK},
+    [HTML_AREA] = {[HREF] = AS_LINK},
+    [HTML_LINK] = {[HREF] = AS_REL, [IMAGESRCSET] = AS_SRCSET},
+    [HTML_META] = {[CONTENT] = AS_META},
+    [HTML_IMG] = IMAGE_ROLES,
+    [HTML_IMAGE] = IMAGE_ROLES, /* which a browser takes for <img> */
+    [HTML_SOURCE] = IMAGE_ROLES,
+    [HTML_INPUT] = {[SRC] = AS_BUTTON},
+    [HTML_SCRIPT] = {[SRC] = AS_EMBED},
+    [HTML_FRAME] = {[SRC] = AS_EMBED},
+    [HTML_IFRAME] =
+        {[SRC] = AS_EMBED, [SRCDOC] = AS_DOCUMENT, [DATA_SRC] = AS_EMBED, [DATA_ORIGINAL] = AS_LAZY},
+    [HTML_VIDEO] = {[SRC] = AS_EMBED, [POSTER] = AS_EMBED},
+    [HTML_AUDIO] = {[SRC] = AS_EMBED},
+    [HTML_TRACK] = {[SRC] = AS_EMBED},
+    [HTML_EMBED] = {[SRC] = AS_EMBED},
+    [HTML_OBJECT] = {[DATA] = AS_EMBED},
+    [HTML_BODY] = {[BACKGROUND] = AS_EMBED},
+    [HTML_TABLE] = {[BACKGROUND] = AS_EMBED},
+    [HTML_THEAD] = {[BACKGROUND] = AS_EMBED},
+    [HTML_TBODY] = {[BACKGROUND] = AS_EMBED},
+    [HTML_TFOOT] = {[BACKGROUND] = AS_EMBED},
+    [HTML_TR] = {[BACKGROUND] = AS_EMBED},
+    [HTML_TD] = {[BACKGROUND] = AS_EMBED},
+    [HTML_TH] = {[BACKGROUND] = AS_EMBED},
+};
+
+static struct keyword_index by_name;
+
+__attribute__((constructor)) static void index_names(void)
+{
+    keyword_index(&by_name, names, COUNT_OF(names));
+}
+
+/* A page or a srcdoc, and the token that we are at. */
+struct page {
+    struct harvest *harvest;
+    struct harvest_value *outer;
+    struct html html;
+    struct html_token token;
+};
+
+static size_t nesting_of(const struct harvest_value *outer)
+{
+    return outer ? outer->escapes : 0;
+}
+
+static enum attribute identify(const struct page *page, struct str name)
+{
+    enum attribute attribute = keyword_find(&by_name, name);
+    if (page->html.syntax == HTML_SYNTAX_HTML)
+        return attribute;
+    if (str_ends(name, STR(":href"))) /* in XML the prefix is the author's choice */
+        return XLINK_HREF;
+    return str_equal(name, names[attribute]) ? attribute : OTHER;
+}
+
+static enum role role_of(const struct html_token *token, enum attribute attribute)
+{
+    struct str href;
+    if (token->space == HTML_SPACE_HTML && roles[token->tag][attribute])
+        return roles[token->tag][attribute];
+    if (token->space != HTML_SPACE_SVG)
+        return general_roles[attribute].anywhere;
+    if (attribute == XLINK_HREF && html_find_attribute(token, names[HREF], &href))
+        return AS_NONE;
+    if (token->tag == HTML_A && (attribute == HREF || attribute == XLINK_HREF))
+        return AS_LINK;
+    return general_roles[attribute].in_svg;
+}
+
+/* Another attribute of the tag, decoded, until the next use of the scratch memory. */
+static struct str sibling(const struct page *page, struct str name)
+{
+    struct str value;
+    html_find_attribute(&page->token, name, &value);
+    return str_trim(entity_view(&page->harvest->memory->scratch, str_head(value, KIB), ENTITY_IN_ATTRIBUTE));
+}
+
+static void read_meta(const struct page *page, struct harvest_value *content)
+{
+    struct document *document = page->harvest->document;
+    struct str agent = document->input.agent, name = sibling(page, STR("name")), url;
+    if (!page->outer &&
+        (str_equal_nocase(name, STR("robots")) || (agent.len && str_equal_nocase(name, agent)))) {
+        unsigned orders = headers_parse_robots(content->text, agent);
+        document->nofollow |= (orders & HEADERS_NOFOLLOW) != 0;
+        document->noindex |= (orders & HEADERS_NOINDEX) != 0;
+    }
+    if (str_equal_nocase(sibling(page, STR("http-equiv")), STR("refresh")) &&
+        headers_parse_refresh(content->text, &url))
+        harvest_url(page->harvest, content, url, REFERENCE_REFRESH);
+}
+
+static void read_lazy(struct harvest *harvest, struct harvest_value *value)
+{
+    struct str text = str_trim(value->text);
+    bool is_data = text.len && (text.ptr[0] == '{' || text.ptr[0] == '[' || text.ptr[0] == '<');
+    if (str_find_nocase(text, STR("url(")) != STR_NONE)
+        harvest_css(harvest, value);
+    else if (!is_data && (str_find_char(text, '/') != STR_NONE || str_find_char(text, '.') != STR_NONE))
+        harvest_url(harvest, value, value->text, REFERENCE_EMBED);
+}
+
+static void read_value(const struct page *page, struct str written, enum role role)
+{
+    struct harvest *harvest = page->harvest;
+    struct harvest_value value = harvest_escaped(harvest, written, false, page->outer);
+    enum reference_kind kind;
+    if (value.text.len == 0 && written.len)
+        return;
+
+    switch (role) {
+    case AS_NONE:
+        break;
+    case AS_LINK:
+    case AS_EMBED:
+        harvest_url(harvest, &value, value.text, role == AS_LINK ? REFERENCE_LINK : REFERENCE_EMBED);
+        break;
+    case AS_SRCSET:
+        harvest_srcset(harvest, &value);
+        break;
+    case AS_CSS:
+        harvest_css(harvest, &value);
+        break;
+    case AS_LAZY:
+        read_lazy(harvest, &value);
+        break;
+    case AS_REL:
+        if (reference_kind_of_rel(sibling(page, STR("rel")), &kind))
+            harvest_url(harvest, &value, value.text, kind);
+        break;
+    case AS_BUTTON:
+        if (str_equal_nocase(sibling(page, STR("type")), STR("image")))
+            harvest_url(harvest, &value, value.text, REFERENCE_EMBED);
+        break;
+    case AS_META:
+        read_meta(page, &value);
+        break;
+    case AS_DOCUMENT:
+        harvest_html(harvest, value.text, HTML_SYNTAX_HTML, &value);
+        break;
+    }
+}
+
+static void read_attributes(const struct page *page)
+{
+    uint64_t seen = UINT64_C(1) << OTHER;
+    struct html_attribute written;
+    for (struct str rest = page->token.attributes; html_next_attribute(&rest, &written);) {
+        enum attribute attribute = identify(page, written.name);
+        if (seen & UINT64_C(1) << attribute)
+            continue;
+        seen |= UINT64_C(1) << attribute;
+        enum role role = role_of(&page->token, attribute);
+        if (role != AS_NONE)
+            read_value(page, written.value, role);
+    }
+}
+
+/* Reads the text of a <style>. Returns whether there is a token after it. */
+static bool read_style(struct page *page)
+{
+    while (html_next(&page->html, &page->token)) {
+        if (page->token.type != HTML_TOKEN_TEXT)
+            return true;
+        struct harvest_value value =
+            page->token.literal ? harvest_literal(page->token.text, page->outer)
+                                : harvest_escaped(page->harvest, page->token.text, true, page->outer);
+        harvest_css(page->harvest, &value);
+    }
+    return false;
+}
+
+/* Reads the token that we are at, and moves to the next that matters. False at the end. */
+static bool read_token(struct page *page)
+{
+    const struct html_token *token = &page->token;
+    struct str href;
+    if (token->type == HTML_TOKEN_START) {
+        read_attributes(page);
+        if (token->tag == HTML_STYLE && !token->empty && token->space != HTML_SPACE_MATH)
+            return read_style(page);
+    } else if (token->type == HTML_TOKEN_INSTRUCTION && str_equal(token->name, STR("xml-stylesheet")) &&
+               html_find_attribute(token, names[HREF], &href)) {
+        read_value(page, href, AS_EMBED);
+    }
+    return html_next_notable(&page->html, &page->token);
+}
+
+/* Moves to the first <base> that has an href and is not in a template. */
+static bool find_base(struct page *page, struct str *href)
+{
+    const struct html_token *token = &page->token;
+    size_t templates = 0;
+    while (html_next(&page->html, &page->token)) {
+        bool starts = token->type == HTML_TOKEN_START && token->space == HTML_SPACE_HTML;
+        if (token->tag == HTML_TEMPLATE && starts && !token->empty)
+            templates++;
+        else if (token->tag == HTML_TEMPLATE && token->type == HTML_TOKEN_END && templates)
+            templates--;
+        else if (token->tag == HTML_BASE && starts && !templates &&
+                 html_find_attribute(token, names[HREF], href))
+            return true;
+    }
+    return false;
+}
+
+/* It holds for the links before it too, so it is looked for first. */
+static void apply_base(struct page *page, struct url *base)
+{
+    struct harvest *harvest = page->harvest;
+    struct str written;
+    if (!find_base(page, &written))
+        return;
+    struct str href = str_trim(harvest_escaped(harvest, written, false, page->outer).text);
+    if (!harvest_trusts(harvest, href))
+        return;
+
+    struct buf *memory = &harvest->memory->bases[nesting_of(page->outer)];
+    memory->len = 0;
+    enum url_result result = url_resolve(memory, harvest->base, href, harvest->document->charset, base);
+    if (result == URL_OK) {
+        harvest->base = base;
+        harvest->base_is_web = true;
+    } else if (result == URL_NOT_WEB && !str_starts_nocase(href, STR("data:")) &&
+               !str_starts_nocase(href, STR("javascript:"))) {
+        harvest->base_is_web = false;
+    }
+    if (!page->outer) {
+        harvest->document->base = harvest->base;
+        harvest->document->base_tag = page->token.text;
+    }
+}
+
+void harvest_html(struct harvest *harvest, struct str text, enum html_syntax syntax,
+                  struct harvest_value *outer)
+{
+    if (nesting_of(outer) == HARVEST_MAX_NESTING) {
+        harvest->document->limit = DOCUMENT_LIMIT_NESTING;
+        return;
+    }
+    struct page page = {.harvest = harvest, .outer = outer};
+    const struct url *outer_base = harvest->base;
+    bool outer_base_is_web = harvest->base_is_web;
+    struct url frame_base;
+
+    html_start(&page.html, text, syntax);
+    if (html_may_hold(&page.html, HTML_BASE)) {
+        apply_base(&page, outer ? &frame_base : &harvest->memory->page_base);
+        html_start(&page.html, text, syntax);
+    }
+    for (bool more = html_next(&page.html, &page.token); more && !harvest->stopped;)
+        more = read_token(&page);
+
+    harvest->base = outer_base;
+    harvest->base_is_web = outer_base_is_web;
+}

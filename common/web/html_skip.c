@@ -1,0 +1,193 @@
+/* html_skip - pass over the markup that cannot hold a link, 64 bytes at a time.
+ *
+ * Most tags are like <span class="x"> and </span>. As long as there are only those, every ">" leaves the
+ * tokenizer in its plain state, whether it ends a tag or stands in text. So we look for the first byte that
+ * could mean anything more, and let the tokenizer go on from the last ">" before it. Such a byte is
+ *
+ *   - an "=", but for those in class=" and id=";
+ *   - a ">" within the quotes that those open;
+ *   - the "<" of a comment, of a raw or foreign element, or of a tag that needs no "=" to be a link.
+ *
+ * A false alarm costs only time. Without AVX2 nothing is passed over, and the tokenizer reads every tag. */
+#include "web/html_private.h"
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+
+#define AVX2 __attribute__((target("avx2")))
+
+enum { BEHIND = 2, BLOCK = 64, AHEAD = 3 };
+
+/* The three bytes after a "<" are each looked up by their low four bits, which letters have in either case.
+ * A tag is notable if one bit is set in all three answers. */
+enum {
+    A = 1, /* <a, <area, and by the same low bits <!--: whatever the other two bytes are */
+    S = 2, /* <script, <style, <svg */
+    T = 4, /* <textarea, <title */
+    XMP = 8,
+    IFRAME = 16,
+    NO = 32,    /* <noembed, <noframes */
+    PLAIN = 64, /* <plaintext */
+    MA = 128,   /* <math, <base */
+};
+
+#define LOW(letter) ((letter)&0xf)
+
+static const uint8_t notable_names[AHEAD][16] = {
+    {[LOW('a')] = A,
+     [LOW('b')] = MA,
+     [LOW('i')] = IFRAME,
+     [LOW('m')] = MA,
+     [LOW('n')] = NO,
+     [LOW('p')] = PLAIN,
+     [LOW('s')] = S,
+     [LOW('t')] = T,
+     [LOW('x')] = XMP},
+    {[LOW('a')] = MA,
+     [LOW('c')] = S,
+     [LOW('e')] = T,
+     [LOW('f')] = IFRAME | S /* and v */,
+     [LOW('i')] = T,
+     [LOW('l')] = PLAIN,
+     [LOW('m')] = XMP,
+     [LOW('o')] = NO,
+     [LOW('t')] = S},
+    {[LOW('a')] = PLAIN,
+     [LOW('e')] = NO,
+     [LOW('f')] = NO,
+     [LOW('g')] = S,
+     [LOW('p')] = XMP,
+     [LOW('r')] = S | IFRAME,
+     [LOW('s')] = MA,
+     [LOW('t')] = T | MA,
+     [LOW('x')] = T,
+     [LOW('y')] = S},
+};
+
+/* A bit for each byte. */
+struct marks {
+    uint64_t alarms, closes, opening_quotes, other_quotes;
+};
+
+AVX2 static inline __m256i load(const char *at)
+{
+    return _mm256_loadu_si256((const void *)at);
+}
+
+AVX2 static inline __m256i is(const char *at, char c)
+{
+    return _mm256_cmpeq_epi8(load(at), _mm256_set1_epi8(c));
+}
+
+AVX2 static inline uint64_t bits(__m256i bytes)
+{
+    return (uint32_t)_mm256_movemask_epi8(bytes);
+}
+
+AVX2 static inline __m256i look_up(const char *at, int place)
+{
+    __m256i table = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)notable_names[place]));
+    return _mm256_shuffle_epi8(table | _mm256_set1_epi8(place ? A : 0), load(at + 1 + place));
+}
+
+AVX2 static inline void mark_half(struct marks *marks, const char *at, int shift)
+{
+    __m256i dull_name =
+        _mm256_cmpeq_epi8(look_up(at, 0) & look_up(at, 1) & look_up(at, 2), _mm256_setzero_si256());
+    __m256i class_or_id = (is(at - 2, 's') & is(at - 1, 's')) | (is(at - 2, 'i') & is(at - 1, 'd'));
+    __m256i dull_equals = (class_or_id & is(at + 1, '"')) | is(at - 1, '>');
+    marks->alarms |= bits((is(at, '<') & ~dull_name) | (is(at, '=') & ~dull_equals)) << shift;
+    marks->closes |= bits(is(at, '>')) << shift;
+    marks->opening_quotes |= bits(is(at, '"') & is(at - 1, '=')) << shift;
+    marks->other_quotes |= bits(is(at, '"') & ~is(at - 1, '=')) << shift;
+}
+
+AVX2 static const char *skip_dull_markup(const char *at, const char *end)
+{
+    const char *resume = at;
+    for (bool in_value = false; end - at >= BLOCK + AHEAD; at += BLOCK) {
+        struct marks marks = {0};
+        mark_half(&marks, at, 0);
+        mark_half(&marks, at + BLOCK / 2, BLOCK / 2);
+
+        /* Adding sends a carry from each opening quote to the next quote or ">", in this block or a later
+         * one. */
+        uint64_t passable = ~(marks.other_quotes | marks.closes), landed;
+        bool carry = __builtin_add_overflow(passable, marks.opening_quotes, &landed);
+        in_value = __builtin_add_overflow(landed, in_value, &landed) | carry;
+
+        uint64_t alarms = marks.alarms | (landed & marks.closes);
+        uint64_t closes = marks.closes & (alarms - 1) & ~alarms;
+        resume = closes ? at + BLOCK - __builtin_clzll(closes) : resume;
+        if (alarms)
+            break;
+    }
+    return resume;
+}
+
+/* Passes over text in which no "<" is followed by the first and last letters of `name`. */
+AVX2 static struct str skip_to_likely(struct str text, struct str name)
+{
+    __m256i lower = _mm256_set1_epi8(0x20);
+    __m256i first = _mm256_set1_epi8(name.ptr[0]), last = _mm256_set1_epi8(name.ptr[name.len - 1]);
+    for (; text.len >= sizeof lower + name.len;
+         text = (struct str){text.ptr + sizeof lower, text.len - sizeof lower}) {
+        uint64_t found = bits(is(text.ptr, '<') & _mm256_cmpeq_epi8(load(text.ptr + 1) | lower, first) &
+                              _mm256_cmpeq_epi8(load(text.ptr + name.len) | lower, last));
+        if (found)
+            return str_skip(text, (size_t)__builtin_ctzll(found));
+    }
+    return text;
+}
+
+bool html_has_vectors(void)
+{
+    return __builtin_cpu_supports("avx2");
+}
+
+#else
+
+enum { BEHIND = 0 };
+
+static const char *skip_dull_markup(const char *at, const char *end __attribute__((unused)))
+{
+    return at;
+}
+
+static struct str skip_to_likely(struct str text, struct str name __attribute__((unused)))
+{
+    return text;
+}
+
+bool html_has_vectors(void)
+{
+    return false;
+}
+
+#endif
+
+bool html_next_notable(struct html *html, struct html_token *token)
+{
+    bool plain_state = html->syntax == HTML_SYNTAX_HTML && html->raw == HTML_UNKNOWN && html->depth == 0;
+    if (html->vectors && plain_state && html->at >= html->start + BEHIND)
+        html->at = skip_dull_markup(html->at, html->end);
+    while (html_next(html, token))
+        if (token->type != HTML_TOKEN_TEXT)
+            return true;
+    return false;
+}
+
+bool html_may_hold(const struct html *html, enum html_tag tag)
+{
+    struct str name = html_tag_name(tag), rest = str_between(html->at, html->end);
+    if (html->syntax == HTML_SYNTAX_XML) /* where it may have a prefix */
+        return html_tag_is(tag, HTML_IS_FOREIGN) || str_find(rest, name) != STR_NONE;
+    for (; rest.len; rest = str_skip(rest, 1)) {
+        if (html->vectors)
+            rest = skip_to_likely(rest, name);
+        rest = str_skip(rest, str_find_char(rest, '<'));
+        if (str_starts_nocase(str_skip(rest, 1), name))
+            return true;
+    }
+    return false;
+}

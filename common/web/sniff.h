@@ -1,0 +1,15 @@
+/* sniff - decide a document's type from its media type and its first bytes. */
+#pragma once
+
+#include "web/document.h"
+
+enum { SNIFF_SIZE = 16 * KIB }; /* as much as is looked at */
+
+/* False if that media type settles that a body is DOCUMENT_OTHER, unless it was named as a sitemap. */
+bool sniff_may_link(struct str media);
+
+/* `media` is empty if none was given. `start` has no byte order mark, and is not UTF-16. */
+enum document_type sniff_type(struct str media, struct str start, bool named_as_sitemap);
+
+/* For a gzip file, whose contents can only be a sitemap or a feed. */
+enum document_type sniff_packed(struct str start, bool named_as_sitemap);
