@@ -101,12 +101,20 @@ static enum attribute identify(const struct page *page, struct str name)
     return str_equal(name, names[attribute]) ? attribute : OTHER;
 }
 
+/* Within <svg>, a name that only HTML has, such as <link>, makes an element that does nothing. */
+static bool is_svg(const struct html_token *token)
+{
+    enum html_tag tag = token->tag;
+    return token->space == HTML_SPACE_SVG && (tag == HTML_UNKNOWN || tag == HTML_A || tag == HTML_IMAGE ||
+                                              tag == HTML_SCRIPT || html_tag_is(tag, HTML_IS_FOREIGN));
+}
+
 static enum role role_of(const struct html_token *token, enum attribute attribute)
 {
     struct str href;
     if (token->space == HTML_SPACE_HTML && roles[token->tag][attribute])
         return roles[token->tag][attribute];
-    if (token->space != HTML_SPACE_SVG)
+    if (!is_svg(token))
         return general_roles[attribute].anywhere;
     if (attribute == XLINK_HREF && html_find_attribute(token, names[HREF], &href))
         return AS_NONE;
