@@ -4,6 +4,8 @@
 
 #include "web/address.h"
 
+enum { ROW_MAX_LENGTH = 256 * KIB }; /* of one that spans lines */
+
 static bool has_scheme(struct str text)
 {
     size_t len = 0;
@@ -116,6 +118,26 @@ enum cells_result cells_split(struct cells *cells, struct str row, char separato
         if (!row.len)
             return result;
     }
+}
+
+size_t cells_split_lines(struct cells *cells, const struct str *lines, size_t count, char separator,
+                         struct buf *joined)
+{
+    enum cells_result result = cells_split(cells, lines[0], separator);
+    if (result != CELLS_OPEN)
+        return 1;
+    joined->len = 0;
+    buf_add(joined, lines[0]);
+    for (size_t used = 1; result == CELLS_OPEN && used < count && joined->len < ROW_MAX_LENGTH; used++) {
+        buf_add_char(joined, '\n');
+        buf_add(joined, lines[used]);
+        if (str_find_char(lines[used], '"') != STR_NONE)
+            result = cells_split(cells, buf_str(joined), separator);
+        if (result == CELLS_WHOLE)
+            return used + 1;
+    }
+    cells_split(cells, lines[0], separator);
+    return 1;
 }
 
 size_t cells_width(const struct cells *cells)

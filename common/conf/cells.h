@@ -32,6 +32,11 @@ enum cells_result {
 /* A `separator` of 0 makes one cell. A cell whose quotes are wrong is taken as it stands. */
 enum cells_result cells_split(struct cells *cells, struct str row, char separator);
 
+/* Splits the row that begins at lines[0], and returns how many lines it has. If that is more than one, the
+ * cells are views of `joined`. A quote that these lines do not close is a slip, and swallows none of them. */
+size_t cells_split_lines(struct cells *cells, const struct str *lines, size_t count, char separator,
+                         struct buf *joined);
+
 /* Without the empty cells at the end. */
 size_t cells_width(const struct cells *cells);
 

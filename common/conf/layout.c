@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/arena.h"
 #include "conf/value.h"
 
 /* In the order in which they win a tie. */
@@ -13,6 +14,7 @@ struct sample {
     const struct str *rows;
     size_t count;
     struct cells cells;
+    struct arena arena;
 };
 
 /* How surely a heading stands over URLs: 2 if it is a name for them, 1 if one of its words is. */
@@ -133,6 +135,19 @@ static void choose_separator(struct sample *sample, bool spreadsheet, struct lay
         layout->doubt = NULL;
 }
 
+/* A row that spans lines takes the place of its first, and leaves the others empty. */
+static void join_rows(struct sample *sample, char separator)
+{
+    struct str *rows = arena_zalloc(&sample->arena, (sample->count + 1) * sizeof *rows);
+    struct buf joined = {0};
+    for (size_t row = 0, used; row < sample->count; row += used) {
+        used = cells_split_lines(&sample->cells, sample->rows + row, sample->count - row, separator, &joined);
+        rows[row] = used > 1 ? arena_copy(&sample->arena, buf_str(&joined)) : sample->rows[row];
+    }
+    sample->rows = rows;
+    buf_free(&joined);
+}
+
 /* A title may look like a URL, as "seeds.csv" does; but then it is alone in its row, and a header follows. */
 static size_t find_first_data_row(struct sample *sample, char separator)
 {
@@ -215,19 +230,26 @@ static void choose_column(struct sample *sample, size_t header, size_t first_dat
 
 struct layout layout_guess(const struct str *rows, size_t count, char declared, bool spreadsheet)
 {
-    struct sample sample = {rows, count, {0}};
+    struct sample sample = {.rows = rows, .count = count};
     struct layout layout = {.separator = declared};
     if (!declared)
         choose_separator(&sample, spreadsheet, &layout);
+    if (layout.separator)
+        join_rows(&sample, layout.separator);
 
     size_t first_data_row = find_first_data_row(&sample, layout.separator);
     size_t header = find_header(&sample, layout.separator, first_data_row);
     if (header != STR_NONE) {
         layout.width = sample.cells.count;
         layout.heading_rows = header + 1;
+        while (layout.heading_rows < count && !sample.rows[layout.heading_rows].len)
+            layout.heading_rows++;
     }
     if (layout.separator)
         choose_column(&sample, header, first_data_row, &layout);
+    else if (header != STR_NONE)
+        layout.doubt = NULL; /* the header says that there is one column */
     cells_free(&sample.cells);
+    arena_free(&sample.arena);
     return layout;
 }

@@ -17,8 +17,8 @@ enum {
 
 const struct option_row option_table[OPTION_COUNT] = {
 #define OPTION(field, name, type, initial, flags, least, most, placeholder, group, help) \
-    {name, VALUE_##type, initial,       flags, least,                                    \
-     most, placeholder,  GROUP_##group, help,  offsetof(struct options, field)},
+    {name, VALUE_##type, flags,         initial, least,                                  \
+     most, placeholder,  GROUP_##group, help,    offsetof(struct options, field)},
 #include "conf/options.def"
 #undef OPTION
 };

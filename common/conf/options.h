@@ -46,8 +46,8 @@ enum option_id {
 struct option_row {
     const char *name;
     enum value_type type;
-    const char *initial; /* the default, as a user would write it */
     unsigned flags;
+    const char *initial; /* the default, as a user would write it */
     int64_t least, most;
     const char *placeholder;
     enum option_group group;

@@ -19,6 +19,7 @@ struct seed_file {
     struct seeds_reader *reader;
     struct lines lines;
     struct row window[WINDOW];
+    struct str texts[2 * WINDOW]; /* the window twice over, so that its rows are side by side from `first` */
     size_t first, count;
     struct layout layout;
     struct cells cells;
@@ -67,6 +68,7 @@ static void fill_window(struct seed_file *file)
         struct row *row = row_at(file, file->count++);
         row->text.len = 0;
         buf_add(&row->text, line);
+        file->texts[row - file->window] = file->texts[row - file->window + WINDOW] = buf_str(&row->text);
         row->number = file->lines.number;
         row->too_long = file->lines.too_long;
     }
@@ -110,38 +112,11 @@ static void settle_layout(struct seed_file *file, struct str path)
 {
     fill_window(file);
     char declared = take_declared_separator(file);
-    struct str rows[WINDOW];
-    for (size_t i = 0; i < file->count; i++)
-        rows[i] = buf_str(&row_at(file, i)->text);
     bool spreadsheet = str_equal_nocase(str_skip(path, str_find_last_char(path, '.')), STR(".csv"));
-    file->layout = layout_guess(rows, file->count, declared, spreadsheet);
+    file->layout = layout_guess(&file->texts[file->first], file->count, declared, spreadsheet);
     if (file->layout.doubt)
         tell(file, row_at(file, file->layout.doubtful_row), file->layout.doubt);
     drop_rows(file, file->layout.heading_rows);
-}
-
-/* Splits the next row of a table, and returns how many lines it has. A quote that the lines ahead do not
- * close is a slip, which must not swallow them. */
-static size_t split_record(struct seed_file *file)
-{
-    struct str line = buf_str(&row_at(file, 0)->text);
-    enum cells_result result = cells_split(&file->cells, line, file->layout.separator);
-    if (result != CELLS_OPEN)
-        return 1;
-    file->joined.len = 0;
-    buf_add(&file->joined, line);
-    for (size_t used = 1;
-         result == CELLS_OPEN && used < file->count && file->joined.len < LINES_MAX_LENGTH;) {
-        struct str next = buf_str(&row_at(file, used++)->text);
-        buf_add_char(&file->joined, '\n');
-        buf_add(&file->joined, next);
-        if (str_find_char(next, '"') != STR_NONE)
-            result = cells_split(&file->cells, buf_str(&file->joined), file->layout.separator);
-        if (result == CELLS_WHOLE)
-            return used;
-    }
-    cells_split(&file->cells, line, file->layout.separator);
-    return 1;
 }
 
 static struct str undouble_quotes(struct seed_file *file, struct str text)
@@ -237,7 +212,8 @@ static bool read_rows(struct seed_file *file, struct error *error)
         if (row->too_long) {
             go_on = skip(file, buf_str(&row->text), "is too long");
         } else if (file->layout.separator) {
-            used = split_record(file);
+            used = cells_split_lines(&file->cells, &file->texts[file->first], file->count,
+                                     file->layout.separator, &file->joined);
             go_on = read_table_row(file, error);
         } else {
             go_on = read_list_row(file, error);
