@@ -1,4 +1,7 @@
-# The tests, written with Check. Each folder of tests/ that has suites becomes one program.
+# The tests. The Check suites of each of these folders of tests/ become one program.
+
+having_tests = $(foreach folder,$(1),$(if $(wildcard tests/$(folder)/*.c),$(folder)))
+SUITES ?= unit crawl
 
 TEST_LIBS = $(shell pkg-config --libs check) -lgumbo -lbrotlienc
 SUPPORT := $(BUILD)/libsupport.a
@@ -8,15 +11,53 @@ $(SUPPORT): $(call objects,tests/support/*.c)
 	$(Q)rm -f $@ && $(AR) qcs $@ $^
 
 $(BUILD)/tests/unit: $(call objects,tests/unit/*.c)
-$(BUILD)/tests/crawl: $(call objects,tests/crawl/*.c)
-$(BUILD)/tests/system: $(call objects,tests/system/*.c)
+$(BUILD)/tests/crawl: $(call objects,tests/crawl/*.c) | $(PROGRAMS) $(BUILD)/demo/serve
+$(BUILD)/tests/system: $(call objects,tests/system/*.c) | $(PROGRAMS)
 
 $(addprefix $(BUILD)/tests/,unit crawl system): $(SUPPORT) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(call say,LD)
 	$(Q)$(LINK) -o $@ $(filter %.o,$^) $(SUPPORT) $(LIBRARY) $(LIBS) $(TEST_LIBS)
 
-.PHONY: check-unit check-crawl check-system
-check-unit check-crawl check-system: check-%: $(BUILD)/tests/%
+# The variants, each named after its folder in $(BUILD). A VARIANT from the command line is added to them.
+HOOKS := -DRINGCRAWL_TEST_HOOKS
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+variant_test = VARIANT='$(HOOKS) $(VARIANT)'
+variant_sanitize = VARIANT='$(HOOKS) $(SANITIZERS) $(VARIANT)' CFLAGS='-O1 -g'
+
+# $(call run_suites,VARIANT,FOLDER...)
+suite_programs = $(addprefix $(BUILD)/$(1)/tests/,$(call having_tests,$(2)))
+define run_suites
+	+@$(SUBMAKE) BUILD=$(BUILD)/$(1) $(variant_$(1)) all $(suite_programs)
+	@for program in $(suite_programs); do echo $$program; $$program || exit; done
+endef
+
+.PHONY: check check-sanitize check-all check-unit check-crawl check-system check-model
+
+check:
+	$(call need,build test)
+	$(call run_suites,test,$(SUITES))
+
+check-sanitize:
+	$(call need,build test)
+	$(call run_suites,sanitize,$(SUITES))
+
+# One after the other, since they share a build and apt's lock.
+check-all: check
+	+@$(MAKE) check-system
+	+@$(MAKE) check-model
+
+# The quickest loop: it installs nothing, and shares its objects with plain `make`.
+check-unit: $(BUILD)/tests/unit
 	$<
-check-crawl check-system: $(PROGRAMS)
+
+check-crawl:
+	$(call run_suites,test,crawl)
+
+check-system:
+	$(call need,build test system)
+	$(call run_suites,test,system)
+
+check-model:
+	$(call need,build model)
+	@tests/model/run $(BUILD)/model

@@ -1,0 +1,17 @@
+# `make bench` runs each program of tests/bench, or only those in BENCH, against the plain build.
+# One that needs the test hooks finds programs that have them in $(BUILD)/test/bin.
+
+BENCH ?= $(basename $(notdir $(wildcard tests/bench/*.c)))
+BENCHMARKS = $(addprefix $(BUILD)/bench/,$(BENCH))
+
+$(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(call objects,tests/bench/support/*.c) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(call say,LD)
+	$(Q)$(LINK) -o $@ $^ $(LIBS) $(TEST_LIBS)
+
+.PHONY: bench
+bench:
+	$(call need,build test bench)
+	+@$(SUBMAKE) all $(BENCHMARKS)
+	+@$(SUBMAKE) BUILD=$(BUILD)/test $(variant_test) all
+	@for program in $(BENCHMARKS); do echo $$program; $$program || exit; done
