@@ -32,6 +32,12 @@ static inline void buf_add_char(struct buf *buf, char c)
     buf->len++;
 }
 
+static inline void buf_add_repeated(struct buf *buf, char c, size_t count)
+{
+    memset(buf_reserve(buf, count), c, count);
+    buf->len += count;
+}
+
 static inline struct str buf_str(const struct buf *buf)
 {
     return (struct str){buf->ptr, buf->len};
