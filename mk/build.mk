@@ -40,7 +40,7 @@ $(PROGRAMS):
 	$(call say,LD)
 	$(Q)$(LINK) -o $@ $(filter %.o,$^) $(LIBRARY) $(LIBS)
 
-$(LIBRARY): $(call objects,common/*/*.c shm/*.c)
+$(LIBRARY): $(call objects,common/*/*.c common/*/*/*.c shm/*.c)
 	$(call say,AR)
 	$(Q)rm -f $@ && $(AR) qcs $@ $^
 

@@ -1,0 +1,216 @@
+#include "web/prose.h"
+
+#include "tests/support/test.h"
+
+#define SENTENCE "The river rose through the night, and by the morning the lower fields were under water. "
+#define STORY "<p>" SENTENCE SENTENCE SENTENCE SENTENCE "KEEP</p>"
+#define LINKS(word) "<a href=/1>" word " one</a> <a href=/2>" word " two</a> <a href=/3>" word " three</a>"
+
+static void read_page(struct prose *prose, struct str html)
+{
+    struct url url;
+    ck_assert(url_split(STR("http://user:secret@a.test/d/p.html"), &url));
+    prose_read(prose, &(struct prose_input){.html = html, .url = &url});
+}
+
+/* Defines a test of a table whose rows are HTML and what one field should then hold. */
+#define TEST_FIELD(name, field, rows)                     \
+    TEST_ROWS(name, COUNT_OF(rows))                       \
+    {                                                     \
+        struct prose prose = {0};                         \
+        read_page(&prose, str_of((rows)[_i][0]));         \
+        ASSERT_STR(buf_str(&prose.field), (rows)[_i][1]); \
+        ck_assert(!prose.truncated);                      \
+        prose_free(&prose);                               \
+    }
+
+static const char *const titles[][2] = {
+    {"<title>\n a &#8212;\t<b> </title><title>2</title><h1>x</h1>", "a — <b>"},
+    {"<svg><title>icon</title></svg><h1>A <i>b</i><a href=#a>¶</a></h1>", "A b"},
+    {"<title>a\x1b[0m \xff</title>", "a[0m \ufffd"},
+    {"", ""},
+};
+TEST_FIELD(gives_the_title, title, titles)
+
+static const char *const texts[][2] = {
+    {"<h1>A</h1>b\n <b>c</b>d&nbsp;*e*<br>f<p>g", "A\n\nb cd *e*\nf\n\ng\n"},
+    {"<ul><li>a<ul><li>b</ul><li>c</ul>d", "a\nb\nc\n\nd\n"},
+    {"<table><tr><th>a<th>b<tr><td><p>c<p>d<td> e<tr><td><td>f</table>g", "a\tb\nc d\te\n\tf\n\ng\n"},
+    {"a<pre>\n  b\r\n\n\tc\n</pre>", "a\n\n  b\n\n\tc\n"},
+    {"2<sup>31</sup> on the 1<sup>st</sup>", "2^31 on the 1st\n"},
+    {"a\x01\x7f\xc2\x9b&#27;b&shy;c\xc3", "abc\ufffd\n"},
+    {"<script>a</script> <style>b</style>", ""},
+};
+TEST_FIELD(writes_plain_text, text, texts)
+
+static const char *const blocks[][2] = {
+    {"<h1>a</h1><h3><b>b</b><br>c</h3><h2> </h2>d<hr>e", "# a\n\n### b c\n\nd\n\n---\n\ne\n"},
+    {"<h2><a href=#a>a</a><a href=#a>#</a></h2>", "## a\n"},
+    {"a<br>b<br><br>c<br>", "a  \nb\n\nc\n"},
+    {"<ul><li>a<ol><li>b<li><li>c</ol><li>d</ul>e", "- a\n  1. b\n  2. c\n- d\n\ne\n"},
+    {"<ul><li>a</li><ul><li>b</ul></ul>", "- a\n  - b\n"},
+    {"<ul><li>a<ol start=9><li>b<li><p>c<p>d<li>e</ol></ul>",
+     "- a\n\n  9. b\n  10. c\n\n      d\n\n  11. e\n"},
+    {"<dl><dt>a<dd>b<div><dt>c<dd>d</div></dl>", "- a\n\n  b\n\n- c\n\n  d\n"},
+    {"<dl><div><dt>a<dd>b</div><div><dt class='sig py'>f(<em>*x</em>)</div></dl>",
+     "- a\n\n  b\n\n- `f(*x)`\n"},
+    {"<blockquote><p>a<blockquote>b</blockquote><ul><li>c</ul></blockquote>d",
+     "> a\n>\n> > b\n>\n> - c\n\nd\n"},
+};
+TEST_FIELD(keeps_headings_lists_and_quotes, markdown, blocks)
+
+static const char *const listings[][2] = {
+    {"<pre>\n  a *b*  \n\n\t<b>&lt;c</b>\n</pre>", "```\n  a *b*  \n\n\t<c\n```\n"},
+    {"<pre><code class='x language-c++'>````</code></pre>", "`````c++\n````\n`````\n"},
+    {"<div class=highlight-python3><div class=highlight><pre>a", "```python3\na\n```\n"},
+    {"<pre class='brush: js;'>a<br>b<div>c</div><div>d</div>", "```js\na\nb\nc\nd\n```\n"},
+    {"<pre class='language-`'><span class=linenos>1</span>a<button>Copy</button>", "```\na\n```\n"},
+    {"<blockquote><pre>a</pre></blockquote>", "```\na\n```\n"},
+    {"<ul><li><pre>a\n\n b</pre></ul>", "- ```\n  a\n\n   b\n  ```\n"},
+};
+TEST_FIELD(fences_code, markdown, listings)
+
+static const char *const phrases[][2] = {
+    {"a<em> b </em><b>c <i>d</i></b> <del>e</del><b> </b>", "a *b* **c *d*** ~~e~~\n"},
+    {"<i>a</i><i>b<em>c</em></i>", "*abc*\n"},
+    {"a<b>(b)</b>c", "a(b)c\n"},
+    {"<b>a</b><i>b</i>", "**a**b\n"},
+    {"<b><p>a<p>b</p></b>", "**a**\n\n**b**\n"},
+    {"<code>a <i>*b</i></code><tt>c</tt> <kbd>`</kbd>", "`a *bc` `` ` ``\n"},
+    {"<code>f(<a href=t>t</a>)</code>", "`f(`[`t`](http://a.test/d/t)`)`\n"},
+    {"<a href='../a(1)?b&amp;c#d e'>x</a>", "[x](http://a.test/a\\(1\\)?b&c#d%20e)\n"},
+    {"<a href=x>a</a><base href=//b.test/e/><base href=/no/>", "[a](http://b.test/e/x)\n"},
+    {"<a href=http://b.test/a_>http://b.test/a_</a>", "<http://b.test/a_>\n"},
+    {"<a href=' javascript:x()'>a</a> <a href=mailto:m@a.test>b</a><a href=c></a>",
+     "a [b](mailto:m@a.test)\n"},
+    {"<a href=/><img src=i.png alt='a]\n&amp;'></a>", "[![a\\] &](http://a.test/d/i.png)](http://a.test/)\n"},
+    {"<img src=data:, data-src=/i><img src=/p width=1 height=1><img src=data:,>", "![](http://a.test/i)\n"},
+};
+TEST_FIELD(keeps_emphasis_links_and_images, markdown, phrases)
+
+static const char *const escapes[][2] = {
+    {"snake_case, 2 * 3, a[0], 1 &lt; 2, R&amp;D, C:\\dir, ~5 #1 a|b!",
+     "snake_case, 2 * 3, a[0], 1 < 2, R&D, C:\\dir, ~5 #1 a|b!\n"},
+    {"*a* __b__ `c` ~d~ \\.", "\\*a\\* \\_\\_b\\_\\_ \\`c\\` \\~d\\~ \\\\.\n"},
+    {"&lt;script> &amp;amp; [a](b) &lt;1@a.test>", "\\<script> \\&amp; [a\\](b) \\<1@a.test>\n"},
+    {"<p># a<p>- b<p>1. c<p>> d<p>[e]: f<p>-1.5", "\\# a\n\n\\- b\n\n1\\. c\n\n\\> d\n\n[e\\]: f\n\n-1.5\n"},
+    {"a<br>===<br>---", "a  \n\\===  \n\\---\n"},
+    {"<h1>C#</h1><h1>a #</h1>", "# C#\n\n# a \\#\n"},
+    {"a!<a href=/>b]</a> <a href=/>[1]</a>", "a\\![b\\]](http://a.test/) [[1]](http://a.test/)\n"},
+};
+TEST_FIELD(escapes_only_what_would_take_effect, markdown, escapes)
+
+static const char *const tables[][2] = {
+    {"<table><caption>c<tr><th>a<th>b<tr><td>1|2<td><code>|</code></table>d",
+     "c\n\n| a | b |\n| --- | --- |\n| 1\\|2 | `\\|` |\n\nd\n"},
+    {"<table><tr><td>a<td>b<tr><td>&nbsp;<tr><td>c</table>", "| | |\n| --- | --- |\n| a | b |\n| c | |\n"},
+    {"<table><tr class=header><th colspan=2>a<th>b<tr><td rowspan=2>c<td>d<td>e<tr><td>f<td>g</table>",
+     "| a | | b |\n| --- | --- | --- |\n| c | d | e |\n| | f | g |\n"},
+    {"<table><tr><th>a<th>b<tr><td><p>c<p>d<td><ul><li>e<li>f</ul></table>",
+     "| a | b |\n| --- | --- |\n| c<br>d | • e<br>• f |\n"},
+    {"<table><tr><th>a<th>b<tr><td>c<td><pre>d\n e</pre></table>",
+     "- **a**\n\n  **b**\n\n- c\n\n  ```\n  d\n   e\n  ```\n"},
+    {"<table><tr><td><h2>a</h2><td>b<tr><td>c<td>d</table>", "## a\n\nb\n\nc\n\nd\n"},
+    {"<table role=presentation><tr><td>a<td>b<tr><td>c<td>d</table>", "a\n\nb\n\nc\n\nd\n"},
+    {"<table><td><table>x<tr><th>a<th>b</table></table>", "x\n\n| a | b |\n| --- | --- |\n"},
+};
+TEST_FIELD(keeps_tables_and_unwraps_layouts, markdown, tables)
+
+/* Every KEEP must come out, and no DROP. */
+static const char *const pages[] = {
+    "<header>DROP</header><nav>DROP</nav><p>KEEP</p><aside>DROP</aside><footer>DROP</footer>",
+    "<p>DROP</p><div role=main><header><h1>KEEP</h1></header><nav>DROP</nav>KEEP</div>DROP",
+    "<main hidden>DROP</main><main>KEEP, and more</main>",
+    "<p>KEEP<i hidden>DROP</i><i style='color:red; DISPLAY: none !important'>DROP</i><i "
+    "aria-hidden=true>DROP</i>"
+    "<i class=sr-only>DROP</i><i hidden=until-found>KEEP</i><i class='hidden md:block'>KEEP</i>",
+    "<form><p>KEEP</p><label for=a>DROP</label><select><option>DROP</select><textarea>DROP</textarea>"
+    "<button>DROP</button></form><h2><button>KEEP</button></h2><template>DROP</template><noscript>DROP</"
+    "noscript>",
+    "<div id=cookie-banner><h2>DROP cookies</h2>" SENTENCE "DROP</div><p>KEEP</p>",
+    /* A blog, a wiki and a forum. */
+    "<div id=header><h1>DROP</h1></div><div class='post tag-social'><h1>KEEP</h1>" STORY
+    "<div class=share-buttons>" LINKS(
+        "DROP") "</div></div><div class=comments>KEEP</div>"
+                "<div id=sidebar><h2>About</h2>DROP</div><div class=siteFooter>DROP</div>",
+    "<div id=content><h1>KEEP<span class=mw-editsection>DROP</span></h1><div id=toc><a "
+    "href=#a>DROP</a></div>" STORY "<div class=navbox>" LINKS("DROP") "</div></div><p>DROP</p>",
+    "<ul class=breadcrumbs><li>" LINKS(
+        "DROP") "</ul><article><header>KEEP</header>" STORY
+                "</article><article><div class=post-header>KEEP</div>KEEP</article>",
+    "<div>" LINKS("DROP") "</div><h1>KEEP</h1>" STORY "<h2>See also</h2><div>" LINKS("KEEP") "</div>",
+    "<table><td>" LINKS("DROP") "<td>" STORY "</table><center>" LINKS("DROP") "</center>",
+    "<div class=navheader><table><tr><th>DROP, a title<td><a href=/>Next</a></table></div>" STORY,
+    "<div><div>KEEP</div><div class=page_toc><a href=#a>DROP the first</a><a href=#b>DROP the second</a><a "
+    "href=#c>DROP</a></div></div>" STORY,
+    /* Indexes. */
+    "<nav>" LINKS("DROP") "</nav><ul><li>" LINKS("KEEP") "</ul><footer>DROP</footer>",
+    "<nav>" LINKS("KEEP") "</nav><nav>" LINKS("KEEP") "</nav>",
+    STORY "<div class=toc><dl><dt>" LINKS("KEEP") "</dl></div>",
+    /* Names that mislead. */
+    "<div class=has-sidebar><p>KEEP</p><div class=sidebar>" LINKS("DROP") "</div></div>",
+    "<div class=sidebar-layout>" LINKS("KEEP") "</div><footer>DROP</footer>",
+    "<div class=sidebar><h1>KEEP</h1><p>KEEP, whatever the name</div><footer>DROP</footer>",
+    STORY
+    "<section id=the-file-menu><h2>The File menu</h2>" LINKS("KEEP") "</section><ul class=menu><li>KEEP</ul>",
+    STORY "<aside>KEEP</aside><p>KEEP<aside class=footnote>" LINKS("KEEP") "</aside>",
+    STORY "<blockquote>KEEP<footer>KEEP</footer></blockquote>",
+    /* Content in the wrong place. */
+    "DROP<nav><main>KEEP</main>",
+    "<p>KEEP</p><header><nav>DROP</nav>" STORY STORY STORY STORY,
+    "<div id=app></div><noscript>" STORY "</noscript>",
+};
+
+static size_t count_of(struct str text, struct str word)
+{
+    size_t count = 0;
+    for (; (text = str_skip(text, str_find(text, word))).len; text = str_skip(text, word.len))
+        count++;
+    return count;
+}
+
+TEST_ROWS(drops_furniture_and_keeps_content, COUNT_OF(pages))
+{
+    struct prose prose = {0};
+    struct str html = str_of(pages[_i]);
+    read_page(&prose, html);
+    const struct buf *outputs[] = {&prose.text, &prose.markdown};
+    for (size_t i = 0; i < COUNT_OF(outputs); i++) {
+        ck_assert_uint_eq(count_of(buf_str(outputs[i]), STR("KEEP")), count_of(html, STR("KEEP")));
+        ck_assert_uint_eq(count_of(buf_str(outputs[i]), STR("DROP")), 0);
+    }
+    prose_free(&prose);
+}
+
+TEST(bounds_indentation)
+{
+    struct prose prose = {0};
+    struct buf html = {0};
+    for (int i = 0; i < 1000; i++)
+        buf_add(&html, STR("<blockquote><ol><li>x"));
+    read_page(&prose, buf_str(&html));
+    ck_assert_uint_eq(count_of(buf_str(&prose.markdown), STR("x")), 1000);
+    ck_assert_uint_lt(prose.markdown.len, 10 * html.len);
+    buf_free(&html);
+    prose_free(&prose);
+}
+
+TEST(stops_at_the_limit_and_reads_on_afterwards)
+{
+    struct prose prose = {0};
+    struct buf html = {0};
+    buf_add(&html, STR("<a href=/"));
+    buf_add_repeated(&html, 'x', 30000);
+    buf_add_char(&html, '>');
+    for (int i = 0; i < 10000; i++)
+        buf_add(&html, STR("<p>a"));
+    read_page(&prose, buf_str(&html));
+    ck_assert(prose.truncated);
+    ck_assert_uint_lt(prose.markdown.len, PROSE_MAX_MARKDOWN + MIB);
+
+    read_page(&prose, STR("b"));
+    ck_assert(!prose.truncated);
+    ASSERT_STR(buf_str(&prose.markdown), "b\n");
+    buf_free(&html);
+    prose_free(&prose);
+}
