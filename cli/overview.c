@@ -1,0 +1,124 @@
+#include "cli/overview.h"
+
+#include <stdlib.h>
+
+#include "base/json.h"
+#include "shm/view.h"
+#include "store/timeline.h"
+
+#define RATE_WINDOW (10 * SECOND)
+
+static struct snapshot *look_at_ring(const char *directory)
+{
+    struct ring *ring = segment_visit(directory, SEGMENT_LOOK);
+    if (!ring) {
+        struct snapshot *nothing = mem_zalloc(sizeof *nothing);
+        nothing->phase = PHASE_STOPPED;
+        return nothing;
+    }
+    struct snapshot *snapshot = snapshot_take(ring);
+    segment_leave(ring);
+    return snapshot;
+}
+
+static enum crawl_state state_of(const struct snapshot *snapshot, const struct tally *tally)
+{
+    if (snapshot->phase >= PHASE_STOPPED)
+        return tally->finished ? CRAWL_FINISHED : CRAWL_STOPPED;
+    if (snapshot->stop_asked || snapshot->phase == PHASE_STOPPING)
+        return CRAWL_STOPPING;
+    return snapshot->phase == PHASE_PAUSED ? CRAWL_PAUSED : CRAWL_RUNNING;
+}
+
+static void set_rates(struct overview *overview, uint64_t pages, uint64_t bytes, int64_t duration)
+{
+    if (duration <= 0)
+        return;
+    overview->pages_per_second = (double)pages * SECOND / (double)duration;
+    overview->bytes_per_second = (double)bytes * SECOND / (double)duration;
+}
+
+static void measure_rates(struct overview *overview, struct txn *txn)
+{
+    const struct tally *tally = &txn->tally;
+    int64_t now = clock_wall();
+    int64_t start = MAX((now - RATE_WINDOW) / SECOND * SECOND, now - overview->snapshot->age);
+    struct timeline_sample then;
+    if (!overview_is_live(overview))
+        set_rates(overview, tally->pages, tally->bytes, tally->elapsed);
+    else if (overview->state != CRAWL_PAUSED && timeline_seek(txn, start, &then))
+        set_rates(overview, tally->responses - then.responses, tally->all_bytes - then.bytes, now - start);
+}
+
+void overview_take(struct overview *overview, struct crawl *crawl)
+{
+    /* The ring first: if the run has ended by then, the store has all that it did. */
+    *overview =
+        (struct overview){.snapshot = look_at_ring(crawl->directory), .disk_bytes = store_size(crawl->store)};
+    struct txn txn;
+    store_read(crawl->store, &txn);
+    crawl_refresh(crawl, &txn);
+    overview->tally = txn.tally;
+    overview->state = state_of(overview->snapshot, &txn.tally);
+    measure_rates(overview, &txn);
+    store_end(&txn);
+    overview->waiting =
+        waiting_explain(overview->snapshot, crawl->conf->global->keep_running && !overview->tally.due);
+}
+
+void overview_free(struct overview *overview)
+{
+    free(overview->snapshot);
+}
+
+uint64_t overview_count(const struct overview *overview, enum url_state state)
+{
+    return state == URL_QUEUED ? overview->tally.due : overview->tally.states[state];
+}
+
+const char *overview_state_name(enum crawl_state state)
+{
+    static const char *const names[] = {"running", "paused", "stopping", "stopped", "finished"};
+    return names[state];
+}
+
+const char *overview_limit(const struct overview *overview)
+{
+    static const char *const names[] = {NULL, "max-pages", "max-bytes", "max-duration"};
+    uint32_t limit = overview->tally.limit;
+    return overview->state == CRAWL_FINISHED && limit < COUNT_OF(names) ? names[limit] : NULL;
+}
+
+static void add_reasons(struct buf *out, const struct tally *tally)
+{
+    json_open(out, "reasons", '{');
+    for (int reason = REASON_NONE + 1; reason < REASON_COUNT; reason++)
+        if (tally->reasons[reason])
+            json_add_int(out, reason_name(reason), (int64_t)tally->reasons[reason]);
+    json_close(out, '}');
+}
+
+void overview_json(struct buf *out, const struct overview *overview)
+{
+    const struct tally *tally = &overview->tally;
+    json_add_text(out, "state", str_of(overview_state_name(overview->state)));
+    for (int state = 0; state < URL_STATE_COUNT; state++)
+        json_add_int(out, urls_state_name(state), (int64_t)overview_count(overview, state));
+    add_reasons(out, tally);
+    json_add_int(out, "truncated", (int64_t)tally->truncated);
+    json_add_int(out, "hosts", tally->last_host);
+    json_add_int(out, "pass", tally->pass);
+    json_add_text_or_null(out, "limit", str_of(overview_limit(overview)));
+    json_add_int(out, "pages", (int64_t)tally->pages);
+    json_add_int(out, "bytes", (int64_t)tally->bytes);
+    json_add_int(out, "disk_bytes", (int64_t)overview->disk_bytes);
+    json_add_real(out, "seconds", (double)tally->elapsed / SECOND);
+    json_add_real(out, "pages_per_second", overview->pages_per_second);
+    json_add_real(out, "bytes_per_second", overview->bytes_per_second);
+    json_add_text_or_null(out, "waiting_on", str_of(overview->waiting.on));
+    json_add_text_or_null(out, "waiting_cause", str_of(overview->waiting.cause));
+    json_add_text_or_null(out, "advice", str_of(overview->waiting.advice));
+    json_add_int(out, "in_flight", (int64_t)overview->snapshot->counters[COUNTER_transfers]);
+    json_add_int(out, "active", overview->snapshot->active);
+    view_workers_json(out, overview->snapshot);
+}
