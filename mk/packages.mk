@@ -6,4 +6,4 @@ need = $(if $(filter no,$(PACKAGES)),,@scripts/packages install $(1))
 
 # What follows an install is left to another make, which sees the new packages, and uses every core.
 JOBS ?= $(shell nproc)
-SUBMAKE = $(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
+SUBMAKE = $(MAKE) $(if $(V),,--silent) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
