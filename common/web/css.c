@@ -199,8 +199,20 @@ static bool read_token(struct css *css, struct str *url)
     return false;
 }
 
+/* Most style attributes have no "u" for a url(), no escape to spell one, and no string. */
+static bool may_hold_url(struct str text)
+{
+    static const bool needed[256] = {['u'] = true, ['U'] = true, ['\\'] = true, ['"'] = true, ['\''] = true};
+    size_t at = 0;
+    while (at < text.len && !needed[(uint8_t)text.ptr[at]])
+        at++;
+    return at < text.len;
+}
+
 bool css_next_url(struct css *css, struct str *url)
 {
+    if (!may_hold_url(css->rest))
+        return false;
     while (css->rest.len)
         if (read_token(css, url) && !css->ignoring) {
             css->ignoring = css->importing;

@@ -9,7 +9,7 @@ enum { PRESCAN_SIZE = 1024 };
 /* A label that could be read as ASCII is not in UTF-16, whatever it says. */
 static const struct charset *by_ascii_label(struct str label)
 {
-    const struct charset *charset = charset_by_label(label);
+    const struct charset *charset = label.len ? charset_by_label(label) : NULL;
     return charset == charset_utf16le || charset == charset_utf16be ? charset_utf8 : charset;
 }
 

@@ -65,7 +65,7 @@ void document_open(struct document *document, const struct document_input *input
     };
     struct headers_type given = headers_content_type(document->input.head);
     document->charset = charset_take_bom(&document->text);
-    if (!document->charset)
+    if (!document->charset && given.charset.len)
         document->charset = charset_by_label(given.charset);
     document->type = find_type(document, given.media);
     if (!document->charset)
@@ -171,7 +171,7 @@ static void search(struct harvest *harvest)
                      : document->charset == charset_utf8 ? HARVEST_WHERE_VALID
                                                          : HARVEST_ONLY_ASCII;
     if (document->type == DOCUMENT_CSS) {
-        struct harvest_value sheet = harvest_literal(document->text, NULL);
+        struct harvest_value sheet = harvest_value(document->text, NULL);
         harvest_css(harvest, &sheet);
     } else {
         harvest_html(harvest, document->text, document_syntax(document), NULL);

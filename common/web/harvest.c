@@ -3,13 +3,7 @@
 
 #include "web/charset.h"
 #include "web/css.h"
-#include "web/entity.h"
 #include "web/srcset.h"
-
-static enum entity_place place_of(const struct harvest_value *value)
-{
-    return value->in_text ? ENTITY_IN_TEXT : ENTITY_IN_ATTRIBUTE;
-}
 
 static bool fits_in_memory(struct harvest *harvest, struct str text, char escape)
 {
@@ -20,22 +14,18 @@ static bool fits_in_memory(struct harvest *harvest, struct str text, char escape
     return false;
 }
 
-struct harvest_value harvest_literal(struct str text, struct harvest_value *outer)
+bool harvest_decode(struct harvest *harvest, struct harvest_value *value, enum entity_place place)
 {
-    return (struct harvest_value){.text = text, .outer = outer, .escapes = outer ? outer->escapes : 0};
-}
-
-struct harvest_value harvest_escaped(struct harvest *harvest, struct str written, bool in_text,
-                                     struct harvest_value *outer)
-{
-    struct harvest_value value = harvest_literal(written, outer);
-    struct buf *memory = &harvest->memory->values[value.escapes++];
-    value.in_text = in_text;
-    value.unmapped = written;
-    value.text = fits_in_memory(harvest, written, '&') ? entity_view(memory, written, place_of(&value))
-                                                       : str_head(written, 0);
-    value.decoded = value.text.ptr != written.ptr;
-    return value;
+    struct buf *memory = &harvest->memory->values[value->escapes++];
+    if (str_find_char(value->text, '&') == STR_NONE)
+        return true;
+    if (!fits_in_memory(harvest, value->text, '&'))
+        return false;
+    value->decoded = true;
+    value->place = place;
+    value->unmapped = value->text;
+    value->text = entity_view(memory, value->text, place);
+    return true;
 }
 
 /* Where a byte of the value's text was written. It only goes forward, which keeps the cost linear. */
@@ -52,7 +42,7 @@ static const char *locate(struct harvest *harvest, struct harvest_value *value, 
         }
         for (; value->mapped < offset; value->mapped += scratch->len) {
             scratch->len = 0;
-            entity_take(scratch, &value->unmapped, place_of(value));
+            entity_take(scratch, &value->unmapped, value->place);
         }
         at = value->unmapped.ptr;
     }

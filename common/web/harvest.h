@@ -2,6 +2,7 @@
 #pragma once
 
 #include "web/document.h"
+#include "web/entity.h"
 
 enum {
     HARVEST_MAX_NESTING = 4,     /* a page, and the srcdoc frames within one another in it */
@@ -36,17 +37,21 @@ struct harvest_value {
     struct str text;
     struct harvest_value *outer; /* the srcdoc that it is in, or NULL */
     unsigned escapes;
-    bool decoded, in_text;
+    bool decoded;
+    enum entity_place place;
     struct str unmapped; /* what is written from `mapped` bytes into `text` on */
     size_t mapped;
 };
 
-/* A value that was written as it is. */
-struct harvest_value harvest_literal(struct str text, struct harvest_value *outer);
+/* A value just as it is written. */
+static inline struct harvest_value harvest_value(struct str written, struct harvest_value *outer)
+{
+    return (struct harvest_value){.text = written, .outer = outer, .escapes = outer ? outer->escapes : 0};
+}
 
-/* One that has character references, which lasts until the next at that nesting. Empty if it is too long. */
-struct harvest_value harvest_escaped(struct harvest *harvest, struct str written, bool in_text,
-                                     struct harvest_value *outer);
+/* Decodes its character references, into memory that lasts until the next value at that nesting.
+ * False if it is too long for that. */
+bool harvest_decode(struct harvest *harvest, struct harvest_value *value, enum entity_place place);
 
 /* Whether `text` can be used as it is. If not, the search stops. */
 bool harvest_trusts(struct harvest *harvest, struct str text);

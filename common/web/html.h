@@ -73,11 +73,19 @@ void html_start(struct html *html, struct str text, enum html_syntax syntax);
 /* False at the end of the input. */
 bool html_next(struct html *html, struct html_token *token);
 
+/* The attributes that a search is after. All zeros has none. */
+struct html_watch {
+    uint8_t endings[3][16];
+    unsigned count;
+};
+
+/* `name` has at least three bytes. */
+void html_watch(struct html_watch *watch, struct str name);
+
 /* The next tag or instruction that might matter to a search for links, several times faster. It passes over
- * text, and may pass over end tags and start tags, but never over <a>, <area>, <base>, a raw element, or a
- * tag that gives a value to an attribute whose name ends otherwise than "class" and "id" do, in "ss" or "id".
- */
-bool html_next_notable(struct html *html, struct html_token *token);
+ * text and may pass over tags, but never the start of <a>, <area>, <base>, a raw or a foreign element, or of
+ * one that gives a value to a watched attribute. */
+bool html_next_notable(struct html *html, const struct html_watch *watch, struct html_token *token);
 
 /* False if no start tag of that element is left in the input, for certain. Far faster than tokenizing. */
 bool html_may_hold(const struct html *html, enum html_tag tag);

@@ -72,10 +72,15 @@ static const uint8_t roles[HTML_TAG_COUNT][ATTRIBUTE_COUNT] = {
 };
 
 static struct keyword_index by_name;
+static struct html_watch watch;
 
 __attribute__((constructor)) static void index_names(void)
 {
     keyword_index(&by_name, names, COUNT_OF(names));
+    /* SVG's presentation attributes need no watching, since its tags are never passed over. */
+    for (enum attribute attribute = OTHER + 1; attribute < ATTRIBUTE_COUNT; attribute++)
+        if (general_roles[attribute].anywhere != AS_NONE || general_roles[attribute].in_svg != AS_CSS)
+            html_watch(&watch, names[attribute]);
 }
 
 /* A page or a srcdoc, and the token that we are at. */
@@ -239,7 +244,7 @@ static bool read_token(struct page *page)
                html_find_attribute(token, names[HREF], &href)) {
         read_value(page, href, AS_EMBED);
     }
-    return html_next_notable(&page->html, &page->token);
+    return html_next_notable(&page->html, &watch, &page->token);
 }
 
 /* Moves to the first <base> that has an href and is not in a template. */

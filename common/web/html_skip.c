@@ -4,22 +4,36 @@
  * tokenizer in its plain state, whether it ends a tag or stands in text. So we look for the first byte that
  * could mean anything more, and let the tokenizer go on from the last ">" before it. Such a byte is
  *
- *   - an "=", but for those in class=" and id=";
- *   - a ">" within the quotes that those open;
+ *   - an "=" that may follow a watched name, or that no double quote follows;
+ *   - a ">" within double quotes that an "=" opened;
  *   - the "<" of a comment, of a raw or foreign element, or of a tag that needs no "=" to be a link.
  *
  * A false alarm costs only time. Without AVX2 nothing is passed over, and the tokenizer reads every tag. */
 #include "web/html_private.h"
+
+/* Three bytes are matched against many words at once: each is looked up by its low four bits, which a letter
+ * has in either case, and they match if one bit is set in all three answers. */
+#define LOW(letter) ((letter)&0xf)
+
+enum { BEHIND = 3, AHEAD = 3 };
+
+void html_watch(struct html_watch *watch, struct str name)
+{
+    /* Names that end alike share a bit, so that few others match by mixing their letters. */
+    const char *ending = name.ptr + name.len - BEHIND;
+    uint8_t alike = watch->endings[BEHIND - 1][LOW(ending[BEHIND - 1])];
+    uint8_t bit = alike ? alike : (uint8_t)(1U << watch->count++ % 8);
+    for (int place = 0; place < BEHIND; place++)
+        watch->endings[place][LOW(ending[place])] |= bit;
+}
 
 #if defined(__x86_64__)
 #include <immintrin.h>
 
 #define AVX2 __attribute__((target("avx2")))
 
-enum { BEHIND = 2, BLOCK = 64, AHEAD = 3 };
+enum { BLOCK = 64 };
 
-/* The three bytes after a "<" are each looked up by their low four bits, which letters have in either case.
- * A tag is notable if one bit is set in all three answers. */
 enum {
     A = 1, /* <a, <area, and by the same low bits <!--: whatever the other two bytes are */
     S = 2, /* <script, <style, <svg */
@@ -30,8 +44,6 @@ enum {
     PLAIN = 64, /* <plaintext */
     MA = 128,   /* <math, <base */
 };
-
-#define LOW(letter) ((letter)&0xf)
 
 static const uint8_t notable_names[AHEAD][16] = {
     {[LOW('a')] = A,
@@ -84,31 +96,39 @@ AVX2 static inline uint64_t bits(__m256i bytes)
     return (uint32_t)_mm256_movemask_epi8(bytes);
 }
 
-AVX2 static inline __m256i look_up(const char *at, int place)
+AVX2 static inline __m256i look_up(const uint8_t table[16], const char *at)
 {
-    __m256i table = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)notable_names[place]));
-    return _mm256_shuffle_epi8(table | _mm256_set1_epi8(place ? A : 0), load(at + 1 + place));
+    return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)table)), load(at));
 }
 
-AVX2 static inline void mark_half(struct marks *marks, const char *at, int shift)
+AVX2 static inline __m256i is_zero(__m256i bytes)
 {
-    __m256i dull_name =
-        _mm256_cmpeq_epi8(look_up(at, 0) & look_up(at, 1) & look_up(at, 2), _mm256_setzero_si256());
-    __m256i class_or_id = (is(at - 2, 's') & is(at - 1, 's')) | (is(at - 2, 'i') & is(at - 1, 'd'));
-    __m256i dull_equals = (class_or_id & is(at + 1, '"')) | is(at - 1, '>');
-    marks->alarms |= bits((is(at, '<') & ~dull_name) | (is(at, '=') & ~dull_equals)) << shift;
+    return _mm256_cmpeq_epi8(bytes, _mm256_setzero_si256());
+}
+
+AVX2 static inline void mark_half(struct marks *marks, const struct html_watch *watch, const char *at,
+                                  int shift)
+{
+    __m256i name =
+        look_up(notable_names[0], at + 1) &
+        ((look_up(notable_names[1], at + 2) & look_up(notable_names[2], at + 3)) | _mm256_set1_epi8(A));
+    __m256i watched = look_up(watch->endings[0], at - 3) & look_up(watch->endings[1], at - 2) &
+                      look_up(watch->endings[2], at - 1);
+    __m256i no_space = _mm256_cmpgt_epi8(load(at - 1), _mm256_set1_epi8(' '));
+    __m256i dull_equals = (is_zero(watched) & no_space & is(at + 1, '"')) | is(at - 1, '>');
+    marks->alarms |= bits((is(at, '<') & ~is_zero(name)) | (is(at, '=') & ~dull_equals)) << shift;
     marks->closes |= bits(is(at, '>')) << shift;
     marks->opening_quotes |= bits(is(at, '"') & is(at - 1, '=')) << shift;
     marks->other_quotes |= bits(is(at, '"') & ~is(at - 1, '=')) << shift;
 }
 
-AVX2 static const char *skip_dull_markup(const char *at, const char *end)
+AVX2 static const char *skip_dull_markup(const struct html_watch *watch, const char *at, const char *end)
 {
     const char *resume = at;
     for (bool in_value = false; end - at >= BLOCK + AHEAD; at += BLOCK) {
         struct marks marks = {0};
-        mark_half(&marks, at, 0);
-        mark_half(&marks, at + BLOCK / 2, BLOCK / 2);
+        mark_half(&marks, watch, at, 0);
+        mark_half(&marks, watch, at + BLOCK / 2, BLOCK / 2);
 
         /* Adding sends a carry from each opening quote to the next quote or ">", in this block or a later
          * one. */
@@ -147,9 +167,8 @@ bool html_has_vectors(void)
 
 #else
 
-enum { BEHIND = 0 };
-
-static const char *skip_dull_markup(const char *at, const char *end __attribute__((unused)))
+static const char *skip_dull_markup(const struct html_watch *watch __attribute__((unused)), const char *at,
+                                    const char *end __attribute__((unused)))
 {
     return at;
 }
@@ -166,11 +185,11 @@ bool html_has_vectors(void)
 
 #endif
 
-bool html_next_notable(struct html *html, struct html_token *token)
+bool html_next_notable(struct html *html, const struct html_watch *watch, struct html_token *token)
 {
     bool plain_state = html->syntax == HTML_SYNTAX_HTML && html->raw == HTML_UNKNOWN && html->depth == 0;
     if (html->vectors && plain_state && html->at >= html->start + BEHIND)
-        html->at = skip_dull_markup(html->at, html->end);
+        html->at = skip_dull_markup(watch, html->at, html->end);
     while (html_next(html, token))
         if (token->type != HTML_TOKEN_TEXT)
             return true;
