@@ -1,5 +1,4 @@
 /* html_links - which attributes and elements of a page hold links, and of what kind. */
-#include "web/entity.h"
 #include "web/harvest.h"
 #include "web/headers.h"
 #include "web/keyword.h"
@@ -164,9 +163,9 @@ static void read_lazy(struct harvest *harvest, struct harvest_value *value)
 static void read_value(const struct page *page, struct str written, enum role role)
 {
     struct harvest *harvest = page->harvest;
-    struct harvest_value value = harvest_escaped(harvest, written, false, page->outer);
+    struct harvest_value value = harvest_value(written, page->outer);
     enum reference_kind kind;
-    if (value.text.len == 0 && written.len)
+    if (!harvest_decode(harvest, &value, ENTITY_IN_ATTRIBUTE))
         return;
 
     switch (role) {
@@ -223,10 +222,9 @@ static bool read_style(struct page *page)
     while (html_next(&page->html, &page->token)) {
         if (page->token.type != HTML_TOKEN_TEXT)
             return true;
-        struct harvest_value value =
-            page->token.literal ? harvest_literal(page->token.text, page->outer)
-                                : harvest_escaped(page->harvest, page->token.text, true, page->outer);
-        harvest_css(page->harvest, &value);
+        struct harvest_value value = harvest_value(page->token.text, page->outer);
+        if (page->token.literal || harvest_decode(page->harvest, &value, ENTITY_IN_TEXT))
+            harvest_css(page->harvest, &value);
     }
     return false;
 }
@@ -269,13 +267,12 @@ static bool find_base(struct page *page, struct str *href)
 static void apply_base(struct page *page, struct url *base)
 {
     struct harvest *harvest = page->harvest;
-    struct str written;
-    if (!find_base(page, &written))
-        return;
-    struct str href = str_trim(harvest_escaped(harvest, written, false, page->outer).text);
-    if (!harvest_trusts(harvest, href))
+    struct harvest_value value = harvest_value(STR(""), page->outer);
+    if (!find_base(page, &value.text) || !harvest_decode(harvest, &value, ENTITY_IN_ATTRIBUTE) ||
+        !harvest_trusts(harvest, value.text))
         return;
 
+    struct str href = str_trim(value.text);
     struct buf *memory = &harvest->memory->bases[nesting_of(page->outer)];
     memory->len = 0;
     enum url_result result = url_resolve(memory, harvest->base, href, harvest->document->charset, base);
