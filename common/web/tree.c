@@ -65,6 +65,7 @@ struct builder {
     size_t top; /* open[0] is the root and is never closed, so a search gives 0 for "none" */
     struct open {
         struct tree_node *node;
+        enum html_tag tag; /* the node's, here so that searches stay in the cache */
         struct str name;
     } open[TREE_MAX_DEPTH];
 };
@@ -93,7 +94,7 @@ static struct tree_node *current(const struct builder *builder)
 
 static unsigned sets_at(const struct builder *builder, size_t depth)
 {
-    return sets[builder->open[depth].node->tag];
+    return sets[builder->open[depth].tag];
 }
 
 static size_t find_set(const struct builder *builder, unsigned wanted, unsigned stop)
@@ -108,9 +109,9 @@ static size_t find_element(const struct builder *builder, const struct html_toke
 {
     for (size_t depth = builder->top; depth; depth--) {
         const struct open *open = &builder->open[depth];
-        if (open->node->tag == token->tag && (token->tag || str_equal_nocase(open->name, token->name)))
+        if (open->tag == token->tag && (token->tag || str_equal_nocase(open->name, token->name)))
             return depth;
-        if (sets[open->node->tag] & stop)
+        if (sets[open->tag] & stop)
             break;
     }
     return 0;
@@ -139,8 +140,8 @@ static void adopt(struct builder *builder, size_t depth, size_t block_depth)
     append(formatting->parent, block);
 
     size_t within = builder->top - block_depth;
-    builder->open[depth].node = block;
-    builder->open[depth + 1].node = copy;
+    builder->open[depth] = (struct open){.node = block, .tag = block->tag};
+    builder->open[depth + 1] = (struct open){.node = copy, .tag = copy->tag};
     memmove(&builder->open[depth + 2], &builder->open[block_depth + 1], within * sizeof(struct open));
     builder->top = depth + 1 + within;
 }
@@ -169,7 +170,7 @@ static struct tree_node *open_element(struct builder *builder, const struct html
     node->is_foreign = token->space != HTML_SPACE_HTML;
     append(current(builder), node);
     if (!token->empty)
-        builder->open[++builder->top] = (struct open){node, token->name};
+        builder->open[++builder->top] = (struct open){node, token->tag, token->name};
     return node;
 }
 
@@ -180,7 +181,7 @@ static bool make_way_in_table(struct builder *builder, unsigned part)
     size_t parent = find_set(builder, parents, INERT);
     if (!parent)
         return false;
-    enum html_tag tag = builder->open[parent].node->tag;
+    enum html_tag tag = builder->open[parent].tag;
     builder->top = tag == HTML_CAPTION || tag == HTML_COLGROUP ? parent - 1 : parent;
     if (part & CELL && tag != HTML_TR)
         open_element(builder, &(struct html_token){.tag = HTML_TR});
