@@ -108,7 +108,9 @@ inline store_verify()
         NEVER(page_lost, !counted[i] || body_from[i] == 0 || links_from[i] == 0);
         NEVER(halves_mixed, body_from[i] != links_from[i])
     };
+#ifndef OVERLOOK_MARKS_LEFT /* not a rule: it lets the search go on to the harm that a stray mark does */
     for (i : 1 .. IDS - 1) {
         NEVER(mark_left, mark[i] != 0)
     }
+#endif
 }

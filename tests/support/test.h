@@ -12,7 +12,7 @@
 #include "base/str.h"
 #include "tests/support/scratch.h"
 
-void test_register(const char *file, const TTest *test, int rows);
+void test_register(const char *file, const TTest *test, int count);
 
 /* Runs once for each `_i` from 0 to rows - 1. */
 #define TEST_ROWS(name, rows)                                               \
