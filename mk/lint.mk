@@ -3,7 +3,7 @@
 TREE = $(filter-out $(BUILD)/ build/ crawl/,$(wildcard */)) .ci
 find_sources = $(sort $(shell find $(TREE) -name node_modules -prune -o -type f $(1) -print))
 C_FILES = $(call find_sources,-name '*.c')
-SHELL_SCRIPTS = $(shell grep -IlE '^#!.*[/ ](ba)?sh$$' $(call find_sources,-perm -u+x))
+SHELL_SCRIPTS = $(shell grep -IlE '^[\#]!.*[/ ](ba)?sh$$' $(call find_sources,-perm -u+x))
 
 # The analyzer's own budget of 225,000 steps a function takes most of the time, and tests do without it.
 TIDY_FLAGS := -Xclang -analyzer-config -Xclang max-nodes=20000
