@@ -31,6 +31,7 @@ void html_watch(struct html_watch *watch, struct str name)
 #include <immintrin.h>
 
 #define AVX2 __attribute__((target("avx2")))
+#define AVX2_INLINE AVX2 __attribute__((always_inline)) static inline
 
 enum { BLOCK = 64 };
 
@@ -81,33 +82,32 @@ struct marks {
     uint64_t alarms, closes, opening_quotes, other_quotes;
 };
 
-AVX2 static inline __m256i load(const char *at)
+AVX2_INLINE __m256i load(const char *at)
 {
     return _mm256_loadu_si256((const void *)at);
 }
 
-AVX2 static inline __m256i is(const char *at, char c)
+AVX2_INLINE __m256i is(const char *at, char c)
 {
     return _mm256_cmpeq_epi8(load(at), _mm256_set1_epi8(c));
 }
 
-AVX2 static inline uint64_t bits(__m256i bytes)
+AVX2_INLINE uint64_t bits(__m256i bytes)
 {
     return (uint32_t)_mm256_movemask_epi8(bytes);
 }
 
-AVX2 static inline __m256i look_up(const uint8_t table[16], const char *at)
+AVX2_INLINE __m256i look_up(const uint8_t table[16], const char *at)
 {
     return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)table)), load(at));
 }
 
-AVX2 static inline __m256i is_zero(__m256i bytes)
+AVX2_INLINE __m256i is_zero(__m256i bytes)
 {
     return _mm256_cmpeq_epi8(bytes, _mm256_setzero_si256());
 }
 
-AVX2 static inline void mark_half(struct marks *marks, const struct html_watch *watch, const char *at,
-                                  int shift)
+AVX2_INLINE void mark_half(struct marks *marks, const struct html_watch *watch, const char *at, int shift)
 {
     __m256i name =
         look_up(notable_names[0], at + 1) &
