@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -95,4 +96,25 @@ void spill_free(struct spill *spill)
 {
     spill_reset(spill);
     buf_free(&spill->memory);
+}
+
+void *spill_zalloc(size_t size)
+{
+    if (size < SPILL_MEMORY)
+        return mem_zalloc(size);
+    int fd = open_nameless();
+    errno = posix_fallocate(fd, 0, (off_t)size); /* or else a full disk would end in SIGBUS */
+    if (errno)
+        fail();
+    void *zeros = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    close(fd);
+    return mem_check(zeros == MAP_FAILED ? NULL : zeros);
+}
+
+void spill_release(void *zeros, size_t size)
+{
+    if (size < SPILL_MEMORY)
+        free(zeros);
+    else
+        munmap(zeros, size);
 }

@@ -28,3 +28,7 @@ struct str spill_view(struct spill *spill);
 /* Empties it, and keeps its memory for the next use. */
 void spill_reset(struct spill *spill);
 void spill_free(struct spill *spill);
+
+/* `size` zeros that may be changed in place. If they are many, such a file holds them. */
+void *spill_zalloc(size_t size) __attribute__((returns_nonnull));
+void spill_release(void *zeros, size_t size);

@@ -43,6 +43,11 @@ int str_compare(struct str a, struct str b)
     return order ? order : (a.len > b.len) - (a.len < b.len);
 }
 
+int str_order(const void *a, const void *b)
+{
+    return str_compare(*(const struct str *)a, *(const struct str *)b);
+}
+
 struct str str_trim(struct str s)
 {
     while (s.len && ascii_is_space(s.ptr[0]))

@@ -100,6 +100,7 @@ size_t str_find_nocase(struct str s, struct str needle);
 bool str_equal_nocase(struct str a, struct str b);
 bool str_starts_nocase(struct str s, struct str prefix);
 int str_compare(struct str a, struct str b);
+int str_order(const void *a, const void *b); /* the same for qsort() */
 struct str str_trim(struct str s);
 
 /* Returns what comes before the first `separator`, or all of `*rest`, and leaves what follows in `*rest`. */

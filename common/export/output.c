@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <libgen.h>
 #include <signal.h>
 #include <stdio.h>
@@ -17,13 +18,13 @@
 enum { BATCH = 256 * KIB };
 #define LONGEST_READ (100 * MILLISECOND)
 
-static const char *volatile unfinished;
+static const struct output *volatile unfinished;
 
 static bool clean_up(const char *message)
 {
     (void)message;
     if (unfinished)
-        unlink(unfinished);
+        unlinkat(unfinished->folder, unfinished->temporary, 0);
     progress_clear();
     return true;
 }
@@ -37,6 +38,10 @@ static void end_by_signal(int number)
 static void prepare_for_trouble(void)
 {
     static const int signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    static bool prepared;
+    if (prepared)
+        return;
+    prepared = true;
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
         struct sigaction old, action = {.sa_handler = end_by_signal, .sa_flags = SA_RESETHAND};
         if (sigaction(signals[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
@@ -46,42 +51,45 @@ static void prepare_for_trouble(void)
     log_on_fatal(clean_up);
 }
 
-static _Noreturn void fail(const struct output *output)
+void output_fail(const char *path)
 {
     if (errno == EPIPE) {
         clean_up(NULL);
         _exit(EXIT_DONE);
     }
-    log_fatal("cannot write %s: %s; %s", output->path ? output->path : "to standard output", strerror(errno),
+    log_fatal("cannot write %s: %s; %s", path ? path : "to standard output", strerror(errno),
               errno == ENOSPC || errno == EDQUOT ? "free some space and run the same command again"
                                                  : "send the result somewhere else");
 }
 
-/* A path beside `path`, for free(). */
-static char *sibling(const char *path, const char *name)
+/* Takes over `folder`. */
+static void open_temporary(struct output *output, int folder, const char *path)
 {
-    char *copy = str_dup(str_of(path));
-    struct buf out = {0};
-    buf_printf(&out, "%s/%s", dirname(copy), name);
-    free(copy);
-    buf_cstr(&out);
-    return out.ptr;
+    const char *slash = strrchr(path, '/');
+    output->folder = folder;
+    output->name = str_dup(str_of(slash ? slash + 1 : path));
+    snprintf(output->temporary, sizeof output->temporary, ".ringcrawl-%d-%" PRIx64, getpid(), clock_wall());
+    unfinished = output;
+    output->fd =
+        folder < 0 ? -1 : openat(folder, output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (output->fd < 0)
+        output_fail(output->path);
 }
 
-/* `old` is the file that it will replace, or NULL. */
-static void open_temporary(struct output *output, const struct stat *old)
+/* `old` is the file that it will replace, or NULL. That keeps its mode, and a symbolic link to it stays one.
+ */
+static void open_file(struct output *output, const struct stat *old)
 {
-    char *resolved = old ? realpath(output->path, NULL) : NULL; /* a symbolic link stays one */
-    if (resolved) {
-        free(output->path);
-        output->path = resolved;
-    }
-    mode_t mask = umask(0);
-    umask(mask);
-    unfinished = output->temporary = sibling(output->path, ".ringcrawl-XXXXXX");
-    output->fd = mkostemp(output->temporary, O_CLOEXEC);
-    if (output->fd >= 0)
-        fchmod(output->fd, old ? old->st_mode & 0777 : 0666 & ~mask);
+    char *path = old ? realpath(output->path, NULL) : str_dup(str_of(output->path));
+    if (!path || str_ends(str_of(path), STR("/")))
+        output_fail(output->path);
+    char *copy = str_dup(str_of(path));
+    open_temporary(output, open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC), path);
+    if (old)
+        fchmod(output->fd, old->st_mode & 0777);
+    output->synced = true;
+    free(copy);
+    free(path);
 }
 
 static bool is_standard_output(const struct stat *file)
@@ -102,14 +110,19 @@ void output_open(struct output *output, const char *path)
     if (exists && is_standard_output(&old))
         return;
     output->path = str_dup(str_of(path));
-    if (exists && !S_ISREG(old.st_mode))
-        output->fd = open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC);
-    else if (exists || errno == ENOENT)
-        open_temporary(output, exists ? &old : NULL);
+    if (exists ? S_ISREG(old.st_mode) : errno == ENOENT)
+        open_file(output, exists ? &old : NULL);
     else
-        fail(output);
+        output->fd = open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC);
     if (output->fd < 0)
-        fail(output);
+        output_fail(path);
+}
+
+void output_open_in(struct output *output, int folder, const char *path)
+{
+    *output = (struct output){.path = str_dup(str_of(path))};
+    prepare_for_trouble();
+    open_temporary(output, fcntl(folder, F_DUPFD_CLOEXEC, 0), path);
 }
 
 bool output_is_terminal(const struct output *output)
@@ -119,10 +132,10 @@ bool output_is_terminal(const struct output *output)
 
 static void put(struct output *output, struct str bytes)
 {
-    if (!output->temporary && output_is_terminal(output))
+    if (!output->name && output_is_terminal(output))
         progress_clear();
     if (!file_write_all(output->fd, bytes))
-        fail(output);
+        output_fail(output->path);
     output->written += bytes.len;
 }
 
@@ -167,36 +180,34 @@ void output_breathe(struct output *output, struct txn *txn)
 
 static void take_name(struct output *output)
 {
-    if (fsync(output->fd) != 0 || rename(output->temporary, output->path) != 0)
-        fail(output);
-    unfinished = NULL;
-    char *path = sibling(output->path, ".");
-    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder >= 0) {
-        fsync(folder);
-        close(folder);
-    }
-    free(path);
+    if ((output->synced && fsync(output->fd) != 0) ||
+        renameat(output->folder, output->temporary, output->folder, output->name) != 0)
+        output_fail(output->path);
+    output->temporary[0] = '\0';
+    if (output->synced)
+        fsync(output->folder);
 }
 
 void output_close(struct output *output)
 {
     output_flush(output);
-    if (output->temporary)
+    if (output->name)
         take_name(output);
     output_discard(output);
 }
 
 void output_discard(struct output *output)
 {
-    if (output->temporary && unfinished) {
-        unlink(output->temporary);
+    if (output->temporary[0])
+        unlinkat(output->folder, output->temporary, 0);
+    if (output->name) {
         unfinished = NULL;
+        close(output->folder);
     }
     if (output->path)
         close(output->fd);
     free(output->path);
-    free(output->temporary);
+    free(output->name);
     buf_free(&output->pending);
     *output = (struct output){.fd = -1, .written = output->written};
 }

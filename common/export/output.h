@@ -23,12 +23,20 @@ struct output {
     int fd;
 
     /* Private. */
-    char *path, *temporary;
+    char *path;         /* NULL for standard output */
+    char *name;         /* of a file, in `folder` */
+    char temporary[48]; /* likewise; empty unless it is unfinished */
+    int folder;
+    bool synced;
     int64_t breathed_at;
 };
 
 /* NULL and "-" are standard output. */
 void output_open(struct output *output, const char *path);
+
+/* For one of many files: the last part of `path`, in the open `folder`. It replaces a symbolic link rather
+ * than follow it, and leaves the sync to the caller. */
+void output_open_in(struct output *output, int folder, const char *path);
 
 bool output_is_terminal(const struct output *output);
 
@@ -40,6 +48,9 @@ void output_breathe(struct output *output, struct txn *txn);
 void output_write(struct output *output, struct str bytes);
 struct sink output_sink(struct output *output);
 void output_flush(struct output *output);
+
+/* The usual message for a `path` that cannot be written, with the cause from errno. */
+_Noreturn void output_fail(const char *path);
 
 void output_close(struct output *output);
 

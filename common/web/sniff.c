@@ -89,6 +89,11 @@ bool sniff_may_link(struct str media)
     return family_of(media) != FOREIGN;
 }
 
+bool sniff_is_untyped(struct str media)
+{
+    return family_of(media) == UNTYPED;
+}
+
 enum document_type sniff_packed(struct str start, bool named_as_sitemap)
 {
     enum document_type type = as_listing(start, named_as_sitemap);

@@ -8,6 +8,9 @@ enum { SNIFF_SIZE = 16 * KIB }; /* as much as is looked at */
 /* False if that media type settles that a body is DOCUMENT_OTHER, unless it was named as a sitemap. */
 bool sniff_may_link(struct str media);
 
+/* Whether it says nothing, so that the first bytes decide. */
+bool sniff_is_untyped(struct str media);
+
 /* `media` is empty if none was given. `start` has no byte order mark, and is not UTF-16. */
 enum document_type sniff_type(struct str media, struct str start, bool named_as_sitemap);
 

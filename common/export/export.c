@@ -1,0 +1,120 @@
+/* export - what the formats share: walks over the store, and the opening of a page. */
+#include "export/export.h"
+
+#include "base/log.h"
+#include "export/progress.h"
+#include "web/headers.h"
+#include "web/robots.h"
+
+/* By bisection: the highest id that has a page at or after it. */
+static uint64_t find_last_page(struct txn *txn)
+{
+    uint64_t last = 0;
+    for (uint64_t bit = UINT64_C(1) << 63; bit; bit >>= 1)
+        if (pages_next(txn, &(struct page){.id = (last | bit) - 1}))
+            last |= bit;
+    return last;
+}
+
+void export_begin(struct export_job *job)
+{
+    struct txn txn;
+    store_read(job->store, &txn);
+    job->tally = txn.tally;
+    job->last_page = find_last_page(&txn);
+    store_end(&txn);
+}
+
+void export_end(struct export_job *job)
+{
+    progress_clear();
+    filter_free(&job->filter);
+    body_free(&job->body);
+    document_free(&job->document);
+    buf_free(&job->url_text);
+}
+
+bool export_next_url(struct export_job *job, struct txn *txn, struct url_entry *entry)
+{
+    progress_update(entry->id);
+    store_read(job->store, txn);
+    if (urls_next(txn, entry) && entry->id <= job->tally.last_url)
+        return true;
+    store_end(txn);
+    return false;
+}
+
+bool export_next_page(struct export_job *job, struct txn *txn, struct page *page)
+{
+    progress_update(job->pages_seen++);
+    store_read(job->store, txn);
+    if (pages_next(txn, page) && page->id <= job->last_page)
+        return true;
+    store_end(txn);
+    return false;
+}
+
+bool export_passes(const struct export_job *job, const struct page *page)
+{
+    return filter_passes(&job->filter, page->url, page->row.status, headers_content_type(page->head).media);
+}
+
+bool export_has_page(const struct url_entry *entry)
+{
+    return entry->row.page && entry->row.reason != REASON_CRASH;
+}
+
+struct str export_url(struct export_job *job, struct str url)
+{
+    struct url whole;
+    job->url_text.len = 0;
+    if (!url_split(url, &whole))
+        log_fatal("the store has a URL that makes no sense; run `ringcrawl check`");
+    url_without_userinfo(&job->url_text, &whole, &job->url);
+    return job->url.text;
+}
+
+void export_open_document(struct export_job *job, uint64_t limit)
+{
+    const struct page *page = &job->body.page;
+    export_url(job, page->url);
+    const struct options *options = conf_for_host(job->conf, url_hostname(&job->url));
+    struct str body = body_decoded(&job->body, MIN(limit, (uint64_t)options->max_page_size));
+    document_open(&job->document, &(struct document_input){
+                                      .url = &job->url,
+                                      .head = page->head,
+                                      .body = str_head(body, limit),
+                                      .agent = robots_product_token(str_of(options->user_agent)),
+                                  });
+}
+
+char *export_part_path(const char *path, const char *extension, unsigned number)
+{
+    const char *slash = strrchr(path, '/'), *end = strstr(slash ? slash : path, extension);
+    if (!end)
+        end = path + strlen(path);
+    struct buf part = {0};
+    buf_printf(&part, "%.*s-%05u%s", (int)(end - path), path, number, end);
+    return part.ptr;
+}
+
+void export_escape(struct buf *out, struct str text)
+{
+    static const char *const entities[256] = {
+        ['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;", ['"'] = "&quot;", ['\''] = "&apos;"};
+    for (size_t i = 0; i < text.len; i++) {
+        const char *entity = entities[(uint8_t)text.ptr[i]];
+        buf_add(out, entity ? str_of(entity) : (struct str){&text.ptr[i], 1});
+    }
+}
+
+void export_add_path(struct buf *out, struct str path)
+{
+    for (size_t i = 0; i < path.len; i++) {
+        char c = path.ptr[i];
+        if (ascii_is_alpha(c) || ascii_is_digit(c) || (c && strchr("/-._~@+", c)))
+            buf_add_char(out, c);
+        else
+            buf_printf(out, "%%%02X", (uint8_t)c);
+    }
+}

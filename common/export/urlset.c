@@ -1,0 +1,151 @@
+/* urlset - a sitemap of the pages in scope, as sitemaps.org has it: one file, or an index and its parts. */
+#include <stdlib.h>
+
+#include "base/human.h"
+#include "base/log.h"
+#include "export/export.h"
+#include "export/output.h"
+#include "export/progress.h"
+#include "web/headers.h"
+
+#define OPEN(root)                                           \
+    STR("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<" root \
+        " xmlns=\"http://www.sitemaps.org/schemas/sitemap/0.9\">\n")
+
+enum {
+    MOST_URLS = 50000,
+    MOST_BYTES = 50 * 1000 * 1000 - KIB, /* for the entries */
+    LONGEST_URL = 2047,
+};
+
+static bool is_document(struct str media)
+{
+    return str_equal_nocase(media, STR("text/html")) ||
+           str_equal_nocase(media, STR("application/xhtml+xml")) ||
+           str_equal_nocase(media, STR("application/pdf"));
+}
+
+static bool belongs(const struct export_job *job, struct txn *txn, const struct url_entry *entry,
+                    struct page *page)
+{
+    const struct url_row *row = &entry->row;
+    if (row->state != URL_FETCHED || row->status != 200 || row->way.role != ROLE_PAGE ||
+        row->reach != REACH_ALL || (row->flags & URL_NOINDEX) || entry->url.text.len > LONGEST_URL)
+        return false;
+    pages_need(txn, row->page, page);
+    return (job->filter.types.len || is_document(headers_content_type(page->head).media)) &&
+           export_passes(job, page);
+}
+
+/* A URL's serialization leaves some characters as they are that a URI may not have. */
+static void add_location(struct buf *out, struct str text)
+{
+    for (size_t i = 0; i < text.len; i++) {
+        bool is_escape =
+            i + 2 < text.len && ascii_hex(text.ptr[i + 1]) >= 0 && ascii_hex(text.ptr[i + 2]) >= 0;
+        if (text.ptr[i] == '%' ? !is_escape : strchr("[]\\^`{|}", text.ptr[i]) != NULL)
+            buf_printf(out, "%%%02X", text.ptr[i]);
+        else
+            export_escape(out, (struct str){&text.ptr[i], 1});
+    }
+}
+
+static void add_entry(struct buf *out, const struct url *url, struct str head)
+{
+    char date[CLOCK_TEXT_SIZE];
+    int64_t modified;
+    buf_add(out, STR("<url><loc>"));
+    export_escape(out, url_origin(url));
+    add_location(out, url_path_and_query(url));
+    buf_add(out, STR("</loc>"));
+    if (headers_parse_date(headers_get(head, STR("Last-Modified")), &modified) && modified > 0)
+        buf_printf(out, "<lastmod>%.19sZ</lastmod>", clock_iso(date, modified));
+    buf_add(out, STR("</url>\n"));
+}
+
+/* An entry on each line. `base` becomes the root of the first one's site, if it is empty. */
+static void gather(struct export_job *job, struct spill *entries, struct buf *base)
+{
+    struct buf line = {0};
+    struct txn txn;
+    progress_begin("exporting", "URLs", job->tally.last_url);
+    for (struct url_entry entry = {0}; export_next_url(job, &txn, &entry); store_end(&txn)) {
+        struct page page;
+        if (!belongs(job, &txn, &entry, &page))
+            continue;
+        export_url(job, entry.url.text);
+        if (!base->len)
+            buf_add(base, url_origin(&job->url));
+        line.len = 0;
+        add_entry(&line, &job->url, page.head);
+        spill_add(entries, buf_str(&line));
+        job->count++;
+    }
+    buf_free(&line);
+}
+
+/* As many entries as one file may hold. */
+static struct str cut_part(struct str *entries)
+{
+    struct str all = *entries, rest = all;
+    for (int count = 0; count < MOST_URLS && rest.len; count++) {
+        str_cut(&rest, '\n');
+        if (all.len - rest.len > MOST_BYTES)
+            break;
+        *entries = rest;
+    }
+    return str_head(all, all.len - entries->len);
+}
+
+static void write_file(const char *path, struct str opening, struct str entries, struct str closing)
+{
+    struct output output;
+    output_open(&output, path);
+    output_write(&output, opening);
+    output_write(&output, entries);
+    output_write(&output, closing);
+    output_close(&output);
+}
+
+static void write_urlset(const char *path, struct str entries)
+{
+    write_file(path, OPEN("urlset"), entries, STR("</urlset>\n"));
+}
+
+static void write_with_index(const char *path, struct str entries, struct str base)
+{
+    struct buf index = {0};
+    for (unsigned number = 1; entries.len; number++) {
+        char *part = export_part_path(path, ".xml", number);
+        write_urlset(part, cut_part(&entries));
+        buf_add(&index, STR("<sitemap><loc>"));
+        export_escape(&index, base);
+        if (!str_ends(base, STR("/")))
+            buf_add_char(&index, '/');
+        export_add_path(&index, str_of(basename(part)));
+        buf_add(&index, STR("</loc></sitemap>\n"));
+        free(part);
+    }
+    write_file(path, OPEN("sitemapindex"), buf_str(&index), STR("</sitemapindex>\n"));
+    buf_free(&index);
+}
+
+void export_sitemap(struct export_job *job)
+{
+    struct spill entries = {0};
+    struct buf base = {0};
+    buf_add(&base, job->base);
+    gather(job, &entries, &base);
+    progress_clear();
+    struct str all = spill_view(&entries), rest = all;
+    cut_part(&rest);
+    if (!rest.len)
+        write_urlset(job->path, all);
+    else if (job->path)
+        write_with_index(job->path, all, buf_str(&base));
+    else
+        log_fatal("%s URLs do not fit in one sitemap; give --out sitemap.xml to get an index and its parts",
+                  human_count(job->count).text);
+    spill_free(&entries);
+    buf_free(&base);
+}

@@ -1,0 +1,235 @@
+/* wacz - a Web Archive Collection Zipped 1.1.1: a WARC file with its index, a list of pages and a manifest.
+ */
+#include <inttypes.h>
+
+#include "base/json.h"
+#include "export/cdxj.h"
+#include "export/package.h"
+#include "export/progress.h"
+#include "export/sorter.h"
+#include "export/warc.h"
+#include "web/headers.h"
+#include "web/prose.h"
+
+#define WARC_NAME "data.warc.gz"
+#define INDEX_NAME "index.cdx.gz"
+
+enum {
+    INDEX_BLOCK = 256 * KIB, /* a reader unpacks one such block for a look-up */
+    TITLE_SEARCH = 128 * KIB,
+    TIME_DIGITS = 14,
+};
+
+enum member { ARCHIVE, INDEX, BLOCK_LIST, PAGE_LIST, MANIFEST, MANIFEST_DIGEST, MEMBER_COUNT };
+
+struct wacz {
+    struct export_job *job;
+    struct package_member *members;
+    struct warc warc;
+    struct sorter index;
+    uint64_t lines_indexed;
+    struct spill blocks, pages;
+    size_t copied; /* of one of those two */
+    struct prose prose;
+    struct buf line, block;
+};
+
+/* A line of CDXJ: the key that it sorts by is in `line`, and this JSON object follows. */
+static void open_cdxj(struct buf *line)
+{
+    buf_add(line, STR(" {"));
+}
+
+static struct str end_line(struct buf *line)
+{
+    buf_add(line, STR("}\n"));
+    return buf_str(line);
+}
+
+static void add_number_as_text(struct buf *line, const char *name, uint64_t number)
+{
+    json_add_raw(line, name, STR(""));
+    buf_printf(line, "\"%" PRIu64 "\"", number);
+}
+
+static void index_page(struct wacz *wacz, const struct page *page)
+{
+    struct buf *line = &wacz->line;
+    struct str url = export_url(wacz->job, page->url), media = headers_content_type(page->head).media;
+    line->len = 0;
+    cdxj_add_surt(line, &wacz->job->url);
+    buf_add_char(line, ' ');
+    cdxj_add_time(line, page->row.time, TIME_DIGITS);
+    open_cdxj(line);
+    json_add_text(line, "url", url);
+    json_add_text(line, "mime", wacz->warc.is_revisit ? STR("warc/revisit") : media.len ? media : STR("unk"));
+    add_number_as_text(line, "status", page->row.status);
+    json_add_text(line, "digest", str_of(wacz->warc.payload_digest.text));
+    add_number_as_text(line, "length", wacz->warc.length);
+    add_number_as_text(line, "offset", wacz->warc.offset);
+    json_add_text(line, "filename", STR(WARC_NAME));
+    sorter_add(&wacz->index, end_line(line));
+}
+
+static bool is_for_people(struct wacz *wacz, const struct page *page)
+{
+    if (page->row.status != 200 || wacz->warc.is_revisit || !document_may_link(page->head, false))
+        return false;
+    struct txn txn;
+    struct url_entry entry;
+    store_read(wacz->job->store, &txn);
+    urls_need(&txn, page->row.url, &entry);
+    store_end(&txn);
+    return entry.row.way.role == ROLE_PAGE && export_has_page(&entry);
+}
+
+static void list_page(struct wacz *wacz, const struct page *page)
+{
+    struct document *document = &wacz->job->document;
+    export_open_document(wacz->job, TITLE_SEARCH);
+    if (document->type != DOCUMENT_HTML && document->type != DOCUMENT_XHTML)
+        return;
+    prose_read(&wacz->prose, &(struct prose_input){.html = document_text(document),
+                                                   .syntax = document_syntax(document),
+                                                   .url = document->input.url});
+    char date[CLOCK_TEXT_SIZE];
+    struct buf *line = &wacz->line;
+    line->len = 0;
+    json_open(line, NULL, '{');
+    add_number_as_text(line, "id", page->id);
+    json_add_text(line, "url", document->input.url->text);
+    json_add_text(line, "ts", str_of(clock_iso(date, page->row.time)));
+    if (wacz->prose.title.len)
+        json_add_text(line, "title", buf_str(&wacz->prose.title));
+    spill_add(&wacz->pages, end_line(line));
+}
+
+static bool make_archive(void *context, struct sink out)
+{
+    struct wacz *wacz = context;
+    const struct page *page = &wacz->job->body.page;
+    if (!wacz->members[ARCHIVE].size)
+        warc_write_info(&wacz->warc, out, WARC_NAME);
+    if (!warc_next(&wacz->warc)) {
+        progress_begin("indexing", "responses", wacz->job->count);
+        return false;
+    }
+    warc_write_page(&wacz->warc, out);
+    index_page(wacz, page);
+    if (is_for_people(wacz, page))
+        list_page(wacz, page);
+    return true;
+}
+
+/* Under the key and the time of the block's first line. */
+static void list_block(struct wacz *wacz, struct str block, struct str packed)
+{
+    struct buf line = {0};
+    buf_add(&line, str_head(block, str_find(block, STR(" {"))));
+    open_cdxj(&line);
+    json_add_int(&line, "offset", (int64_t)wacz->members[INDEX].size);
+    json_add_int(&line, "length", (int64_t)packed.len);
+    json_add_text(&line, "digest", str_of(digest_of(DIGEST_SHA256, packed, STR("")).text));
+    spill_add(&wacz->blocks, end_line(&line));
+    buf_free(&line);
+}
+
+static bool make_index(void *context, struct sink out)
+{
+    struct wacz *wacz = context;
+    wacz->block.len = wacz->line.len = 0;
+    for (struct str line; wacz->block.len < INDEX_BLOCK && sorter_next(&wacz->index, &line);) {
+        buf_add(&wacz->block, line);
+        progress_update(++wacz->lines_indexed);
+    }
+    struct str block = buf_str(&wacz->block);
+    gzip_member(wacz->warc.gzip, &block, 1, sink_to_buf(&wacz->line));
+    if (block.len)
+        list_block(wacz, block, buf_str(&wacz->line));
+    sink_write(out, buf_str(&wacz->line));
+    return wacz->lines_indexed < wacz->job->count;
+}
+
+static bool copy_some(struct wacz *wacz, struct spill *from, struct sink out)
+{
+    struct str piece = str_head(str_skip(spill_view(from), wacz->copied), MIB);
+    wacz->copied = piece.len ? wacz->copied + piece.len : 0;
+    sink_write(out, piece);
+    return piece.len > 0;
+}
+
+static bool make_block_list(void *wacz, struct sink out)
+{
+    return copy_some(wacz, &((struct wacz *)wacz)->blocks, out);
+}
+
+static bool make_page_list(void *wacz, struct sink out)
+{
+    return copy_some(wacz, &((struct wacz *)wacz)->pages, out);
+}
+
+static void add_resource(struct buf *out, const struct package_member *member)
+{
+    json_open(out, NULL, '{');
+    json_add_text(out, "name", str_of(strchr(member->path, '/') + 1));
+    json_add_text(out, "path", str_of(member->path));
+    json_add_text(out, "hash", str_of(member->hash.text));
+    json_add_int(out, "bytes", (int64_t)member->size);
+    json_close(out, '}');
+}
+
+static bool make_manifest(void *context, struct sink out)
+{
+    struct wacz *wacz = context;
+    struct buf *line = &wacz->line;
+    char date[CLOCK_TEXT_SIZE];
+    line->len = 0;
+    json_open(line, NULL, '{');
+    json_add_text(line, "profile", STR("data-package"));
+    json_add_text(line, "wacz_version", STR("1.1.1"));
+    json_add_text(line, "software", STR("ringcrawl " RINGCRAWL_VERSION));
+    json_add_text(line, "created", str_of(clock_iso(date, clock_wall())));
+    json_open(line, "resources", '[');
+    for (enum member member = ARCHIVE; member < MANIFEST; member++)
+        add_resource(line, &wacz->members[member]);
+    json_close(line, ']');
+    sink_write(out, end_line(line));
+    return false;
+}
+
+static bool make_manifest_digest(void *context, struct sink out)
+{
+    struct wacz *wacz = context;
+    struct buf *line = &wacz->line;
+    line->len = 0;
+    json_open(line, NULL, '{');
+    json_add_text(line, "path", str_of(wacz->members[MANIFEST].path));
+    json_add_text(line, "hash", str_of(wacz->members[MANIFEST].hash.text));
+    sink_write(out, end_line(line));
+    return false;
+}
+
+void export_wacz(struct export_job *job)
+{
+    struct package_member members[MEMBER_COUNT] = {
+        [ARCHIVE] = {"archive/" WARC_NAME, .make = make_archive},
+        [INDEX] = {"indexes/" INDEX_NAME, .make = make_index},
+        [BLOCK_LIST] = {"indexes/index.idx", .make = make_block_list},
+        [PAGE_LIST] = {"pages/pages.jsonl", .make = make_page_list},
+        [MANIFEST] = {"datapackage.json", .make = make_manifest},
+        [MANIFEST_DIGEST] = {"datapackage-digest.json", .make = make_manifest_digest},
+    };
+    struct wacz wacz = {.job = job, .members = members};
+    warc_begin(&wacz.warc, job, true);
+    spill_add(&wacz.blocks, STR("!meta 0 {\"format\":\"cdxj-gzip-1.0\",\"filename\":\"" INDEX_NAME "\"}\n"));
+    spill_add(&wacz.pages, STR("{\"format\":\"json-pages-1.0\",\"id\":\"pages\",\"title\":\"All Pages\"}\n"));
+    package_write(job->path, members, MEMBER_COUNT, &wacz);
+
+    warc_end(&wacz.warc);
+    sorter_free(&wacz.index);
+    spill_free(&wacz.blocks);
+    spill_free(&wacz.pages);
+    prose_free(&wacz.prose);
+    buf_free(&wacz.line);
+    buf_free(&wacz.block);
+}
