@@ -1,0 +1,10 @@
+// `make lint` finds these packages through NODE_PATH.
+const js = require("@eslint/js");
+const globals = require("globals");
+
+module.exports = [
+  js.configs.recommended,
+  { languageOptions: { globals: globals.browser } },
+  // Parts of these scripts run in a page, so they see both kinds of globals.
+  { files: ["tests/**"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
+];
