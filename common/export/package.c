@@ -1,9 +1,11 @@
 #include "export/package.h"
 
+#include <endian.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <zip.h>
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/spill.h"
 #include "export/output.h"
@@ -99,11 +101,23 @@ static zip_int64_t serve_file(void *output, void *data, zip_uint64_t len, zip_so
     }
 }
 
+/* A member whose size is not known ahead has a ZIP64 field in its local header only. wabac.js does not look
+ * there unless the central directory has some extra field too, so each member gets its time as one. */
+static bool add_time(zip_t *zip, zip_uint64_t index)
+{
+    enum { EXTENDED_TIMESTAMP = 0x5455, HAS_MODIFIED = 1 };
+    uint32_t now = htole32((uint32_t)(clock_wall() / SECOND));
+    zip_uint8_t field[1 + sizeof now] = {HAS_MODIFIED};
+    memcpy(field + 1, &now, sizeof now);
+    return zip_file_extra_field_set(zip, index, EXTENDED_TIMESTAMP, ZIP_EXTRA_FIELD_NEW, field, sizeof field,
+                                    ZIP_FL_LOCAL | ZIP_FL_CENTRAL) == 0;
+}
+
 static bool add_member(zip_t *zip, struct feed *feed)
 {
     zip_source_t *source = mem_check(zip_source_function(zip, serve_member, feed));
     zip_int64_t index = zip_file_add(zip, feed->member->path, source, ZIP_FL_ENC_UTF_8);
-    return index >= 0 && zip_set_file_compression(zip, index, ZIP_CM_STORE, 0) == 0 &&
+    return index >= 0 && add_time(zip, index) && zip_set_file_compression(zip, index, ZIP_CM_STORE, 0) == 0 &&
            zip_file_set_external_attributes(zip, index, 0, ZIP_OPSYS_UNIX, 0100644U << 16) == 0;
 }
 
