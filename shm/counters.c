@@ -17,3 +17,8 @@ void counters_set(struct ring *ring, enum counter counter, uint64_t value)
 {
     atomic_store_explicit(&ring->segment->counters[counter], value, memory_order_relaxed);
 }
+
+uint64_t counters_get(const struct ring *ring, enum counter counter)
+{
+    return atomic_load_explicit(&ring->segment->counters[counter], memory_order_relaxed);
+}

@@ -20,3 +20,4 @@ extern const struct counter_row counter_table[COUNTER_COUNT];
 
 void counters_add(struct ring *ring, enum counter counter, uint64_t amount);
 void counters_set(struct ring *ring, enum counter counter, uint64_t value);
+uint64_t counters_get(const struct ring *ring, enum counter counter);

@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-bool error_set(struct error *error, const char *format, ...)
+void error_format(struct error *error, const char *format, ...)
 {
     struct error fresh; /* an argument may be the old text */
     va_list arguments;
@@ -11,5 +11,4 @@ bool error_set(struct error *error, const char *format, ...)
     vsnprintf(fresh.text, sizeof fresh.text, format, arguments);
     va_end(arguments);
     *error = fresh;
-    return false;
 }

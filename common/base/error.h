@@ -8,4 +8,12 @@ struct error {
 };
 
 /* Always false, so that a failing function can `return error_set(...)`. */
-bool error_set(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
+#define error_set(error, ...) (error_format(error, __VA_ARGS__), error_false())
+
+void error_format(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Inline, so that compilers and analysers can see it. */
+static inline bool error_false(void)
+{
+    return false;
+}

@@ -20,16 +20,23 @@ bool hosts_next(struct txn *txn, struct host_entry *host)
     return true;
 }
 
+bool hosts_find(struct txn *txn, struct str origin, struct host_entry *host)
+{
+    struct str value;
+    if (!table_get(txn, TABLE_ORIGINS, key_of_hash(origin), &value))
+        return false;
+    table_row(txn, value, &host->id, sizeof host->id);
+    hosts_need(txn, host->id, host);
+    return true;
+}
+
 uint32_t hosts_add(struct txn *txn, struct str origin)
 {
+    struct host_entry known;
+    if (hosts_find(txn, origin, &known))
+        return known.id;
     struct key key = key_of_hash(origin);
-    struct str value;
-    uint32_t id;
-    if (table_get(txn, TABLE_ORIGINS, key, &value)) {
-        table_row(txn, value, &id, sizeof id);
-        return id;
-    }
-    id = ++txn->tally.last_host;
+    uint32_t id = ++txn->tally.last_host;
     txn->scratch.len = 0;
     buf_add(&txn->scratch, origin);
     TABLE_PUT(txn, TABLE_HOSTS, key_of_id(id), VALUE_OF((struct host_row){0}), buf_str(&txn->scratch));

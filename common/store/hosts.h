@@ -28,6 +28,7 @@ struct host_entry {
 };
 
 void hosts_need(struct txn *txn, uint32_t id, struct host_entry *host);
+bool hosts_find(struct txn *txn, struct str origin, struct host_entry *host);
 
 /* Moves to the entry after `host->id`. Start at 0; the transaction may be renewed between calls. */
 bool hosts_next(struct txn *txn, struct host_entry *host);

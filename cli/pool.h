@@ -1,0 +1,32 @@
+/* pool - the supervisor's daemons of one kind. One that dies is replaced at once, unless they keep dying
+ * without finishing a page. Trouble that more tries cannot mend fails the run. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "conf/options.h"
+#include "shm/ring.h"
+
+struct pool {
+    struct ring *ring;
+    const char *directory;
+    enum ring_type type;
+
+    /* The rest starts as zeros. */
+    size_t count; /* with those that are retiring */
+    struct member {
+        pid_t pid;
+        bool retiring;
+    } members[2 * OPTIONS_MAX_POOL];
+    unsigned barren_deaths; /* in a row */
+    uint64_t progress;      /* slots that the kind had finished at the last death */
+    int64_t next_start;
+};
+
+/* Starts or retires daemons. Returns when it wants to start another, or UNLIMITED. */
+int64_t pool_resize(struct pool *pool, size_t size, int64_t now);
+
+/* Takes what waitpid() gave, and does nothing if it is not one of ours. */
+void pool_note_exit(struct pool *pool, pid_t pid, int status);
+
+void pool_signal(const struct pool *pool, int signal);

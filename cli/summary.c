@@ -1,0 +1,122 @@
+#include "cli/summary.h"
+
+#include <stdio.h>
+
+#include "base/human.h"
+#include "store/notes.h"
+#include "store/queue.h"
+
+static const char *const limit_names[] = {[LIMIT_PAGES] = "max-pages", [LIMIT_BYTES] = "max-bytes", [LIMIT_DURATION] = "max-duration"};
+
+static const char *const remedies[REASON_COUNT] = {
+    [REASON_DNS] = "check the name, and the network",
+    [REASON_CONNECT] = "check the URL and that its server is up, then run the command again",
+    [REASON_TLS] = "trust its certificate with --ca-certificate FILE, or accept any with --insecure",
+    [REASON_TIMEOUT] = "run the command again, perhaps with a longer --timeout",
+    [REASON_PROTOCOL] = "check the URL's scheme and port",
+    [REASON_ROBOTS] = "try later, or if the site is yours use --robots ignore",
+    [REASON_ADDRESS] = "see --allow-net and --deny-net",
+};
+
+/* Whether no seed has been fetched, and none is still to be tried. `first` is then the one to name. */
+static bool all_seeds_failed(struct txn *txn, struct url_entry *first, uint64_t *count)
+{
+    *count = 0;
+    for (struct url_entry seed = {0}; urls_next_seed(txn, &seed);) {
+        if (seed.row.state == URL_FETCHED || seed.row.state == URL_QUEUED)
+            return false;
+        if (!(*count)++)
+            *first = seed;
+    }
+    return *count > 0;
+}
+
+static void explain_seed(struct txn *txn, const struct url_entry *seed, uint64_t count)
+{
+    struct note note;
+    enum reason reason = seed->row.reason;
+    struct str detail = notes_last(txn, seed->id, &note) && note.detail.len ? note.detail : str_of(reason_meaning(reason));
+    log_warn("%s %.*s (%s: %.*s); %s", count > 1 ? "no seed could be fetched, such as" : "cannot fetch",
+             STR_ARG(str_head(seed->url.text, 300)), reason_name(reason), STR_ARG(detail),
+             remedies[reason] ? remedies[reason] : "`ringcrawl why URL` says more");
+}
+
+static void print_reasons(const struct tally *tally, enum url_state state)
+{
+    if (!tally->states[state])
+        return;
+    fprintf(stderr, "  %-8s %s:", urls_state_name(state), human_count(tally->states[state]).text);
+    const char *separator = " ";
+    for (int reason = REASON_NONE + 1; reason < REASON_COUNT; reason++) {
+        if (tally->reasons[reason] && reason_is_failure(reason) == (state == URL_FAILED)) {
+            fprintf(stderr, "%s%s %s", separator, human_count(tally->reasons[reason]).text, reason_name(reason));
+            separator = ", ";
+        }
+    }
+    fputc('\n', stderr);
+}
+
+static void print_limits(const struct tally *tally)
+{
+    if (tally->finished && tally->limit)
+        fprintf(stderr, "  limit    %s was reached; give a higher one to go on\n", limit_names[tally->limit]);
+    if (tally->reasons[REASON_LIMIT])
+        fputs("  limit    max-pages was reached in a [host] section\n", stderr);
+    if (tally->reasons[REASON_DEPTH])
+        fputs("  limit    max-depth was reached\n", stderr);
+    if (tally->truncated)
+        fprintf(stderr, "  limit    %s truncated, by max-page-size, by max-time or by the server\n",
+                human_count(tally->truncated).text);
+    if (tally->broken_robots)
+        fprintf(stderr, "  robots   robots.txt answers 5xx on %s host%s, which forbids everything there\n",
+                human_count(tally->broken_robots).text, tally->broken_robots > 1 ? "s" : "");
+}
+
+static void print_next_steps(const struct crawl *crawl, const struct tally *tally, bool has_work)
+{
+    struct buf dir = {0};
+    const char *quote = strpbrk(crawl->directory, " \t$&;()*?\"") ? "'" : "";
+    if (strcmp(crawl->directory, "crawl") != 0)
+        buf_printf(&dir, " --dir %s%s%s", quote, crawl->directory, quote);
+    fputs("Next:\n", stderr);
+    if (has_work)
+        fprintf(stderr, "  ringcrawl crawl%s    # resume\n", buf_cstr(&dir));
+    fprintf(stderr, "  ringcrawl ls%s\n", buf_cstr(&dir));
+    if (tally->states[URL_FAILED] || tally->states[URL_SKIPPED])
+        fprintf(stderr, "  ringcrawl ls --all%s    # then: ringcrawl why URL\n", buf_cstr(&dir));
+    if (tally->pass > 1)
+        fprintf(stderr, "  ringcrawl changes%s\n", buf_cstr(&dir));
+    fprintf(stderr, "  ringcrawl export%s --format warc --out crawl.warc.gz\n", buf_cstr(&dir));
+    buf_free(&dir);
+}
+
+enum exit_code summary_print(struct crawl *crawl, const struct tally *before, int64_t duration)
+{
+    struct txn txn;
+    struct url_entry seed;
+    uint64_t seeds;
+    store_read(crawl->store, &txn);
+    const struct tally *tally = &txn.tally;
+    bool has_work = !tally->finished && queue_length(&txn) > 0;
+    bool is_barren = tally->finished && all_seeds_failed(&txn, &seed, &seeds);
+    if (is_barren)
+        explain_seed(&txn, &seed, seeds);
+    store_end(&txn);
+    if (is_barren)
+        return EXIT_TROUBLE;
+
+    uint64_t pages = tally->responses - before->responses, bytes = tally->all_bytes - before->all_bytes;
+    double seconds = (double)MAX(duration, 1) / SECOND, rate = (double)pages / seconds;
+    fprintf(stderr, "%s after %s: %s page%s, %s (%.*f pages/s, %s/s)\n", tally->finished ? "Finished" : "Stopped",
+            human_duration(duration).text, human_count(pages).text, pages == 1 ? "" : "s", human_size(bytes).text,
+            rate < 10, rate, human_size((uint64_t)((double)bytes / seconds)).text);
+    fprintf(stderr, "  fetched  %s in all, %s on disk\n", human_count(tally->states[URL_FETCHED]).text,
+            human_size(store_size(crawl->store)).text);
+    if (tally->due)
+        fprintf(stderr, "  queued   %s\n", human_count(tally->due).text);
+    print_reasons(tally, URL_FAILED);
+    print_reasons(tally, URL_SKIPPED);
+    print_limits(tally);
+    print_next_steps(crawl, tally, has_work);
+    return has_work ? EXIT_STOPPED : EXIT_DONE;
+}

@@ -1,0 +1,144 @@
+#include "proc/consumer.h"
+
+#include "base/clock.h"
+#include "base/hook.h"
+#include "proc/confine.h"
+#include "store/shelf.h"
+
+/* The first crash may have been another page's doing, so a page is given up when it crashes a worker alone.
+ */
+enum { MOST_CRASHES = 2 };
+
+struct job {
+    enum { JOB_PASS, JOB_WORK, JOB_CRASHED } kind;
+    struct record record;
+    bool is_last; /* the other kind has finished it */
+};
+
+struct batch {
+    struct daemon *daemon;
+    const struct consumer *consumer;
+    uint32_t slots[CONSUMER_BATCH];
+    struct job jobs[CONSUMER_BATCH];
+};
+
+static void turn_to(struct batch *batch, size_t i)
+{
+    const struct record *record = &batch->jobs[i].record;
+    workers_url(batch->daemon->ring, record->url);
+    confine_enter(batch->slots[i], record->body.len);
+}
+
+/* Returns whether the consumer wants to commit now. */
+static bool prepare(struct batch *batch, size_t first, size_t i)
+{
+    struct daemon *daemon = batch->daemon;
+    struct job *job = &batch->jobs[i];
+    record_get(daemon->ring, batch->slots[i], daemon->crawl.directory, &job->record);
+    job->is_last = ring_slot_state(daemon->ring, batch->slots[i]) != SLOT_FILLED;
+    if (!(batch->consumer->kinds & 1U << job->record.report.kind))
+        job->kind = JOB_PASS;
+    else
+        job->kind =
+            ring_crashes(daemon->ring, daemon->type, batch->slots[i]) < MOST_CRASHES ? JOB_WORK : JOB_CRASHED;
+    if (job->kind != JOB_WORK)
+        return false;
+    turn_to(batch, i);
+    HOOK_PAGE(job->record.url);
+    bool full = batch->consumer->prepare(batch->consumer->context, i - first, &job->record);
+    confine_leave();
+    return full;
+}
+
+static void give_up(struct daemon *daemon, struct txn *txn, const struct record *record)
+{
+    bool is_writer = daemon->type == RING_WRITER;
+    struct note note = {record->report.id,
+                        {clock_wall(), .pass = txn->tally.pass, .reason = REASON_CRASH, .final = true},
+                        is_writer ? STR("it crashed two writers") : STR("it crashed two parsers")};
+    marks_crashed(txn, &record->report, is_writer ? HALF_WRITTEN : HALF_PARSED, &note);
+    log_event("%.*s fails: %.*s", STR_ARG(str_head(record->url, KIB)), STR_ARG(note.detail));
+}
+
+static void commit_job(struct batch *batch, struct txn *txn, size_t first, size_t i)
+{
+    const struct record *record = &batch->jobs[i].record;
+    /* With either half, since the page's links may need them after a kill. */
+    if (record->site.len && !batch->jobs[i].is_last)
+        shelf_put_cookies(txn, record->site, record->report.id, record->cookies);
+    if (batch->jobs[i].kind == JOB_CRASHED) {
+        give_up(batch->daemon, txn, record);
+    } else if (batch->jobs[i].kind == JOB_WORK) {
+        turn_to(batch, i);
+        batch->consumer->commit(batch->consumer->context, txn, i - first, record);
+        confine_leave();
+    }
+}
+
+static void commit(struct batch *batch, size_t first, size_t end)
+{
+    struct daemon *daemon = batch->daemon;
+    bool needed = false;
+    for (size_t i = first; i < end; i++)
+        needed |= batch->jobs[i].kind != JOB_PASS || batch->jobs[i].record.site.len;
+    if (!needed)
+        return;
+    struct txn txn;
+    workers_step(daemon->ring, STEP_LOCK);
+    store_write(daemon->crawl.store, &txn);
+    for (size_t i = first; i < end; i++)
+        commit_job(batch, &txn, first, i);
+    workers_step(daemon->ring, STEP_COMMIT);
+    store_end(&txn);
+    batch->consumer->committed(batch->consumer->context);
+    daemon_count_commits(daemon);
+}
+
+/* Rule 5: this follows the commit. */
+static void give_back(struct batch *batch, size_t first, size_t end)
+{
+    struct daemon *daemon = batch->daemon;
+    workers_add_pages(daemon->ring, end - first);
+    counters_add(daemon->ring, daemon->type == RING_WRITER ? COUNTER_written : COUNTER_parsed, end - first);
+    return_buffer(daemon->ring, daemon->type, batch->slots + first, end - first);
+    for (struct job *job = batch->jobs + first; job < batch->jobs + end; job++) {
+        record_release(&job->record);
+        if (job->is_last && job->record.spool)
+            record_remove_spool(daemon->crawl.directory, job->record.spool);
+    }
+}
+
+static void consume(struct batch *batch, size_t count)
+{
+    for (size_t first = 0, i = 0; i < count; i++) {
+        if (prepare(batch, first, i) || i + 1 == count) {
+            commit(batch, first, i + 1);
+            give_back(batch, first, i + 1);
+            first = i + 1;
+        }
+    }
+}
+
+void consumer_run(struct daemon *daemon, const struct consumer *consumer)
+{
+    static struct batch batch;
+    batch.daemon = daemon;
+    batch.consumer = consumer;
+    confine_start(daemon);
+    if (!daemon->crawl.conf->global->module.count)
+        confine_lock_down();
+    /* A third of the ring, so that the spider, the writers and the parsers can all be at work. */
+    size_t most = MIN(CONSUMER_BATCH, (ring_slot_count(daemon->ring) + 2) / 3);
+    for (;;) {
+        uint32_t turn = ring_turn(daemon->ring, daemon->type);
+        if (!daemon_goes_on(daemon))
+            return;
+        size_t count = request_buffer(daemon->ring, daemon->type, batch.slots, most);
+        if (count) {
+            consume(&batch, count);
+        } else {
+            workers_step(daemon->ring, STEP_WAIT);
+            ring_wait(daemon->ring, daemon->type, turn); /* rule 7: we hold nothing */
+        }
+    }
+}

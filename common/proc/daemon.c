@@ -1,0 +1,124 @@
+#include "proc/daemon.h"
+
+#include <errno.h>
+#include <malloc.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/spill.h"
+#include "proc/claim.h"
+
+static struct daemon self;
+static volatile sig_atomic_t joined, retiring, orphaned;
+
+static void on_signal(int number)
+{
+    if (!joined)
+        _exit(EXIT_DONE);
+    int saved = errno;
+    if (number == DAEMON_ORPHANED)
+        orphaned = true;
+    else if (self.type == RING_SPIDER)
+        control_ask_stop(self.ring, STOP_BY_SPIDER);
+    else
+        retiring = true;
+    ring_wake(self.ring, self.type);
+    errno = saved;
+}
+
+static void handle_signals(void)
+{
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART}, old;
+    sigaction(SIGTERM, &action, NULL);
+    sigaction(DAEMON_ORPHANED, &action, NULL);
+    /* A terminal sends these to the whole group, and a supervisor acts for all. nohup and `&` ignore them. */
+    for (const int *number = (const int[]){SIGINT, SIGHUP, 0}; *number; number++) {
+        sigaction(*number, NULL, &old);
+        action.sa_handler = self.supervised || old.sa_handler == SIG_IGN ? SIG_IGN : on_signal;
+        sigaction(*number, &action, NULL);
+    }
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+static void leave(void)
+{
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, NULL); /* the handlers use the ring */
+    workers_leave(self.ring);
+    segment_leave(self.ring);
+}
+
+static bool fail_the_run(const char *message)
+{
+    control_fail(self.ring, message);
+    leave();
+    return !self.supervised;
+}
+
+/* Buffers of a page's size come and go all the time. Left to itself, malloc hands each back to the kernel. */
+static void keep_freed_memory(void)
+{
+    mallopt(M_MMAP_THRESHOLD, 8 * MIB);
+    mallopt(M_TRIM_THRESHOLD, 16 * MIB);
+}
+
+struct daemon *daemon_start(const struct program *program, enum ring_type type, int argc, char **argv)
+{
+    static struct args args;
+    struct error error;
+    program_start(program, argc, argv, &args);
+    self = (struct daemon){.type = type, .supervised = getenv(DAEMON_SUPERVISED) != NULL};
+    handle_signals();
+    keep_freed_memory();
+    crawl_open(&self.crawl, args.dir, STORE_WRITE);
+    spill_set_directory(args.dir);
+    if (type == RING_SPIDER)
+        claim_take(&self.crawl, POST_SPIDER);
+
+    self.ring = segment_join(args.dir, crawl_ring_shape(&self.crawl), false, &error);
+    if (!self.ring)
+        log_fatal("%s", error.text);
+    joined = true;
+    if (!workers_join(self.ring, type, &error)) {
+        leave();
+        log_fatal("%s", error.text);
+    }
+    log_on_fatal(fail_the_run);
+    /* After joining, or the crawl could finish in between and leave us waiting for ever. */
+    if (store_tally(self.crawl.store).finished) {
+        if (type == RING_SPIDER)
+            control_end(self.ring, PHASE_FINISHED);
+        exit(daemon_end(&self));
+    }
+    return &self;
+}
+
+bool daemon_goes_on(struct daemon *daemon)
+{
+    if (orphaned)
+        control_end(daemon->ring, PHASE_STOPPED);
+    return !retiring && !control_has_ended(daemon->ring);
+}
+
+void daemon_count_commits(struct daemon *daemon)
+{
+    struct store_costs costs = store_take_costs(daemon->crawl.store);
+    counters_add(daemon->ring, COUNTER_commits, costs.commits);
+    counters_add(daemon->ring, COUNTER_write_lock_microseconds, (uint64_t)costs.locked);
+}
+
+enum exit_code daemon_end(struct daemon *daemon)
+{
+    bool failed = control_phase(daemon->ring) == PHASE_FAILED;
+    if (failed && !daemon->supervised)
+        log_warn("%s", control_failure(daemon->ring));
+    log_on_fatal(NULL);
+    leave();
+    crawl_close(&daemon->crawl);
+    return failed ? EXIT_TROUBLE : EXIT_DONE;
+}

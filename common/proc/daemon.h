@@ -1,0 +1,35 @@
+/* daemon - the start, the signals and the end that spiderd, writerd and parserd share. One to a process. */
+#pragma once
+
+#include <signal.h>
+
+#include "base/log.h"
+#include "conf/program.h"
+#include "proc/crawl.h"
+#include "shm/control.h"
+#include "shm/counters.h"
+#include "shm/workers.h"
+
+/* A supervisor puts this in its daemons' environment, and has this signal sent to them when it dies. */
+#define DAEMON_SUPERVISED "RINGCRAWL_SUPERVISED"
+#define DAEMON_ORPHANED SIGUSR2
+
+struct daemon {
+    enum ring_type type;
+    struct crawl crawl;
+    struct ring *ring;
+    bool supervised;
+};
+
+/* Reads the command line, opens the crawl and joins its ring. If the crawl has finished, it exits 0.
+ * From here on log_fatal() ends the whole run, resumably. */
+struct daemon *daemon_start(const struct program *program, enum ring_type type, int argc, char **argv);
+
+/* False once the run has ended, the supervisor has died, or a consumer has been told to retire. */
+bool daemon_goes_on(struct daemon *daemon);
+
+/* Adds this process's commits to the counters. */
+void daemon_count_commits(struct daemon *daemon);
+
+/* Leaves the ring, and returns the exit code. */
+enum exit_code daemon_end(struct daemon *daemon);

@@ -1,0 +1,155 @@
+#include "proc/record.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/log.h"
+
+/* A slot has this, then the texts, then the body. A spool file has the body, then the texts. */
+#define TEXTS(record)                                                                            \
+    {                                                                                            \
+        &(record)->url, &(record)->request, &(record)->head, &(record)->detail, &(record)->site, \
+            &(record)->cookies                                                                   \
+    }
+enum { TEXT_COUNT = 6, FIXED_SIZE = offsetof(struct record, url) };
+
+struct slot_header {
+    char fixed[FIXED_SIZE];
+    uint32_t lens[TEXT_COUNT];
+};
+
+static char *put(char *to, struct str bytes)
+{
+    return bytes.len ? mempcpy(to, bytes.ptr, bytes.len) : to;
+}
+
+size_t record_texts_size(const struct record *record)
+{
+    const struct str *texts[TEXT_COUNT] = TEXTS(record);
+    size_t size = 0;
+    for (int i = 0; i < TEXT_COUNT; i++)
+        size += texts[i]->len;
+    return size;
+}
+
+void record_move_texts(struct record *record, char *room)
+{
+    struct str *texts[TEXT_COUNT] = TEXTS(record);
+    for (int i = 0; i < TEXT_COUNT; i++) {
+        char *end = put(room, *texts[i]);
+        texts[i]->ptr = room;
+        room = end;
+    }
+}
+
+bool record_fits(const struct record *record, size_t slot_size)
+{
+    return sizeof(struct slot_header) + record_texts_size(record) + record->page.size <= slot_size;
+}
+
+static char *spool_path(char path[PATH_MAX], const char *directory, uint64_t spool)
+{
+    snprintf(path, PATH_MAX, "%s/spool-%" PRIx64, directory, spool);
+    return path;
+}
+
+/* It needs no sync: like the ring, it is only a cache. */
+void record_spool(const char *directory, uint64_t spool, struct str bytes)
+{
+    char path[PATH_MAX];
+    int fd = open(spool_path(path, directory, spool), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    if (fd < 0 || !file_write_all(fd, bytes))
+        log_fatal("cannot write %s: %s; free some space and run the same command to resume", path,
+                  strerror(errno));
+    close(fd);
+}
+
+void record_remove_spool(const char *directory, uint64_t spool)
+{
+    char path[PATH_MAX];
+    unlink(spool_path(path, directory, spool));
+}
+
+void record_remove_all_spools(const char *directory)
+{
+    DIR *folder = opendir(directory);
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        const char *number =
+            str_starts(str_of(entry->d_name), STR("spool-")) ? strchr(entry->d_name, '-') + 1 : "";
+        if (*number && !number[strspn(number, "0123456789abcdef")])
+            unlinkat(dirfd(folder), entry->d_name, 0);
+    }
+    closedir(folder);
+}
+
+void record_put(struct ring *ring, uint32_t slot, const struct record *record)
+{
+    const struct str *texts[TEXT_COUNT] = TEXTS(record);
+    struct slot_header *header = (struct slot_header *)(void *)ring_slot_room(ring, slot);
+    char *to = (char *)(header + 1);
+    memcpy(header->fixed, record, FIXED_SIZE);
+    for (int i = 0; i < TEXT_COUNT; i++) {
+        header->lens[i] = (uint32_t)texts[i]->len;
+        to = record->spool ? to : put(to, *texts[i]);
+    }
+    to = record->spool ? to : put(to, record->body);
+    ring_label(ring, slot, (size_t)(to - (char *)header), record->url, record->page.size);
+}
+
+static struct str map_spool(const char *directory, uint64_t spool)
+{
+    char path[PATH_MAX];
+    struct stat file;
+    struct str view;
+    int fd = open(spool_path(path, directory, spool), O_RDONLY | O_CLOEXEC);
+    if (fd < 0 || fstat(fd, &file) < 0 || !file_map(fd, (size_t)file.st_size, &view))
+        log_fatal("cannot read %s: %s; run the same command to resume", path, strerror(errno));
+    close(fd);
+    return view;
+}
+
+static struct str take(struct str *rest, size_t len)
+{
+    struct str part = str_head(*rest, len);
+    *rest = str_skip(*rest, len);
+    return part;
+}
+
+void record_get(const struct ring *ring, uint32_t slot, const char *directory, struct record *record)
+{
+    struct str rest = ring_slot(ring, slot);
+    const struct slot_header *header = (const void *)take(&rest, sizeof *header).ptr;
+    *record = (struct record){0};
+    memcpy(record, header->fixed, FIXED_SIZE);
+    if (record->spool) {
+        rest = record->mapping = map_spool(directory, record->spool);
+        record->body = take(&rest, record->page.size);
+    }
+    struct str *texts[TEXT_COUNT] = TEXTS(record);
+    for (int i = 0; i < TEXT_COUNT; i++)
+        *texts[i] = take(&rest, header->lens[i]);
+    if (!record->spool)
+        record->body = rest;
+}
+
+void record_release(struct record *record)
+{
+    file_unmap(record->mapping);
+    record->mapping = (struct str){0};
+}
+
+void record_page_out(const struct record *record)
+{
+    if (record->mapping.len)
+        madvise((void *)record->mapping.ptr, record->mapping.len, MADV_DONTNEED);
+}

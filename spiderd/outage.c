@@ -1,0 +1,86 @@
+#include "spiderd/outage.h"
+
+#include <stdlib.h>
+
+#define MOST_BACKOFF (10 * MINUTE)
+#define DEAD_FOR (5 * MINUTE)
+
+enum {
+    STRIKES = 2,         /* one request that hangs may be that page's own trouble */
+    SILENCED_HOSTS = 2,  /* that make us suspect our own network */
+    MORE_FOR_A_HOST = 3, /* tries, if it was answering */
+    MORE_FOR_OUR_NETWORK = 3,
+};
+
+unsigned outage_patience(const struct spider *spider, const struct options *options, bool has_answered)
+{
+    if (!options->retries)
+        return 0;
+    return (unsigned)options->retries + (has_answered ? MORE_FOR_A_HOST : 0) +
+           (spider->hosts_silenced >= SILENCED_HOSTS ? MORE_FOR_OUR_NETWORK : 0);
+}
+
+int64_t outage_backoff(const struct options *options, unsigned failures)
+{
+    return MAX(options->retry_delay, MIN(options->retry_delay << MIN(failures, 20), MOST_BACKOFF));
+}
+
+void outage_note_answer(struct host *host)
+{
+    host->has_answered = host->spider->has_answer = true;
+    host->spider->hosts_silenced = 0;
+    host->strikes = 0;
+}
+
+bool outage_note_silence(struct host *host, bool connected)
+{
+    if (host->is_probing || host->awaits_rules || host->obituary)
+        return host->is_probing;
+    host->strikes += connected ? 1 : STRIKES;
+    if (host->strikes < STRIKES)
+        return false;
+    struct buf url = {0};
+    buf_printf(&url, "%s/robots.txt", host->origin);
+    host_keep(job_new(host, JOB_PROBE, buf_str(&url)));
+    buf_free(&url);
+    host->is_probing = true;
+    host->strikes = 0;
+    host->spider->hosts_silenced += host->has_answered;
+    return false;
+}
+
+void outage_probe_failed(struct job *probe, enum reason reason, const char *detail)
+{
+    struct host *host = probe->host;
+    const struct options *options = host_options(host);
+    if (probe->attempts < outage_patience(host->spider, options, host->has_answered)) {
+        probe->due = clock_now() + outage_backoff(options, probe->attempts++);
+        host_keep(probe);
+        return;
+    }
+    free(probe);
+    host->is_probing = false;
+    outage_give_up(host, reason, detail);
+}
+
+void outage_give_up(struct host *host, enum reason reason, const char *detail)
+{
+    size_t size = strlen(detail) + 1;
+    struct obituary *obituary = mem_alloc(sizeof *obituary + size);
+    *obituary = (struct obituary){reason, clock_now() + DEAD_FOR};
+    memcpy(obituary->detail, detail, size);
+    free(host->obituary);
+    host->obituary = obituary;
+    if (host->has_answered)
+        log_event("%s has stopped answering (%s); its URLs fail until it is back", host->origin, obituary->detail);
+    host->has_answered = false;
+}
+
+const struct obituary *outage_obituary(struct host *host)
+{
+    if (host->obituary && clock_now() >= host->obituary->until) {
+        free(host->obituary);
+        host->obituary = NULL;
+    }
+    return host->obituary;
+}

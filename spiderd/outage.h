@@ -1,0 +1,34 @@
+/* outage - what to do when a host, or our own network, stops answering.
+ *
+ * Trying each queued URL would spend all their retries on the same trouble. So the host's work stops, and its
+ * robots.txt is asked for with back-off. If that is never answered, the host is dead for a while, and its URLs
+ * fail at once, for the next run to try again. When several hosts go silent and none answers, the fault is likely
+ * ours, and everything gets more patience. */
+#pragma once
+
+#include "spiderd/host.h"
+
+struct obituary {
+    enum reason reason;
+    int64_t until;
+    char detail[];
+};
+
+/* How many times to try again. */
+unsigned outage_patience(const struct spider *spider, const struct options *options, bool has_answered);
+
+/* The wait after so many earlier failures. */
+int64_t outage_backoff(const struct options *options, unsigned failures);
+
+void outage_note_answer(struct host *host);
+
+/* After a request that got no answer. Returns whether the host was known to be down already. */
+bool outage_note_silence(struct host *host, bool connected);
+
+/* Takes a probe that got no answer, and sends it again or gives the host up. */
+void outage_probe_failed(struct job *probe, enum reason reason, const char *detail);
+
+void outage_give_up(struct host *host, enum reason reason, const char *detail);
+
+/* Why the host is dead, or NULL. */
+const struct obituary *outage_obituary(struct host *host);

@@ -1,0 +1,20 @@
+/* outbox - results that wait for a slot, in order. Each gets its fetch id as it enters the ring. */
+#pragma once
+
+#include "proc/record.h"
+#include "spiderd/download.h"
+#include "spiderd/spider.h"
+
+struct outbox *outbox_new(struct spider *spider);
+void outbox_begin_run(struct outbox *outbox, uint32_t run);
+
+/* Copies the record, and takes over `body`, which may be NULL. */
+void outbox_add(struct outbox *outbox, const struct record *record, struct download *body);
+
+/* Returns whether any went into the ring. */
+bool outbox_publish(struct outbox *outbox);
+
+size_t outbox_count(const struct outbox *outbox);
+
+/* Their URLs are still queued. */
+void outbox_drop_all(struct outbox *outbox);

@@ -1,0 +1,8 @@
+/* proxy - which proxy a URL goes through: the option's, or else the usual variables'. */
+#pragma once
+
+#include "conf/options.h"
+#include "web/url.h"
+
+/* NULL for none. */
+const char *proxy_for(const struct options *options, const struct url *url);

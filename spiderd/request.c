@@ -1,0 +1,142 @@
+#include "spiderd/request.h"
+
+#include <stdlib.h>
+
+#include "store/pages.h"
+#include "web/headers.h"
+
+enum { LONGEST_REFERER = 4096 };
+
+struct draft {
+    struct request *request;
+    const struct job *job;
+    const struct secrets *secrets;
+};
+
+static struct str name_of(const char *header)
+{
+    struct str rest = str_of(header);
+    return str_cut(&rest, ':');
+}
+
+/* The user's header of that name among the first `ranks` lists, or NULL. */
+static const char *users_header(const struct secrets *secrets, size_t ranks, struct str name)
+{
+    for (size_t rank = 0; rank < ranks; rank++)
+        for (size_t i = 0; secrets->headers[rank] && i < secrets->headers[rank]->count; i++)
+            if (str_equal_nocase(name_of(secrets->headers[rank]->items[i]), name))
+                return secrets->headers[rank]->items[i];
+    return NULL;
+}
+
+static void add_line(struct buf *out, struct str name, struct str value, struct str end)
+{
+    buf_add(out, name);
+    buf_add(out, STR(": "));
+    buf_add(out, value);
+    buf_add(out, end);
+}
+
+static void add_secret(struct request *request, struct str name, struct str value)
+{
+    add_line(&request->text, name, value, (struct str){"", 1});
+    request->count++;
+}
+
+/* One of our own, unless the user has one in its place. A value from a server may have been folded. */
+static void add(struct draft *draft, struct str name, struct str value)
+{
+    if (!value.len || users_header(draft->secrets, COUNT_OF(draft->secrets->headers), name) ||
+        str_find_char(value, '\n') != STR_NONE || str_find_char(value, '\r') != STR_NONE)
+        return;
+    add_secret(draft->request, name, value);
+    add_line(&draft->request->stored, name, value, STR("\r\n"));
+}
+
+/* As a browser does: the page within an origin, only the origin across, and nothing from https to http. */
+static void add_referer(struct draft *draft, struct txn *txn)
+{
+    const struct job *job = draft->job;
+    struct url_entry from;
+    if (!job_is_page(job) || !job->way.via || !urls_get(txn, job->way.via, &from) ||
+        (url_is_https(&from.url) && !url_is_https(&job->url)))
+        return;
+    bool is_whole = url_same_origin(&from.url, &job->url) && from.url.text.len <= LONGEST_REFERER;
+    add(draft, STR("Referer"), is_whole ? from.url.text : str_head(from.url.text, from.url.path + 1));
+}
+
+static void add_conditions(struct draft *draft, struct txn *txn)
+{
+    struct page old;
+    if (draft->job->purpose != JOB_URL || !draft->job->old_page)
+        return;
+    pages_need(txn, draft->job->old_page, &old);
+    if (old.row.status != 200 || old.row.truncation)
+        return;
+    add(draft, STR("If-None-Match"), headers_get(old.head, STR("ETag")));
+    add(draft, STR("If-Modified-Since"), headers_get(old.head, STR("Last-Modified")));
+}
+
+/* There may be only one Cookie header, so the user's and the jar's are joined. */
+static void add_cookies(struct draft *draft)
+{
+    struct buf *value = &draft->request->value;
+    const char *users = users_header(draft->secrets, COUNT_OF(draft->secrets->headers), STR("Cookie"));
+    value->len = 0;
+    cookie_header(&draft->job->host->server->site->jar, draft->job->url.text, clock_wall(), value);
+    if (users)
+        buf_printf(value, "%s%.*s", value->len ? "; " : "", STR_ARG(str_trim(str_of(strchr(users, ':') + 1))));
+    if (value->len)
+        add_secret(draft->request, STR("Cookie"), buf_str(value));
+}
+
+static void add_users_headers(struct draft *draft)
+{
+    for (size_t rank = 0; rank < COUNT_OF(draft->secrets->headers); rank++) {
+        const struct texts *headers = draft->secrets->headers[rank];
+        for (size_t i = 0; headers && i < headers->count; i++) {
+            struct str name = name_of(headers->items[i]);
+            if (!str_equal_nocase(name, STR("Cookie")) && !users_header(draft->secrets, rank, name))
+                add_secret(draft->request, name, str_trim(str_of(headers->items[i] + name.len + 1)));
+        }
+    }
+}
+
+/* curl only reads the list, so it can lie in our own memory. */
+static void link_lines(struct request *request)
+{
+    if (request->capacity < request->count)
+        request->nodes = mem_resize(request->nodes, request->capacity = request->count, sizeof *request->nodes);
+    char *line = request->text.ptr;
+    for (size_t i = 0; i < request->count; i++, line += strlen(line) + 1)
+        request->nodes[i] = (struct curl_slist){line, i + 1 < request->count ? &request->nodes[i + 1] : NULL};
+    request->lines = request->count ? request->nodes : NULL;
+}
+
+void request_build(struct request *request, const struct job *job, const struct secrets *secrets)
+{
+    struct draft draft = {request, job, secrets};
+    struct txn *txn = spider_txn(job->host->spider);
+    request->stored.len = request->text.len = request->count = 0;
+    buf_add(&request->stored, STR("GET "));
+    buf_add(&request->stored, url_path_and_query(&job->url));
+    buf_add(&request->stored, STR(" HTTP/1.1\r\n"));
+    add_line(&request->stored, STR("Host"), url_host(&job->url), STR("\r\n"));
+    add(&draft, STR("User-Agent"), str_of(host_options(job->host)->user_agent));
+    add(&draft, STR("Accept"), job->way.embeds || !job_is_page(job) ? STR("*/*") : STR("text/html,application/xhtml+xml,*/*;q=0.8"));
+    add(&draft, STR("Accept-Encoding"), STR("gzip, deflate, br, zstd"));
+    add_referer(&draft, txn);
+    add_conditions(&draft, txn);
+    buf_add(&request->stored, STR("\r\n"));
+    add_cookies(&draft);
+    add_users_headers(&draft);
+    link_lines(request);
+}
+
+void request_free(struct request *request)
+{
+    buf_free(&request->stored);
+    buf_free(&request->text);
+    buf_free(&request->value);
+    free(request->nodes);
+}

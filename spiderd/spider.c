@@ -1,0 +1,121 @@
+#include "spiderd/spider.h"
+
+#include "spiderd/budget.h"
+#include "spiderd/chain.h"
+#include "spiderd/course.h"
+#include "spiderd/dns.h"
+#include "spiderd/gate.h"
+#include "spiderd/http.h"
+#include "spiderd/intake.h"
+#include "spiderd/outbox.h"
+#include "spiderd/rulebook.h"
+#include "spiderd/transfer.h"
+
+struct txn *spider_txn(struct spider *spider)
+{
+    if (!spider->txn.mdb)
+        store_read(spider->crawl->store, &spider->txn);
+    return &spider->txn;
+}
+
+void spider_end_txn(struct spider *spider)
+{
+    if (spider->txn.mdb)
+        store_end(&spider->txn);
+}
+
+void spider_set_timer(struct event *timer, int64_t when)
+{
+    int64_t wait = MAX(when - clock_now(), 0);
+    event_add(timer, &(struct timeval){wait / SECOND, wait % SECOND});
+}
+
+static void on_wake(evutil_socket_t fd, short what, void *context)
+{
+    struct spider *spider = context;
+    (void)fd, (void)what;
+    ring_clear_wakes(spider->ring);
+    intake_expect_news(spider->intake);
+}
+
+static struct event_base *new_event_base(void)
+{
+    /* curl drops a socket after each transfer and adds it for the next; the change list makes that one call. */
+    struct event_config *config = mem_check(event_config_new());
+    event_config_set_flag(config, EVENT_BASE_FLAG_NOLOCK | EVENT_BASE_FLAG_EPOLL_USE_CHANGELIST |
+                                      EVENT_BASE_FLAG_NO_CACHE_TIME);
+    struct event_base *events = mem_check(event_base_new_with_config(config));
+    event_config_free(config);
+    return events;
+}
+
+static void follow_settings(struct spider *spider)
+{
+    const struct options *options = spider_options(spider);
+    spider->generation = spider->crawl->generation;
+    ring_set_bound(spider->ring, (uint32_t)options_bound(options, ring_slot_count(spider->ring)));
+    http_follow_settings(spider->http);
+    budget_follow_settings(spider->budget);
+    host_follow_settings(spider);
+}
+
+static void show_gauges(struct spider *spider)
+{
+    counters_set(spider->ring, COUNTER_connections, http_connections(spider->http));
+    counters_set(spider->ring, COUNTER_transfers, transfer_count(spider->transfers));
+    counters_set(spider->ring, COUNTER_throttled, http_throttled(spider->http));
+    counters_set(spider->ring, COUNTER_awaiting_slot, outbox_count(spider->outbox));
+    host_show_gauges(spider);
+}
+
+static void pass(struct spider *spider, struct course *course)
+{
+    spider_end_txn(spider); /* a callback's may be older than the wake */
+    if (intake_has_news(spider->intake))
+        crawl_refresh(spider->crawl, spider_txn(spider));
+    if (spider->generation != spider->crawl->generation)
+        follow_settings(spider);
+    outbox_publish(spider->outbox);
+    if (course_may_fetch(course)) {
+        intake_run(spider->intake);
+        chain_run(spider);
+        http_start_added(spider->http);
+        spider->again |= outbox_publish(spider->outbox);
+    }
+    course_steer(course);
+    spider_end_txn(spider);
+    show_gauges(spider);
+    workers_step(spider->ring, STEP_WAIT);
+}
+
+void spider_run(struct daemon *daemon)
+{
+    /* Static: like the connections that it holds, it lasts as long as the process. */
+    static struct spider spider;
+    static struct course *course;
+    static struct event *wake;
+    spider = (struct spider){daemon, &daemon->crawl, daemon->ring, new_event_base()};
+    spider.budget = budget_new(&spider);
+    spider.intake = intake_new(&spider);
+    spider.hosts = host_table_new();
+    spider.servers = server_table_new();
+    spider.dns = dns_new(&spider);
+    spider.gates = gates_new();
+    spider.rulebook = rulebook_new();
+    spider.http = http_new(&spider, transfer_done);
+    spider.transfers = transfers_new(&spider);
+    spider.outbox = outbox_new(&spider);
+    course = course_new(&spider);
+    follow_settings(&spider);
+    wake = mem_check(event_new(spider.events, ring_wake_descriptor(spider.ring), EV_READ | EV_PERSIST, on_wake, &spider));
+    event_add(wake, NULL);
+
+    for (spider.again = true; daemon_goes_on(daemon);) {
+        event_base_loop(spider.events, EVLOOP_ONCE | (spider.again ? EVLOOP_NONBLOCK : 0));
+        spider.again = false;
+        pass(&spider, course);
+    }
+    transfer_drop_all(spider.transfers);
+    outbox_drop_all(spider.outbox);
+    spider_end_txn(&spider);
+}

@@ -1,0 +1,251 @@
+#include "spiderd/transfer.h"
+
+#include <stdlib.h>
+
+#include "spiderd/budget.h"
+#include "spiderd/gate.h"
+#include "spiderd/http.h"
+#include "spiderd/outcome.h"
+#include "spiderd/tls.h"
+#include "web/headers.h"
+#include "web/robots.h"
+
+enum {
+    MOST_SPARE = 1024,       /* easy handles kept for the next transfers */
+    BUFFERS = 32 * MIB,      /* curl's receive buffers, all together */
+    ROBOTS_SIZE = ROBOTS_MAX_SIZE + 1,
+};
+
+struct transfers {
+    struct spider *spider;
+    struct list active, spare;
+    size_t active_count, spare_count;
+};
+
+struct transfers *transfers_new(struct spider *spider)
+{
+    struct transfers *pool = mem_zalloc(sizeof *pool);
+    pool->spider = spider;
+    list_init(&pool->active);
+    list_init(&pool->spare);
+    return pool;
+}
+
+static void hear(struct transfer *transfer, size_t bytes)
+{
+    transfer->heard_at = clock_now();
+    http_count_bytes(transfer->pool->spider->http, bytes);
+}
+
+static size_t on_header(char *bytes, size_t one, size_t len, void *context)
+{
+    struct transfer *transfer = context;
+    struct str line = {bytes, len * one};
+    hear(transfer, line.len);
+    if (transfer->has_head) /* a trailer */
+        return line.len;
+    if (transfer->head.len + line.len > TRANSFER_MAX_HEAD) {
+        transfer->cutoff = CUTOFF_HEAD;
+        return 0;
+    }
+    buf_add(&transfer->head, line);
+    if (!str_equal(line, STR("\r\n")) && !str_equal(line, STR("\n")))
+        return line.len;
+    transfer->has_head = headers_status(buf_str(&transfer->head)) >= 200;
+    if (!transfer->has_head) /* a 1xx, and the real one follows */
+        transfer->head.len = 0;
+    return line.len;
+}
+
+static size_t on_body(char *bytes, size_t one, size_t len, void *context)
+{
+    struct transfer *transfer = context;
+    struct spider *spider = transfer->pool->spider;
+    curl_off_t expected;
+    if (!transfer->body.size &&
+        curl_easy_getinfo(transfer->easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &expected) == CURLE_OK && expected > 0)
+        download_expect(&transfer->body, (uint64_t)expected);
+    struct str wanted = str_head((struct str){bytes, len * one}, (uint64_t)transfer->max_size - transfer->body.size);
+    hear(transfer, len * one);
+    download_add(&transfer->body, wanted);
+    budget_add_bytes(spider->budget, wanted.len);
+    counters_add(spider->ring, COUNTER_received_bytes, wanted.len);
+    if (wanted.len < len * one)
+        transfer->cutoff = CUTOFF_SIZE;
+    return wanted.len;
+}
+
+/* The timer is not moved for each byte: when it fires, it looks. */
+static void on_timer(evutil_socket_t fd, short what, void *context)
+{
+    struct transfer *transfer = context;
+    (void)fd, (void)what;
+    int64_t silent_at = MAX(transfer->heard_at, http_held_until(transfer->shard)) + transfer->timeout;
+    int64_t over_at = transfer->began + transfer->max_time;
+    if (clock_now() < MIN(silent_at, over_at)) {
+        spider_set_timer(transfer->timer, MIN(silent_at, over_at));
+        return;
+    }
+    transfer->cutoff = over_at < silent_at ? CUTOFF_MAX_TIME : CUTOFF_SILENCE;
+    transfer_done(transfer, CURLE_OPERATION_TIMEDOUT);
+}
+
+static struct transfer *new_transfer(struct transfers *pool)
+{
+    struct transfer *transfer = mem_zalloc(sizeof *transfer);
+    CURL *easy = transfer->easy = mem_check(curl_easy_init());
+    transfer->pool = pool;
+    transfer->timer = mem_check(evtimer_new(pool->spider->events, on_timer, transfer));
+    transfer->connect_to.data = transfer->connect_to_text;
+    list_init(&transfer->node);
+    curl_easy_setopt(easy, CURLOPT_PRIVATE, transfer);
+    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->error);
+    curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
+    curl_easy_setopt(easy, CURLOPT_HEADERDATA, transfer);
+    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
+    curl_easy_setopt(easy, CURLOPT_WRITEDATA, transfer);
+    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
+    curl_easy_setopt(easy, CURLOPT_PATH_AS_IS, 1L);
+    curl_easy_setopt(easy, CURLOPT_HTTP_CONTENT_DECODING, 0L);
+    curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+    curl_easy_setopt(easy, CURLOPT_NOPROXY, "");
+    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, (long)(DAY / SECOND)); /* ours comes first */
+    tls_set_up(pool->spider, easy);
+    return transfer;
+}
+
+static void set_route(struct transfer *transfer, const struct route *route)
+{
+    /* An address is its own. Any other name goes to the one that the guard has seen. */
+    struct address literal;
+    bool is_pinned = !route->proxy && !address_parse(url_hostname(&transfer->job->url), &literal);
+    if (is_pinned) {
+        char text[ADDRESS_TEXT_SIZE];
+        bool is_ipv4 = address_is_ipv4(route->address);
+        stpcpy(stpcpy(stpcpy(transfer->connect_to_text, is_ipv4 ? "::" : "::["), address_format(route->address, text)),
+               is_ipv4 ? ":" : "]:");
+    }
+    curl_easy_setopt(transfer->easy, CURLOPT_CONNECT_TO, is_pinned ? &transfer->connect_to : NULL);
+    curl_easy_setopt(transfer->easy, CURLOPT_PROXY, route->proxy ? route->proxy : "");
+    curl_easy_setopt(transfer->easy, CURLOPT_DNS_CACHE_TIMEOUT, route->proxy ? 60L : 0L);
+}
+
+static void set_request(struct transfer *transfer, const struct options *options)
+{
+    const struct job *job = transfer->job;
+    CURL *easy = transfer->easy;
+    struct secrets secrets = secrets_for(job);
+    request_build(&transfer->request, job, &secrets);
+    bool tries_http2 = url_is_https(&job->url) && !job->host->server->avoid_http2;
+    long buffer = (long)(BUFFERS / http_connections(transfer->pool->spider->http));
+    bool is_limited = spider_options(transfer->pool->spider)->limit_rate != UNLIMITED;
+    curl_easy_setopt(easy, CURLOPT_URL, job->text);
+    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, transfer->request.lines);
+    curl_easy_setopt(easy, CURLOPT_USERNAME, secrets.user);
+    curl_easy_setopt(easy, CURLOPT_PASSWORD, secrets.user ? secrets.password : NULL);
+    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, tries_http2 ? CURL_HTTP_VERSION_2TLS : CURL_HTTP_VERSION_1_1);
+    curl_easy_setopt(easy, CURLOPT_PIPEWAIT, (long)tries_http2);
+    curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, options->insecure ? 0L : 1L);
+    curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, options->insecure ? 0L : 2L);
+    curl_easy_setopt(easy, CURLOPT_IGNORE_CONTENT_LENGTH, (long)job->ignore_length);
+    curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, is_limited ? 16L * KIB : MAX(MIN(buffer, 256L * KIB), 4L * KIB));
+}
+
+void transfer_begin(struct transfers *pool, struct job *job, const struct route *route)
+{
+    struct spider *spider = pool->spider;
+    struct host *host = job->host;
+    const struct options *options = host_options(host);
+    struct transfer *transfer =
+        pool->spare_count ? CONTAINER_OF(pool->spare.next, struct transfer, node) : new_transfer(pool);
+    pool->spare_count -= pool->spare_count > 0;
+    pool->active_count++;
+    list_append(&pool->active, &transfer->node);
+
+    transfer->job = job;
+    transfer->route = *route;
+    transfer->head.len = 0;
+    transfer->has_head = false;
+    transfer->cutoff = CUTOFF_NONE;
+    transfer->began = transfer->heard_at = clock_now();
+    transfer->began_wall = clock_wall();
+    transfer->timeout = options->timeout;
+    transfer->max_time = options->max_time;
+    transfer->max_size = job->purpose == JOB_URL ? options->max_page_size : ROBOTS_SIZE;
+    transfer->body.stays_in_memory = job->purpose != JOB_URL;
+    set_route(transfer, route);
+    set_request(transfer, options);
+
+    transfer->gate = route->proxy ? NULL : gate_enter(spider->gates, route->address);
+    transfer->share = budget_share(spider->budget, options);
+    if (job_is_page(job))
+        budget_take_page(spider->budget, transfer->share);
+    pace_begin(&host->server->pace);
+    host->in_flight++;
+    counters_add(spider->ring, COUNTER_requests, 1);
+    transfer->shard = http_add(spider->http, transfer->easy, job->owner->id);
+    spider_set_timer(transfer->timer, transfer->began + MIN(transfer->timeout, transfer->max_time));
+}
+
+static void recycle(struct transfer *transfer)
+{
+    struct transfers *pool = transfer->pool;
+    download_free(&transfer->body, false);
+    pool->active_count--;
+    if (pool->spare_count < MOST_SPARE && transfer->head.capacity < 16 * KIB) {
+        list_prepend(&pool->spare, &transfer->node);
+        pool->spare_count++;
+        return;
+    }
+    list_remove(&transfer->node);
+    curl_easy_cleanup(transfer->easy);
+    event_free(transfer->timer);
+    request_free(&transfer->request);
+    buf_free(&transfer->head);
+    free(transfer);
+}
+
+/* `judge` ends the transfer's place at its server, takes the job, and tells whether a page came of it. */
+static void end(struct transfer *transfer, bool (*judge)(struct transfer *transfer))
+{
+    struct spider *spider = transfer->pool->spider;
+    struct host *host = transfer->job->host;
+    bool is_page = job_is_page(transfer->job);
+    http_remove(transfer->shard, transfer->easy);
+    event_del(transfer->timer);
+    if (transfer->gate)
+        gate_leave(spider->gates, transfer->gate);
+    host->in_flight--;
+    bool fetched = judge(transfer);
+    if (is_page)
+        budget_end_page(spider->budget, transfer->share, fetched);
+    host_wake_all(&host->server->waiters);
+    host_wake(host);
+    recycle(transfer);
+    spider->again = true;
+}
+
+void transfer_done(void *context, CURLcode code)
+{
+    struct transfer *transfer = context;
+    transfer->code = code;
+    if (code != CURLE_OK) {
+        long sent = 0;
+        curl_easy_getinfo(transfer->easy, CURLINFO_REQUEST_SIZE, &sent);
+        curl_easy_getinfo(transfer->easy, CURLINFO_OS_ERRNO, &transfer->os_error);
+        transfer->connected = sent > 0 && code != CURLE_COULDNT_CONNECT;
+    }
+    end(transfer, outcome_of_transfer);
+}
+
+size_t transfer_count(const struct transfers *pool)
+{
+    return pool->active_count;
+}
+
+void transfer_drop_all(struct transfers *pool)
+{
+    LIST_EACH(node, &pool->active)
+        end(CONTAINER_OF(node, struct transfer, node), outcome_of_drop);
+}

@@ -1,0 +1,84 @@
+#include "spiderd/trouble.h"
+
+#include "base/human.h"
+
+static const struct {
+    CURLcode code;
+    enum reason reason;
+    bool may_pass;
+} codes[] = {
+    {CURLE_COULDNT_RESOLVE_PROXY, REASON_DNS, true},
+    {CURLE_COULDNT_RESOLVE_HOST, REASON_DNS, true},
+    {CURLE_COULDNT_CONNECT, REASON_CONNECT, true},
+    {CURLE_PROXY, REASON_CONNECT, true},
+    {CURLE_GOT_NOTHING, REASON_CONNECT, true},
+    {CURLE_SEND_ERROR, REASON_CONNECT, true},
+    {CURLE_RECV_ERROR, REASON_CONNECT, true},
+    {CURLE_PARTIAL_FILE, REASON_CONNECT, true},
+    {CURLE_HTTP2, REASON_PROTOCOL, true},
+    {CURLE_HTTP2_STREAM, REASON_PROTOCOL, true},
+    {CURLE_OPERATION_TIMEDOUT, REASON_TIMEOUT, true},
+    {CURLE_SSL_CONNECT_ERROR, REASON_TLS, false},
+    {CURLE_PEER_FAILED_VERIFICATION, REASON_TLS, false},
+    {CURLE_SSL_CIPHER, REASON_TLS, false},
+    {CURLE_SSL_CLIENTCERT, REASON_TLS, false},
+};
+
+static void of_cutoff(const struct transfer *transfer, struct trouble *trouble)
+{
+    trouble->reason = transfer->cutoff == CUTOFF_SIZE || transfer->cutoff == CUTOFF_HEAD ? REASON_PROTOCOL : REASON_TIMEOUT;
+    trouble->may_pass = trouble->reason == REASON_TIMEOUT && (transfer->cutoff == CUTOFF_SILENCE || !transfer->head.len);
+    trouble->truncation = transfer->cutoff == CUTOFF_SIZE ? PAGE_CUT_LENGTH : PAGE_CUT_TIME;
+    if (transfer->cutoff == CUTOFF_SIZE)
+        error_set(&trouble->detail, "the body is larger than max-page-size");
+    else if (transfer->cutoff == CUTOFF_HEAD)
+        error_set(&trouble->detail, "the headers are larger than %d KiB", TRANSFER_MAX_HEAD / KIB);
+    else if (transfer->cutoff == CUTOFF_MAX_TIME)
+        error_set(&trouble->detail, "it took longer than max-time, %s", human_duration(transfer->max_time).text);
+    else
+        error_set(&trouble->detail, "%s for %s", transfer->connected ? "nothing came" : "no connection",
+                  human_duration(transfer->timeout).text);
+}
+
+static void of_code(const struct transfer *transfer, struct trouble *trouble)
+{
+    trouble->reason = REASON_PROTOCOL;
+    trouble->truncation = PAGE_CUT_DISCONNECT;
+    for (size_t i = 0; i < COUNT_OF(codes); i++) {
+        if (codes[i].code == transfer->code) {
+            trouble->reason = codes[i].reason;
+            trouble->may_pass = codes[i].may_pass;
+        }
+    }
+    /* A hang-up during the handshake is a reset like any other. */
+    if (transfer->code == CURLE_SSL_CONNECT_ERROR &&
+        (strstr(transfer->error, "SSL_ERROR_") || strstr(transfer->error, "reset") || strstr(transfer->error, "eof"))) {
+        trouble->reason = REASON_CONNECT;
+        trouble->may_pass = true;
+    }
+    if (transfer->code == CURLE_COULDNT_CONNECT && transfer->os_error)
+        error_set(&trouble->detail, "%s%s", strerror((int)transfer->os_error), transfer->route.proxy ? " at the proxy" : "");
+    else if (transfer->code == CURLE_UNSUPPORTED_PROTOCOL)
+        error_set(&trouble->detail, "the answer is not HTTP");
+    else if (transfer->code == CURLE_OUT_OF_MEMORY && !transfer->has_head)
+        error_set(&trouble->detail, "a header is larger than %d KiB", CURL_MAX_HTTP_HEADER / KIB);
+    else
+        error_set(&trouble->detail, "%s", *transfer->error ? transfer->error : curl_easy_strerror(transfer->code));
+}
+
+void trouble_of(const struct transfer *transfer, struct trouble *trouble)
+{
+    trouble->reason = REASON_NONE;
+    trouble->may_pass = false;
+    trouble->truncation = PAGE_WHOLE;
+    trouble->detail.text[0] = '\0';
+    if (transfer->cutoff) {
+        of_cutoff(transfer, trouble);
+    } else if (transfer->code != CURLE_OK) {
+        of_code(transfer, trouble);
+    } else if (!transfer->has_head) {
+        *trouble = (struct trouble){REASON_CONNECT, .may_pass = true};
+        error_set(&trouble->detail, "the connection closed within the headers");
+    }
+    trouble->is_silence = trouble->may_pass && trouble->reason != REASON_PROTOCOL && !transfer->head.len;
+}

@@ -1,0 +1,15 @@
+/* trouble - what went wrong with a transfer, in our terms, from curl's. */
+#pragma once
+
+#include "spiderd/transfer.h"
+#include "store/pages.h"
+
+struct trouble {
+    enum reason reason; /* REASON_NONE if there was none */
+    bool may_pass;      /* so that a retry is worth it */
+    bool is_silence;    /* the server said nothing at all */
+    enum page_truncation truncation; /* of the body, if there is a head */
+    struct error detail;
+};
+
+void trouble_of(const struct transfer *transfer, struct trouble *trouble);

@@ -1,0 +1,39 @@
+#include "writerd/unchanged.h"
+
+static bool same_decoded(struct unchanged *unchanged, const struct crawl *crawl, const struct record *record)
+{
+    struct url url;
+    url_split(record->url, &url);
+    uint64_t limit = (uint64_t)conf_for_host(crawl->conf, url_hostname(&url))->max_page_size;
+    bool over;
+    struct str fresh = body_decode(&unchanged->fresh, record->head, record->body, limit, &over);
+    return !over && str_equal(fresh, body_decoded(&unchanged->old, limit));
+}
+
+uint64_t unchanged_body(struct unchanged *unchanged, struct crawl *crawl, const struct record *record,
+                        struct hash128 digest)
+{
+    if (!record->report.old_page)
+        return 0;
+    struct txn txn;
+    struct page owner;
+    store_read(crawl->store, &txn);
+    crawl_refresh(crawl, &txn);
+    pages_need(&txn, record->report.old_page, &owner);
+    pages_need(&txn, owner.row.body_of, &owner);
+    /* An empty body is never shared: two redirects are not the same page. */
+    bool comparable = record->body.len && record->page.truncation == owner.row.truncation;
+    bool same = record->page.status == 304 || (comparable && hash_equal(digest, owner.row.digest));
+    bool coded = !same && comparable &&
+                 (owner.row.packing == PAGE_PLAIN || coding_is_coded(record->head, record->body));
+    if (coded)
+        body_load(&unchanged->old, &txn, owner.id);
+    store_end(&txn);
+    return same || (coded && same_decoded(unchanged, crawl, record)) ? owner.id : 0;
+}
+
+void unchanged_free(struct unchanged *unchanged)
+{
+    body_free(&unchanged->old);
+    body_free(&unchanged->fresh);
+}
