@@ -117,5 +117,6 @@ int64_t budget_elapsed(const struct budget *budget)
 int64_t budget_deadline(const struct budget *budget)
 {
     int64_t most = spider_options(budget->spider)->max_duration;
-    return most == UNLIMITED || !budget->counting_since ? UNLIMITED : budget->counting_since + most - budget->elapsed;
+    return most == UNLIMITED || !budget->counting_since ? UNLIMITED
+                                                        : budget->counting_since + most - budget->elapsed;
 }

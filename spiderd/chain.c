@@ -36,7 +36,8 @@ static enum progress end(struct attempt *attempt, enum reason reason, unsigned f
     return LEAVE;
 }
 
-static enum progress wait_for(struct attempt *attempt, enum host_wait wait, struct list *waiters, int64_t until)
+static enum progress wait_for(struct attempt *attempt, enum host_wait wait, struct list *waiters,
+                              int64_t until)
 {
     host_wait(attempt->host, wait, waiters, until);
     return LEAVE;
@@ -100,7 +101,8 @@ static enum progress step_address(struct attempt *attempt)
     if (attempt->route.proxy) {
         /* Names are the proxy's to resolve, but the guard still sees what it can. */
         struct address literal;
-        struct str name = site_within(server_name(server), STR("localhost")) ? STR("127.0.0.1") : server_name(server);
+        struct str name =
+            site_within(server_name(server), STR("localhost")) ? STR("127.0.0.1") : server_name(server);
         return address_parse(name, &literal) ? choose_address(attempt, &literal, 1, 0) : GO_ON;
     }
     if (!dns_resolve(attempt->spider->dns, server))
@@ -133,14 +135,15 @@ static enum progress step_rest(struct attempt *attempt)
 {
     struct spider *spider = attempt->spider;
     struct server *server = attempt->host->server;
-    int64_t when = pace_next(&server->pace, attempt->options, rulebook_crawl_delay(attempt->host), clock_now());
+    int64_t when =
+        pace_next(&server->pace, attempt->options, rulebook_crawl_delay(attempt->host), clock_now());
     if (when == PACE_WHEN_ONE_ENDS)
         return wait_for(attempt, HOST_BUSY, &server->waiters, 0);
     if (when != PACE_NOW)
         return wait_for(attempt, HOST_RESTING, &server->waiters, when);
-    struct gate *full = attempt->route.proxy
-                            ? NULL
-                            : gate_if_full(spider->gates, attempt->route.address, spider_options(spider)->per_ip);
+    struct gate *full = attempt->route.proxy ? NULL
+                                             : gate_if_full(spider->gates, attempt->route.address,
+                                                            spider_options(spider)->per_ip);
     return full ? wait_for(attempt, HOST_BUSY, &full->waiters, 0) : GO_ON;
 }
 
@@ -181,7 +184,8 @@ static struct job *next_job(struct host *host)
     bool is_held;
     do {
         is_held = host->awaits_rules || host->is_probing;
-        job = is_held || list_is_empty(&host->later) ? NULL : CONTAINER_OF(host->later.next, struct job, node);
+        job =
+            is_held || list_is_empty(&host->later) ? NULL : CONTAINER_OF(host->later.next, struct job, node);
         job = host->urgent ? host->urgent : job;
         if (job && (job->due <= now || outage_obituary(host)))
             return job;
@@ -216,7 +220,8 @@ static void advance(struct host *host)
 
 bool chain_has_room(const struct spider *spider)
 {
-    return transfer_count(spider->transfers) + outbox_count(spider->outbox) < http_connections(spider->http) &&
+    return transfer_count(spider->transfers) + outbox_count(spider->outbox) <
+               http_connections(spider->http) &&
            !http_is_over_rate(spider->http) && !budget_limit_reached(spider->budget);
 }
 

@@ -1,5 +1,5 @@
-/* chain - the steps of fetching: rules, address, robots.txt, rest, transfer. Each lets a job go on, ends it with
- * a reason, or has its host wait. A host that waits holds up no other. */
+/* chain - the steps of fetching: rules, address, robots.txt, rest, transfer. Each lets a job go on, ends it
+ * with a reason, or has its host wait. A host that waits holds up no other. */
 #pragma once
 
 #include "spiderd/host.h"

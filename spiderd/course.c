@@ -91,7 +91,8 @@ static bool try_to_finish(struct spider *spider, enum crawl_limit limit)
     txn.tally.elapsed = MAX(txn.tally.elapsed, budget_elapsed(spider->budget));
     review_run(&txn, &spider->crawl->rules);
     bool settings_hold = txn.tally.generation == spider->generation;
-    bool finished = settings_hold && (limit || !spider_options(spider)->keep_running) && frontier_finish(&txn, limit);
+    bool finished =
+        settings_hold && (limit || !spider_options(spider)->keep_running) && frontier_finish(&txn, limit);
     store_end(&txn);
     intake_expect_news(spider->intake);
     spider->again = true;
@@ -115,7 +116,8 @@ static bool ring_will_not_drain(const struct course *course, int64_t now)
 {
     struct ring *ring = course->spider->ring;
     bool deserted = !workers_count(ring, RING_WRITER) || !workers_count(ring, RING_PARSER);
-    return (deserted && !control_is_supervised(ring)) || (course->dropped_at && now >= course->dropped_at + RING_GRACE);
+    return (deserted && !control_is_supervised(ring)) ||
+           (course->dropped_at && now >= course->dropped_at + RING_GRACE);
 }
 
 static void stop(struct course *course, bool is_quiet, int64_t now)
@@ -155,7 +157,8 @@ static void set_timers(struct course *course, bool ring_was_idle, int64_t now)
 {
     if (!ring_was_idle && !evtimer_pending(course->reaper, NULL))
         spider_set_timer(course->reaper, now + REAP_PERIOD);
-    int64_t when = course->halted_at ? course->halted_at + TRANSFER_GRACE : budget_deadline(course->spider->budget);
+    int64_t when =
+        course->halted_at ? course->halted_at + TRANSFER_GRACE : budget_deadline(course->spider->budget);
     if (when > now && when != UNLIMITED)
         spider_set_timer(course->alarm, when);
 }

@@ -171,6 +171,7 @@ bool dns_resolve(struct dns *dns, struct server *server)
 
 const char *dns_error_text(const struct server *server)
 {
-    bool is_unknown = !server->dns_error || server->dns_error == EVUTIL_EAI_NONAME || server->dns_error == EVUTIL_EAI_NODATA;
+    bool is_unknown = !server->dns_error || server->dns_error == EVUTIL_EAI_NONAME ||
+                      server->dns_error == EVUTIL_EAI_NODATA;
     return is_unknown ? "no such host" : "the name servers gave no answer";
 }

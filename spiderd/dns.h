@@ -1,4 +1,5 @@
-/* dns - find servers' addresses without waiting, and keep them. The guard and per-ip need them before curl does. */
+/* dns - find servers' addresses without waiting, and keep them. The guard and per-ip need them before curl
+ * does. */
 #pragma once
 
 #include "spiderd/server.h"

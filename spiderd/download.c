@@ -38,7 +38,8 @@ void download_add(struct download *download, struct str bytes)
     reserve(download, bytes.len);
     buf_add(&download->memory, bytes);
     download->size += bytes.len;
-    if (!download->stays_in_memory && download->memory.len >= (in_memory > BUDGET ? LEAST_TO_SPOOL : MOST_FOR_ONE))
+    if (!download->stays_in_memory &&
+        download->memory.len >= (in_memory > BUDGET ? LEAST_TO_SPOOL : MOST_FOR_ONE))
         download_spool(download);
 }
 

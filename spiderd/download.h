@@ -8,7 +8,7 @@
 struct download {
     struct buf memory; /* what the spool file does not have */
     uint64_t size;
-    uint64_t spool; /* or 0 */
+    uint64_t spool;       /* or 0 */
     bool stays_in_memory; /* for one that is known to be small, and that the spider reads itself */
 };
 

@@ -18,5 +18,6 @@ struct gate *gate_if_full(struct gates *gates, struct address address, int64_t m
 struct gate *gate_enter(struct gates *gates, struct address address);
 void gate_leave(struct gates *gates, struct gate *gate);
 
-/* The first waiter of a gate that has room, or NULL. One at a time, since thousands of hosts may share an address. */
+/* The first waiter of a gate that has room, or NULL. One at a time, since thousands of hosts may share an
+ * address. */
 struct host *gate_next_waiter(struct gates *gates, int64_t most);

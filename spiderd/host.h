@@ -73,7 +73,8 @@ void host_wake_all(struct list *waiters);
 bool host_any_ready(const struct spider *spider);
 struct host *host_first_ready(struct spider *spider);
 
-/* Takes it off the ready list until it is woken: by the owner of `waiters`, if any, or at a time, if not 0. */
+/* Takes it off the ready list until it is woken: by the owner of `waiters`, if any, or at a time, if not 0.
+ */
 void host_wait(struct host *host, enum host_wait wait, struct list *waiters, int64_t until);
 
 /* Keeps a job until it is due. */

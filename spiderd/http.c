@@ -111,7 +111,8 @@ static int watch_socket(CURL *easy, curl_socket_t fd, int what, void *context, v
         list_init(&socket->node);
         curl_multi_assign(shard->multi, fd, socket);
     }
-    short events = (short)(EV_PERSIST | (what & CURL_POLL_IN ? EV_READ : 0) | (what & CURL_POLL_OUT ? EV_WRITE : 0));
+    short events =
+        (short)(EV_PERSIST | (what & CURL_POLL_IN ? EV_READ : 0) | (what & CURL_POLL_OUT ? EV_WRITE : 0));
     event_assign(&socket->event, shard->http->spider->events, fd, events, on_socket, socket);
     event_add(&socket->event, NULL);
     return 0;
@@ -195,11 +196,14 @@ void http_follow_settings(struct http *http)
     while (http->connections > 1 && descriptors_for(http->connections, http->kept) > limit)
         http->connections--;
     if (http->connections < wanted && http->connections != before)
-        log_warn("only %zu of %zu connections fit the limit of %zu open files; raise it to %zu with `ulimit -Hn` "
-                 "or systemd's LimitNOFILE", http->connections, wanted, limit, descriptors_for(wanted, KEPT_IN_A_SHARD));
+        log_warn(
+            "only %zu of %zu connections fit the limit of %zu open files; raise it to %zu with `ulimit -Hn` "
+            "or systemd's LimitNOFILE",
+            http->connections, wanted, limit, descriptors_for(wanted, KEPT_IN_A_SHARD));
 
     http->shard_count = shards_for(http->connections);
-    http->shards = mem_resize(http->shards, MAX(http->shard_count, http->shard_capacity), sizeof *http->shards);
+    http->shards =
+        mem_resize(http->shards, MAX(http->shard_count, http->shard_capacity), sizeof *http->shards);
     while (http->shard_capacity < http->shard_count)
         http->shards[http->shard_capacity++] = NULL;
     for (size_t i = 0; i < http->shard_capacity; i++)

@@ -99,12 +99,14 @@ static void send_rereads(struct intake *intake)
     struct spider *spider = intake->spider;
     while (intake->has_rereads && outbox_count(spider->outbox) < REREADS_AT_ONCE) {
         struct url_entry entry;
-        intake->has_rereads = queue_next(spider_txn(spider), QUEUE_OF_REREADS, &intake->reread_ticket, &entry.id);
+        intake->has_rereads =
+            queue_next(spider_txn(spider), QUEUE_OF_REREADS, &intake->reread_ticket, &entry.id);
         if (!intake->has_rereads)
             break;
         urls_need(spider_txn(spider), entry.id, &entry);
-        struct record record = {.report = {.url = entry.id, .ticket = intake->reread_ticket, .kind = REPORT_REREAD},
-                                .url = entry.url.text};
+        struct record record = {
+            .report = {.url = entry.id, .ticket = intake->reread_ticket, .kind = REPORT_REREAD},
+            .url = entry.url.text};
         outbox_add(spider->outbox, &record, NULL);
         counters_add(spider->ring, COUNTER_rereads, 1);
     }

@@ -1,7 +1,7 @@
 /* intake - learn from the store which hosts have work, and which stored pages are to be parsed again.
  *
- * The news tells of each commit's hosts. A sweep of all hosts, a little in each pass, is only needed at the start,
- * and when news was missed or there were too many hosts in memory to take one more. */
+ * The news tells of each commit's hosts. A sweep of all hosts, a little in each pass, is only needed at the
+ * start, and when news was missed or there were too many hosts in memory to take one more. */
 #pragma once
 
 #include "spiderd/spider.h"

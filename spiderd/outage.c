@@ -36,7 +36,7 @@ bool outage_note_silence(struct host *host, bool connected)
 {
     if (host->is_probing || host->awaits_rules || host->obituary)
         return host->is_probing;
-    host->strikes += connected ? 1 : STRIKES;
+    host->strikes = (uint8_t)(connected ? host->strikes + 1 : STRIKES);
     if (host->strikes < STRIKES)
         return false;
     struct buf url = {0};
@@ -72,7 +72,8 @@ void outage_give_up(struct host *host, enum reason reason, const char *detail)
     free(host->obituary);
     host->obituary = obituary;
     if (host->has_answered)
-        log_event("%s has stopped answering (%s); its URLs fail until it is back", host->origin, obituary->detail);
+        log_event("%s has stopped answering (%s); its URLs fail until it is back", host->origin,
+                  obituary->detail);
     host->has_answered = false;
 }
 

@@ -1,9 +1,9 @@
 /* outage - what to do when a host, or our own network, stops answering.
  *
  * Trying each queued URL would spend all their retries on the same trouble. So the host's work stops, and its
- * robots.txt is asked for with back-off. If that is never answered, the host is dead for a while, and its URLs
- * fail at once, for the next run to try again. When several hosts go silent and none answers, the fault is likely
- * ours, and everything gets more patience. */
+ * robots.txt is asked for with back-off. If that is never answered, the host is dead for a while, and its
+ * URLs fail at once, for the next run to try again. When several hosts go silent and none answers, the fault
+ * is likely ours, and everything gets more patience. */
 #pragma once
 
 #include "spiderd/host.h"

@@ -18,7 +18,7 @@ struct ending {
     struct host *host;
     const struct options *options;
     struct trouble trouble;
-    int status; /* 0 without a head */
+    int status;              /* 0 without a head */
     int64_t now, asked_wait; /* Retry-After, or -1 */
     struct record record;
 };
@@ -63,7 +63,8 @@ static void take_cookies(struct ending *ending, struct buf *saved)
 {
     struct site *site = ending->host->server->site;
     bool changed = false;
-    for (struct str rest = buf_str(&ending->transfer->head), value; headers_next_named(&rest, STR("Set-Cookie"), &value);)
+    for (struct str rest = buf_str(&ending->transfer->head), value;
+         headers_next_named(&rest, STR("Set-Cookie"), &value);)
         changed |= cookie_set(&site->jar, ending->job->url.text, value, clock_wall());
     if (!changed)
         return;
@@ -74,7 +75,8 @@ static void take_cookies(struct ending *ending, struct buf *saved)
 
 static int64_t wait_before_retry(const struct ending *ending)
 {
-    return ending->asked_wait >= 0 ? ending->asked_wait : outage_backoff(ending->options, ending->job->attempts);
+    return ending->asked_wait >= 0 ? ending->asked_wait
+                                   : outage_backoff(ending->options, ending->job->attempts);
 }
 
 static void heed_status(struct ending *ending)
@@ -125,8 +127,10 @@ static void send_response(struct ending *ending, enum report_kind kind)
     struct record *record = &ending->record;
     record->report.kind = (uint8_t)kind;
     record->report.old_page = kind == REPORT_PAGE ? ending->job->old_page : 0;
-    record->page = (struct page_row){.time = record->note.time, .duration = record->note.duration,
-                                     .status = (uint16_t)ending->status, .attempts = ending->job->attempts,
+    record->page = (struct page_row){.time = record->note.time,
+                                     .duration = record->note.duration,
+                                     .status = (uint16_t)ending->status,
+                                     .attempts = ending->job->attempts,
                                      .truncation = (uint8_t)ending->trouble.truncation};
     if (!transfer->route.proxy)
         record->page.address = transfer->route.address;
@@ -136,7 +140,8 @@ static void send_response(struct ending *ending, enum report_kind kind)
     counters_add(ending->host->spider->ring, COUNTER_responses, 1);
 }
 
-/* The next hop has a stand-in for a host, so that it too passes the guard and waits its turn at its server. */
+/* The next hop has a stand-in for a host, so that it too passes the guard and waits its turn at its server.
+ */
 static bool follow_robots_redirect(const struct ending *ending)
 {
     const struct job *job = ending->job;
@@ -147,7 +152,8 @@ static bool follow_robots_redirect(const struct ending *ending)
                    url_resolve(&resolved, &job->url, location, NULL, &url) == URL_OK;
     if (follows) {
         url_without_userinfo(&bare, &url, &url);
-        struct job *next = job_new(host_add_stand_in(job->host->spider, url_origin(&url)), JOB_ROBOTS, url.text);
+        struct job *next =
+            job_new(host_add_stand_in(job->host->spider, url_origin(&url)), JOB_ROBOTS, url.text);
         next->owner = job->owner;
         next->id = job->id;
         next->old_page = job->old_page;
@@ -169,7 +175,8 @@ static bool take_response(struct ending *ending)
     bool is_hop = is_final && job->purpose == JOB_ROBOTS && follow_robots_redirect(ending);
     /* Before the rest is measured, since the rules may ask for a longer one. */
     if (is_final && job->purpose == JOB_ROBOTS && !is_hop)
-        rulebook_learn(job->owner, ending->status, buf_str(&ending->transfer->head), buf_str(&ending->transfer->body.memory));
+        rulebook_learn(job->owner, ending->status, buf_str(&ending->transfer->head),
+                       buf_str(&ending->transfer->body.memory));
     begin_rest(ending);
     if (!is_final) {
         retry(ending, true);
@@ -192,7 +199,8 @@ static bool has_other_way(struct ending *ending)
         ending->job->detours = (uint8_t)((ending->job->detours + 1) % server->address_count);
         return ending->job->detours > 0;
     }
-    if (transfer->code == CURLE_WEIRD_SERVER_REPLY && strstr(transfer->error, "Content-Length") && !ending->job->ignore_length)
+    if (transfer->code == CURLE_WEIRD_SERVER_REPLY && strstr(transfer->error, "Content-Length") &&
+        !ending->job->ignore_length)
         return ending->job->ignore_length = true;
     return false;
 }
@@ -202,8 +210,8 @@ static bool is_hopeless(const struct ending *ending)
 {
     const struct spider *spider = ending->host->spider;
     return ending->transfer->code == CURLE_PEER_FAILED_VERIFICATION ||
-           (ending->transfer->code == CURLE_COULDNT_CONNECT && !ending->host->has_answered && !spider->hosts_silenced &&
-            (ending->transfer->os_error == ECONNREFUSED || !spider->has_answer));
+           (ending->transfer->code == CURLE_COULDNT_CONNECT && !ending->host->has_answered &&
+            !spider->hosts_silenced && (ending->transfer->os_error == ECONNREFUSED || !spider->has_answer));
 }
 
 static void take_failure(struct ending *ending)
@@ -223,8 +231,10 @@ static void take_failure(struct ending *ending)
     bool hopeless = is_hopeless(ending);
     if (hopeless)
         outage_give_up(host, trouble->reason, trouble->detail.text);
-    bool is_known = job->purpose == JOB_URL && trouble->is_silence && outage_note_silence(host, ending->transfer->connected);
-    int64_t retries = job->purpose == JOB_ROBOTS ? outage_patience(host->spider, ending->options, false) : ending->options->retries;
+    bool is_known = job->purpose == JOB_URL && trouble->is_silence &&
+                    outage_note_silence(host, ending->transfer->connected);
+    int64_t retries = job->purpose == JOB_ROBOTS ? outage_patience(host->spider, ending->options, false)
+                                                 : ending->options->retries;
     if (!hopeless && trouble->may_pass && job->purpose != JOB_PROBE && (is_known || job->attempts < retries))
         retry(ending, !is_known);
     else
@@ -233,10 +243,12 @@ static void take_failure(struct ending *ending)
 
 bool outcome_of_transfer(struct transfer *transfer)
 {
-    struct ending ending = {transfer, transfer->job, transfer->job->host, host_options(transfer->job->host),
-                            .now = clock_now(), .asked_wait = -1};
+    struct ending ending = {
+        transfer,           transfer->job,   transfer->job->host, host_options(transfer->job->host),
+        .now = clock_now(), .asked_wait = -1};
     trouble_of(transfer, &ending.trouble);
-    ending.record.note = (struct note_row){.time = transfer->began_wall, .duration = ending.now - transfer->began};
+    ending.record.note =
+        (struct note_row){.time = transfer->began_wall, .duration = ending.now - transfer->began};
     ending.host->server->avoid_http2 |= transfer->code == CURLE_HTTP2 || transfer->code == CURLE_HTTP2_STREAM;
     if (!transfer->has_head) {
         take_failure(&ending);

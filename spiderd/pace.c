@@ -8,7 +8,8 @@
 /* So that one long download does not put a host to sleep for hours. */
 #define MOST_BY_FACTOR (5 * MINUTE)
 
-static int64_t rest_after(const struct pace *pace, const struct options *options, int64_t crawl_delay, int64_t took)
+static int64_t rest_after(const struct pace *pace, const struct options *options, int64_t crawl_delay,
+                          int64_t took)
 {
     int64_t delay = pace->on_loopback && !options_given(options, OPTION_delay) ? 0 : options->delay;
     int64_t by_factor = (int64_t)MIN(options->delay_factor * (double)took, (double)MOST_BY_FACTOR);
@@ -46,7 +47,8 @@ void pace_begin(struct pace *pace)
     pace->in_flight++;
 }
 
-int64_t pace_end(struct pace *pace, const struct options *options, int64_t crawl_delay, int64_t took, int64_t now)
+int64_t pace_end(struct pace *pace, const struct options *options, int64_t crawl_delay, int64_t took,
+                 int64_t now)
 {
     pace->in_flight--;
     int64_t rest = rest_after(pace, options, crawl_delay, took);

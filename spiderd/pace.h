@@ -1,7 +1,8 @@
 /* pace - when a server may be asked again. No I/O: time is a parameter.
  *
- * A server has `per-host` places. A transfer takes one, and after the response that place rests. A server that
- * says it is overloaded has all its places held for a while, and then one place, with longer rests that fade. */
+ * A server has `per-host` places. A transfer takes one, and after the response that place rests. A server
+ * that says it is overloaded has all its places held for a while, and then one place, with longer rests that
+ * fade. */
 #pragma once
 
 #include "conf/options.h"
@@ -12,7 +13,7 @@ struct pace {
     uint32_t rest_count;
     struct rest {
         int64_t since, took, until;
-    } *rests;
+    } * rests;
     int64_t held_until;
     int64_t penalty; /* the least rest, after a 429 or a 503 */
     bool on_loopback;
@@ -26,7 +27,8 @@ int64_t pace_next(struct pace *pace, const struct options *options, int64_t craw
 void pace_begin(struct pace *pace);
 
 /* Ends a transfer that took so long, and returns the length of the rest that follows. */
-int64_t pace_end(struct pace *pace, const struct options *options, int64_t crawl_delay, int64_t took, int64_t now);
+int64_t pace_end(struct pace *pace, const struct options *options, int64_t crawl_delay, int64_t took,
+                 int64_t now);
 
 /* Lets nothing begin before then. */
 void pace_hold(struct pace *pace, int64_t until);

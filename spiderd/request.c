@@ -85,7 +85,8 @@ static void add_cookies(struct draft *draft)
     value->len = 0;
     cookie_header(&draft->job->host->server->site->jar, draft->job->url.text, clock_wall(), value);
     if (users)
-        buf_printf(value, "%s%.*s", value->len ? "; " : "", STR_ARG(str_trim(str_of(strchr(users, ':') + 1))));
+        buf_printf(value, "%s%.*s", value->len ? "; " : "",
+                   STR_ARG(str_trim(str_of(strchr(users, ':') + 1))));
     if (value->len)
         add_secret(draft->request, STR("Cookie"), buf_str(value));
 }
@@ -106,7 +107,8 @@ static void add_users_headers(struct draft *draft)
 static void link_lines(struct request *request)
 {
     if (request->capacity < request->count)
-        request->nodes = mem_resize(request->nodes, request->capacity = request->count, sizeof *request->nodes);
+        request->nodes =
+            mem_resize(request->nodes, request->capacity = request->count, sizeof *request->nodes);
     char *line = request->text.ptr;
     for (size_t i = 0; i < request->count; i++, line += strlen(line) + 1)
         request->nodes[i] = (struct curl_slist){line, i + 1 < request->count ? &request->nodes[i + 1] : NULL};
@@ -123,7 +125,8 @@ void request_build(struct request *request, const struct job *job, const struct 
     buf_add(&request->stored, STR(" HTTP/1.1\r\n"));
     add_line(&request->stored, STR("Host"), url_host(&job->url), STR("\r\n"));
     add(&draft, STR("User-Agent"), str_of(host_options(job->host)->user_agent));
-    add(&draft, STR("Accept"), job->way.embeds || !job_is_page(job) ? STR("*/*") : STR("text/html,application/xhtml+xml,*/*;q=0.8"));
+    add(&draft, STR("Accept"),
+        job->way.embeds || !job_is_page(job) ? STR("*/*") : STR("text/html,application/xhtml+xml,*/*;q=0.8"));
     add(&draft, STR("Accept-Encoding"), STR("gzip, deflate, br, zstd"));
     add_referer(&draft, txn);
     add_conditions(&draft, txn);

@@ -46,8 +46,9 @@ static void keep(struct host *host, int status, struct str text, int64_t lifetim
     while (rulebook->bytes > MOST_BYTES)
         rulebook_forget(CONTAINER_OF(rulebook->by_use.next, struct rules, node)->host);
     struct rules *rules = host->rules = mem_alloc(sizeof *rules);
-    *rules = (struct rules){robots_new(status / 100 == 2 ? text : STR(""), str_of(host_options(host)->user_agent)),
-                            status, .host = host, .expires = clock_now() + lifetime, .agent = agent_of(host)};
+    *rules =
+        (struct rules){robots_new(status / 100 == 2 ? text : STR(""), str_of(host_options(host)->user_agent)),
+                       status, .host = host, .expires = clock_now() + lifetime, .agent = agent_of(host)};
     list_init(&rules->node);
     list_append(&rulebook->by_use, &rules->node);
     rulebook->bytes += robots_size(rules->robots);
@@ -137,5 +138,6 @@ bool rulebook_miss(struct host *owner)
 
 int64_t rulebook_crawl_delay(const struct host *host)
 {
-    return host->rules && host_options(host)->robots == ROBOTS_OBEY ? robots_crawl_delay(host->rules->robots) : 0;
+    return host->rules && host_options(host)->robots == ROBOTS_OBEY ? robots_crawl_delay(host->rules->robots)
+                                                                    : 0;
 }

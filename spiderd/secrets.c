@@ -33,9 +33,10 @@ static bool was_given_as_https(const struct host *host)
 {
     struct buf twin = {0};
     struct host_entry entry;
-    bool given = !(host->flags & HOST_SEED) &&
-                 hosts_find(spider_txn(host->spider), with_scheme(&twin, "https", str_of(host->origin)), &entry) &&
-                 (entry.row.flags & HOST_SEED);
+    bool given =
+        !(host->flags & HOST_SEED) &&
+        hosts_find(spider_txn(host->spider), with_scheme(&twin, "https", str_of(host->origin)), &entry) &&
+        (entry.row.flags & HOST_SEED);
     buf_free(&twin);
     return given;
 }
@@ -54,7 +55,8 @@ struct secrets secrets_for(const struct job *job)
     bool is_https = url_is_https(&job->url);
     if (!is_https && (job->way.flags & WAY_DOWNGRADED))
         return secrets;
-    if ((section->user || section->password || section->header.count) && (is_https || !was_given_as_https(job->host)))
+    if ((section->user || section->password || section->header.count) &&
+        (is_https || !was_given_as_https(job->host)))
         add(&secrets, 0, section);
     if (job->host->secrets)
         add(&secrets, 1, job->host->secrets->global);

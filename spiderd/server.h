@@ -25,7 +25,7 @@ struct server {
     int64_t expires;
     struct address *addresses;
     uint8_t address_count;
-    uint8_t preferred;   /* the one to try first */
+    uint8_t preferred; /* the one to try first */
     int dns_error;
 
     uint32_t name_len;

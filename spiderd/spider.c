@@ -40,7 +40,8 @@ static void on_wake(evutil_socket_t fd, short what, void *context)
 
 static struct event_base *new_event_base(void)
 {
-    /* curl drops a socket after each transfer and adds it for the next; the change list makes that one call. */
+    /* curl drops a socket after each transfer and adds it for the next; the change list makes that one call.
+     */
     struct event_config *config = mem_check(event_config_new());
     event_config_set_flag(config, EVENT_BASE_FLAG_NOLOCK | EVENT_BASE_FLAG_EPOLL_USE_CHANGELIST |
                                       EVENT_BASE_FLAG_NO_CACHE_TIME);
@@ -94,7 +95,7 @@ void spider_run(struct daemon *daemon)
     static struct spider spider;
     static struct course *course;
     static struct event *wake;
-    spider = (struct spider){daemon, &daemon->crawl, daemon->ring, new_event_base()};
+    spider = (struct spider){daemon, &daemon->crawl, daemon->ring, .events = new_event_base()};
     spider.budget = budget_new(&spider);
     spider.intake = intake_new(&spider);
     spider.hosts = host_table_new();
@@ -107,7 +108,8 @@ void spider_run(struct daemon *daemon)
     spider.outbox = outbox_new(&spider);
     course = course_new(&spider);
     follow_settings(&spider);
-    wake = mem_check(event_new(spider.events, ring_wake_descriptor(spider.ring), EV_READ | EV_PERSIST, on_wake, &spider));
+    wake = mem_check(
+        event_new(spider.events, ring_wake_descriptor(spider.ring), EV_READ | EV_PERSIST, on_wake, &spider));
     event_add(wake, NULL);
 
     for (spider.again = true; daemon_goes_on(daemon);) {

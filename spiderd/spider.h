@@ -1,9 +1,10 @@
 /* spider - one event loop that turns queue entries into records in the ring.
  *
- * Callbacks only note what has happened. After each round of events one pass of the loop (spider.c) acts on it:
- * it reads the store's news (intake.c), takes the ready hosts' URLs through the steps of fetching (chain.c), and
- * puts results in the ring (outbox.c). A transfer (transfer.c) ends in outcome.c. The loop never waits for a
- * write transaction while there is anything to fetch: what must be stored travels the ring. */
+ * Callbacks only note what has happened. After each round of events one pass of the loop (spider.c) acts on
+ * it: it reads the store's news (intake.c), takes the ready hosts' URLs through the steps of fetching
+ * (chain.c), and puts results in the ring (outbox.c). A transfer (transfer.c) ends in outcome.c. The loop
+ * never waits for a write transaction while there is anything to fetch: what must be stored travels the ring.
+ */
 #pragma once
 
 #include <event2/event.h>
@@ -17,9 +18,9 @@ struct spider {
     struct crawl *crawl;
     struct ring *ring;
     struct event_base *events;
-    struct txn txn; /* see spider_txn() */
+    struct txn txn;      /* see spider_txn() */
     uint32_t generation; /* of the settings that it has followed */
-    bool again;     /* another pass is due at once */
+    bool again;          /* another pass is due at once */
 
     struct budget *budget;
     struct intake *intake;

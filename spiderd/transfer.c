@@ -11,8 +11,8 @@
 #include "web/robots.h"
 
 enum {
-    MOST_SPARE = 1024,       /* easy handles kept for the next transfers */
-    BUFFERS = 32 * MIB,      /* curl's receive buffers, all together */
+    MOST_SPARE = 1024,  /* easy handles kept for the next transfers */
+    BUFFERS = 32 * MIB, /* curl's receive buffers, all together */
     ROBOTS_SIZE = ROBOTS_MAX_SIZE + 1,
 };
 
@@ -63,9 +63,11 @@ static size_t on_body(char *bytes, size_t one, size_t len, void *context)
     struct spider *spider = transfer->pool->spider;
     curl_off_t expected;
     if (!transfer->body.size &&
-        curl_easy_getinfo(transfer->easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &expected) == CURLE_OK && expected > 0)
+        curl_easy_getinfo(transfer->easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &expected) == CURLE_OK &&
+        expected > 0)
         download_expect(&transfer->body, (uint64_t)expected);
-    struct str wanted = str_head((struct str){bytes, len * one}, (uint64_t)transfer->max_size - transfer->body.size);
+    struct str wanted =
+        str_head((struct str){bytes, len * one}, (uint64_t)transfer->max_size - transfer->body.size);
     hear(transfer, len * one);
     download_add(&transfer->body, wanted);
     budget_add_bytes(spider->budget, wanted.len);
@@ -123,7 +125,8 @@ static void set_route(struct transfer *transfer, const struct route *route)
     if (is_pinned) {
         char text[ADDRESS_TEXT_SIZE];
         bool is_ipv4 = address_is_ipv4(route->address);
-        stpcpy(stpcpy(stpcpy(transfer->connect_to_text, is_ipv4 ? "::" : "::["), address_format(route->address, text)),
+        stpcpy(stpcpy(stpcpy(transfer->connect_to_text, is_ipv4 ? "::" : "::["),
+                      address_format(route->address, text)),
                is_ipv4 ? ":" : "]:");
     }
     curl_easy_setopt(transfer->easy, CURLOPT_CONNECT_TO, is_pinned ? &transfer->connect_to : NULL);
@@ -140,16 +143,18 @@ static void set_request(struct transfer *transfer, const struct options *options
     bool tries_http2 = url_is_https(&job->url) && !job->host->server->avoid_http2;
     long buffer = (long)(BUFFERS / http_connections(transfer->pool->spider->http));
     bool is_limited = spider_options(transfer->pool->spider)->limit_rate != UNLIMITED;
-    curl_easy_setopt(easy, CURLOPT_URL, job->text);
+    curl_easy_setopt(easy, CURLOPT_URL, job->url.text.ptr);
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, transfer->request.lines);
     curl_easy_setopt(easy, CURLOPT_USERNAME, secrets.user);
     curl_easy_setopt(easy, CURLOPT_PASSWORD, secrets.user ? secrets.password : NULL);
-    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, tries_http2 ? CURL_HTTP_VERSION_2TLS : CURL_HTTP_VERSION_1_1);
+    curl_easy_setopt(easy, CURLOPT_HTTP_VERSION,
+                     tries_http2 ? CURL_HTTP_VERSION_2TLS : CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(easy, CURLOPT_PIPEWAIT, (long)tries_http2);
     curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, options->insecure ? 0L : 1L);
     curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, options->insecure ? 0L : 2L);
     curl_easy_setopt(easy, CURLOPT_IGNORE_CONTENT_LENGTH, (long)job->ignore_length);
-    curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, is_limited ? 16L * KIB : MAX(MIN(buffer, 256L * KIB), 4L * KIB));
+    curl_easy_setopt(easy, CURLOPT_BUFFERSIZE,
+                     is_limited ? 16L * KIB : MAX(MIN(buffer, 256L * KIB), 4L * KIB));
 }
 
 void transfer_begin(struct transfers *pool, struct job *job, const struct route *route)

@@ -1,4 +1,5 @@
-/* transfer - one attempt at a job, from its request to the end of its response. outcome.c takes it from there. */
+/* transfer - one attempt at a job, from its request to the end of its response. outcome.c takes it from
+ * there. */
 #pragma once
 
 #include <curl/curl.h>

@@ -26,15 +26,18 @@ static const struct {
 
 static void of_cutoff(const struct transfer *transfer, struct trouble *trouble)
 {
-    trouble->reason = transfer->cutoff == CUTOFF_SIZE || transfer->cutoff == CUTOFF_HEAD ? REASON_PROTOCOL : REASON_TIMEOUT;
-    trouble->may_pass = trouble->reason == REASON_TIMEOUT && (transfer->cutoff == CUTOFF_SILENCE || !transfer->head.len);
+    trouble->reason =
+        transfer->cutoff == CUTOFF_SIZE || transfer->cutoff == CUTOFF_HEAD ? REASON_PROTOCOL : REASON_TIMEOUT;
+    trouble->may_pass =
+        trouble->reason == REASON_TIMEOUT && (transfer->cutoff == CUTOFF_SILENCE || !transfer->head.len);
     trouble->truncation = transfer->cutoff == CUTOFF_SIZE ? PAGE_CUT_LENGTH : PAGE_CUT_TIME;
     if (transfer->cutoff == CUTOFF_SIZE)
         error_set(&trouble->detail, "the body is larger than max-page-size");
     else if (transfer->cutoff == CUTOFF_HEAD)
         error_set(&trouble->detail, "the headers are larger than %d KiB", TRANSFER_MAX_HEAD / KIB);
     else if (transfer->cutoff == CUTOFF_MAX_TIME)
-        error_set(&trouble->detail, "it took longer than max-time, %s", human_duration(transfer->max_time).text);
+        error_set(&trouble->detail, "it took longer than max-time, %s",
+                  human_duration(transfer->max_time).text);
     else
         error_set(&trouble->detail, "%s for %s", transfer->connected ? "nothing came" : "no connection",
                   human_duration(transfer->timeout).text);
@@ -52,18 +55,21 @@ static void of_code(const struct transfer *transfer, struct trouble *trouble)
     }
     /* A hang-up during the handshake is a reset like any other. */
     if (transfer->code == CURLE_SSL_CONNECT_ERROR &&
-        (strstr(transfer->error, "SSL_ERROR_") || strstr(transfer->error, "reset") || strstr(transfer->error, "eof"))) {
+        (strstr(transfer->error, "SSL_ERROR_") || strstr(transfer->error, "reset") ||
+         strstr(transfer->error, "eof"))) {
         trouble->reason = REASON_CONNECT;
         trouble->may_pass = true;
     }
     if (transfer->code == CURLE_COULDNT_CONNECT && transfer->os_error)
-        error_set(&trouble->detail, "%s%s", strerror((int)transfer->os_error), transfer->route.proxy ? " at the proxy" : "");
+        error_set(&trouble->detail, "%s%s", strerror((int)transfer->os_error),
+                  transfer->route.proxy ? " at the proxy" : "");
     else if (transfer->code == CURLE_UNSUPPORTED_PROTOCOL)
         error_set(&trouble->detail, "the answer is not HTTP");
     else if (transfer->code == CURLE_OUT_OF_MEMORY && !transfer->has_head)
         error_set(&trouble->detail, "a header is larger than %d KiB", CURL_MAX_HTTP_HEADER / KIB);
     else
-        error_set(&trouble->detail, "%s", *transfer->error ? transfer->error : curl_easy_strerror(transfer->code));
+        error_set(&trouble->detail, "%s",
+                  *transfer->error ? transfer->error : curl_easy_strerror(transfer->code));
 }
 
 void trouble_of(const struct transfer *transfer, struct trouble *trouble)

@@ -5,9 +5,9 @@
 #include "store/pages.h"
 
 struct trouble {
-    enum reason reason; /* REASON_NONE if there was none */
-    bool may_pass;      /* so that a retry is worth it */
-    bool is_silence;    /* the server said nothing at all */
+    enum reason reason;              /* REASON_NONE if there was none */
+    bool may_pass;                   /* so that a retry is worth it */
+    bool is_silence;                 /* the server said nothing at all */
     enum page_truncation truncation; /* of the body, if there is a head */
     struct error detail;
 };
