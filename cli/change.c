@@ -42,7 +42,8 @@ struct seeding {
 static struct hash128 digest_of_option(const struct settings *settings, enum option_id id)
 {
     struct hash_stream *stream = hash_begin();
-    for (const struct setting *item = settings->items; item && item < settings->items + settings->count; item++) {
+    for (const struct setting *item = settings->items; item && item < settings->items + settings->count;
+         item++) {
         if (item->option == &option_table[id]) {
             hash_add(stream, (struct str){item->host, strlen(item->host) + 1});
             hash_add(stream, (struct str){item->value, strlen(item->value) + 1});
@@ -62,7 +63,8 @@ static void review_if_needed(struct txn *txn, unsigned reasons)
         review_ask(txn, reasons);
 }
 
-static bool store_options(struct crawl *crawl, struct txn *txn, const struct settings *newer, struct error *error)
+static bool store_options(struct crawl *crawl, struct txn *txn, const struct settings *newer,
+                          struct error *error)
 {
     struct settings old = {0}, merged = {0};
     crawl_settings(crawl, txn, &old);
@@ -104,7 +106,8 @@ static void give_secrets(struct txn *txn, struct str origin, const struct settin
     buf_free(&bytes);
 }
 
-bool change_settings(struct crawl *crawl, struct txn *txn, const struct settings *settings, struct error *error)
+bool change_settings(struct crawl *crawl, struct txn *txn, const struct settings *settings,
+                     struct error *error)
 {
     struct settings options = {0}, secrets = {0};
     settings_merge(&options, settings);
@@ -164,7 +167,8 @@ static bool add_cookie(void *txn, struct str domain, struct str line, struct err
     cookie_load(&jar, line, clock_wall());
     cookie_save(&jar, &saved);
     /* Newer than all that the runs so far have stored, and older than what the next one will. */
-    shelf_put_cookies(txn, site, (uint64_t)(((struct txn *)txn)->tally.run + 1) << REPORT_RUN_SHIFT, buf_str(&saved));
+    shelf_put_cookies(txn, site, (uint64_t)(((struct txn *)txn)->tally.run + 1) << REPORT_RUN_SHIFT,
+                      buf_str(&saved));
     cookie_jar_free(&jar);
     buf_free(&saved);
     return true;
@@ -176,7 +180,8 @@ static struct url operand_url(struct buf *text, const char *operand)
     text->len = 0;
     enum url_result result = url_from_user(text, str_of(operand), &url);
     if (result != URL_OK) /* what comes before an @ may be a password */
-        log_usage("%.200s %s", strchr(operand, '@') ? strrchr(operand, '@') : operand, url_result_text(result));
+        log_usage("%.200s %s", strchr(operand, '@') ? strrchr(operand, '@') : operand,
+                  url_result_text(result));
     return url;
 }
 
@@ -193,7 +198,8 @@ bool change_names_seeds(const struct args *args)
     return args->operand_count || settings_next(&args->settings, OPTION_seeds, &(size_t){0});
 }
 
-static bool add_seeds(struct seeding *seeding, const struct args *args, const struct settings *files, struct error *error)
+static bool add_seeds(struct seeding *seeding, const struct args *args, const struct settings *files,
+                      struct error *error)
 {
     struct buf text = {0};
     bool added = true;
@@ -220,7 +226,7 @@ static bool add_cookies(struct txn *txn, const struct settings *files, struct er
 void change_apply(struct crawl *crawl, struct txn *txn, struct args *args)
 {
     struct settings files = {0}, secrets = {0};
-    struct seeding seeding = {crawl, txn, &secrets};
+    struct seeding seeding = {crawl, txn, .secrets = &secrets};
     struct error error;
     if (change_names_seeds(args))
         settings_take(&args->settings, OPTION_SECRET, &secrets);

@@ -18,13 +18,15 @@ static bool has_store(const char *directory)
 
 static bool may_start_empty(const struct settings *settings)
 {
-    return settings_next(settings, OPTION_keep_running, &(size_t){0}) || settings_next(settings, OPTION_cluster, &(size_t){0});
+    return settings_next(settings, OPTION_keep_running, &(size_t){0}) ||
+           settings_next(settings, OPTION_cluster, &(size_t){0});
 }
 
 /* A pass that was killed or stopped is resumed rather than followed by another. */
 static void begin_pass(struct txn *txn)
 {
-    bool is_under_way = txn->tally.pass > 1 && !txn->tally.finished && (txn->tally.due || txn->tally.review_from);
+    bool is_under_way =
+        txn->tally.pass > 1 && !txn->tally.finished && (txn->tally.due || txn->tally.review_from);
     if (is_under_way)
         log_warn("pass %u has not finished, so it goes on", txn->tally.pass);
     else if (txn->tally.responses)
@@ -34,8 +36,11 @@ static void begin_pass(struct txn *txn)
 static void prepare(struct crawl *crawl, struct args *args, const struct command *command)
 {
     change_check(args);
-    if (command == &command_crawl && !change_names_seeds(args) && !may_start_empty(&args->settings) && !has_store(args->dir))
-        log_usage("there is no crawl in %s to resume; give a URL, as in `ringcrawl crawl https://example.com/`", args->dir);
+    if (command == &command_crawl && !change_names_seeds(args) && !may_start_empty(&args->settings) &&
+        !has_store(args->dir))
+        log_usage(
+            "there is no crawl in %s to resume; give a URL, as in `ringcrawl crawl https://example.com/`",
+            args->dir);
     crawl_open(crawl, args->dir, command == &command_recrawl ? STORE_WRITE : STORE_CREATE);
     supervisor_claim(crawl);
 
@@ -64,7 +69,8 @@ static enum exit_code run(struct args *args, const struct command *command)
         int64_t began = clock_now();
         enum phase phase;
         /* An `add` can come between the spider's last word and its exit. */
-        while ((phase = supervisor_run(&crawl, &error)) == PHASE_FINISHED && !store_tally(crawl.store).finished)
+        while ((phase = supervisor_run(&crawl, &error)) == PHASE_FINISHED &&
+               !store_tally(crawl.store).finished)
             continue;
         if (phase == PHASE_FAILED && *error.text)
             log_warn("%s", error.text);

@@ -55,7 +55,8 @@ static bool start(struct pool *pool)
     if (pid == 0)
         become_daemon(pool, path, supervisor);
     if (pid < 0)
-        fail(pool, "cannot start a daemon", strerror(errno), "free some memory or processes, and run the same command to resume");
+        fail(pool, "cannot start a daemon", strerror(errno),
+             "free some memory or processes, and run the same command to resume");
     else
         pool->members[pool->count++] = (struct member){.pid = pid};
     return pid > 0;
@@ -86,7 +87,8 @@ static void back_off(struct pool *pool, pid_t pid, int status)
     pool->barren_deaths = is_barren ? (progress == pool->progress ? pool->barren_deaths : 0) + 1 : 0;
     pool->progress = progress;
     if (pool->barren_deaths > FREE_DEATHS)
-        pool->next_start = clock_now() + MIN(FIRST_BACKOFF << MIN(pool->barren_deaths - FREE_DEATHS, 10), LONGEST_BACKOFF);
+        pool->next_start =
+            clock_now() + MIN(FIRST_BACKOFF << MIN(pool->barren_deaths - FREE_DEATHS, 10), LONGEST_BACKOFF);
     if (!is_killed && pool->barren_deaths >= HOPELESS_CRASHES + 2 * pool->count) {
         struct error what;
         error_set(&what, "%sd keeps crashing before it finishes a page", ring_type_name(pool->type));

@@ -91,7 +91,8 @@ static struct ring *visit(const struct crawl *crawl, struct error *error)
     while (!(ring = segment_visit(crawl->directory, SEGMENT_STEER)) && has_leader(crawl))
         clock_sleep(GLANCE);
     if (!ring)
-        error_set(error, "no crawl is running in %s; `ringcrawl crawl` starts or resumes it", crawl->directory);
+        error_set(error, "no crawl is running in %s; `ringcrawl crawl` starts or resumes it",
+                  crawl->directory);
     return ring;
 }
 
@@ -124,11 +125,13 @@ bool steer_stop(struct crawl *crawl, bool wait, struct error *error)
     return true;
 }
 
-static bool shrink_pool(struct crawl *crawl, const struct snapshot *snapshot, enum ring_type type, struct error *error)
+static bool shrink_pool(struct crawl *crawl, const struct snapshot *snapshot, enum ring_type type,
+                        struct error *error)
 {
     if (type == RING_SPIDER || snapshot->pool_size[type] == 1)
-        return error_set(error, "that is the only %s, and the crawl needs one; add --replace, or use `ringcrawl stop`",
-                         ring_type_name(type));
+        return error_set(
+            error, "that is the only %s, and the crawl needs one; add --replace, or use `ringcrawl stop`",
+            ring_type_name(type));
     /* One that was started by hand is no part of the pool's size. */
     if (!snapshot->supervised || snapshot->pool_size[type] > pool_size(crawl, type))
         return true;
@@ -136,8 +139,9 @@ static bool shrink_pool(struct crawl *crawl, const struct snapshot *snapshot, en
     char size[24];
     snprintf(size, sizeof size, "%" PRId64, pool_size(crawl, type) - 1);
     /* With no notice: the supervisor reads the settings when a daemon dies, so it retires no other. */
-    bool shrunk = settings_set(&settings, type == RING_WRITER ? OPTION_writers : OPTION_parsers, size, error) &&
-                  store_settings(crawl, &settings, error);
+    bool shrunk =
+        settings_set(&settings, type == RING_WRITER ? OPTION_writers : OPTION_parsers, size, error) &&
+        store_settings(crawl, &settings, error);
     settings_free(&settings);
     return shrunk;
 }
@@ -149,14 +153,16 @@ static bool kill_worker(struct crawl *crawl, const struct snapshot *snapshot, ui
     while (worker < end && worker->serial != serial)
         worker++;
     if (worker == end)
-        return error_set(error, "no worker has the serial %" PRIu32 "; `ringcrawl status` lists them", serial);
+        return error_set(error, "no worker has the serial %" PRIu32 "; `ringcrawl status` lists them",
+                         serial);
     if (!replace && !shrink_pool(crawl, snapshot, worker->type, error))
         return false;
     if (kill(worker->pid, SIGKILL) < 0 && errno != ESRCH)
         return error_set(error, "cannot kill pid %d: %s", worker->pid, strerror(errno));
     log_event("killed %s %" PRIu32, ring_type_name(worker->type), serial);
     if (replace && !snapshot->supervised)
-        log_warn("`ringcrawl crawl` does not supervise this crawl, so whatever started that worker has to replace it");
+        log_warn("`ringcrawl crawl` does not supervise this crawl, so whatever started that worker has to "
+                 "replace it");
     return true;
 }
 

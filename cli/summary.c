@@ -6,7 +6,8 @@
 #include "store/notes.h"
 #include "store/queue.h"
 
-static const char *const limit_names[] = {[LIMIT_PAGES] = "max-pages", [LIMIT_BYTES] = "max-bytes", [LIMIT_DURATION] = "max-duration"};
+static const char *const limit_names[] = {
+    [LIMIT_PAGES] = "max-pages", [LIMIT_BYTES] = "max-bytes", [LIMIT_DURATION] = "max-duration"};
 
 static const char *const remedies[REASON_COUNT] = {
     [REASON_DNS] = "check the name, and the network",
@@ -35,7 +36,8 @@ static void explain_seed(struct txn *txn, const struct url_entry *seed, uint64_t
 {
     struct note note;
     enum reason reason = seed->row.reason;
-    struct str detail = notes_last(txn, seed->id, &note) && note.detail.len ? note.detail : str_of(reason_meaning(reason));
+    struct str detail =
+        notes_last(txn, seed->id, &note) && note.detail.len ? note.detail : str_of(reason_meaning(reason));
     log_warn("%s %.*s (%s: %.*s); %s", count > 1 ? "no seed could be fetched, such as" : "cannot fetch",
              STR_ARG(str_head(seed->url.text, 300)), reason_name(reason), STR_ARG(detail),
              remedies[reason] ? remedies[reason] : "`ringcrawl why URL` says more");
@@ -49,7 +51,8 @@ static void print_reasons(const struct tally *tally, enum url_state state)
     const char *separator = " ";
     for (int reason = REASON_NONE + 1; reason < REASON_COUNT; reason++) {
         if (tally->reasons[reason] && reason_is_failure(reason) == (state == URL_FAILED)) {
-            fprintf(stderr, "%s%s %s", separator, human_count(tally->reasons[reason]).text, reason_name(reason));
+            fprintf(stderr, "%s%s %s", separator, human_count(tally->reasons[reason]).text,
+                    reason_name(reason));
             separator = ", ";
         }
     }
@@ -93,7 +96,7 @@ static void print_next_steps(const struct crawl *crawl, const struct tally *tall
 enum exit_code summary_print(struct crawl *crawl, const struct tally *before, int64_t duration)
 {
     struct txn txn;
-    struct url_entry seed;
+    struct url_entry seed = {0};
     uint64_t seeds;
     store_read(crawl->store, &txn);
     const struct tally *tally = &txn.tally;
@@ -107,9 +110,10 @@ enum exit_code summary_print(struct crawl *crawl, const struct tally *before, in
 
     uint64_t pages = tally->responses - before->responses, bytes = tally->all_bytes - before->all_bytes;
     double seconds = (double)MAX(duration, 1) / SECOND, rate = (double)pages / seconds;
-    fprintf(stderr, "%s after %s: %s page%s, %s (%.*f pages/s, %s/s)\n", tally->finished ? "Finished" : "Stopped",
-            human_duration(duration).text, human_count(pages).text, pages == 1 ? "" : "s", human_size(bytes).text,
-            rate < 10, rate, human_size((uint64_t)((double)bytes / seconds)).text);
+    fprintf(stderr, "%s after %s: %s page%s, %s (%.*f pages/s, %s/s)\n",
+            tally->finished ? "Finished" : "Stopped", human_duration(duration).text, human_count(pages).text,
+            pages == 1 ? "" : "s", human_size(bytes).text, rate < 10, rate,
+            human_size((uint64_t)((double)bytes / seconds)).text);
     fprintf(stderr, "  fetched  %s in all, %s on disk\n", human_count(tally->states[URL_FETCHED]).text,
             human_size(store_size(crawl->store)).text);
     if (tally->due)

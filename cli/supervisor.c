@@ -118,9 +118,12 @@ static void supervise(struct supervisor *supervisor)
 {
     for (;;) {
         int64_t now = clock_now();
-        int64_t next = control_has_ended(supervisor->ring) ? wind_up(supervisor, now) : keep_going(supervisor, now);
-        if (control_has_ended(supervisor->ring) && !has_daemons(supervisor))
-            return;
+        int64_t next = control_has_ended(supervisor->ring) ? UNLIMITED : keep_going(supervisor, now);
+        if (control_has_ended(supervisor->ring)) {
+            if (!has_daemons(supervisor))
+                return;
+            next = wind_up(supervisor, now);
+        }
         int64_t tick = ticker_show(&supervisor->ticker, now);
         next = MIN(next, tick);
         poll(&(struct pollfd){supervisor->signals, POLLIN, 0}, 1,
@@ -138,7 +141,7 @@ enum phase supervisor_run(struct crawl *crawl, struct error *error)
         return PHASE_FAILED;
     log_event("%s", control_phase_name(PHASE_STARTING));
     for (int type = 0; type < RING_TYPE_COUNT; type++)
-        supervisor.pools[type] = (struct pool){supervisor.ring, crawl->directory, type};
+        supervisor.pools[type] = (struct pool){supervisor.ring, crawl->directory, .type = type};
     ticker_start(&supervisor.ticker, crawl, supervisor.ring);
     supervise(&supervisor);
     ticker_clear(&supervisor.ticker);

@@ -12,6 +12,6 @@
 /* Takes the supervisor's claim, or exits if a crawl is running there. */
 void supervisor_claim(struct crawl *crawl);
 
-/* Returns the phase that the run ended in, once its daemons have exited. For PHASE_FAILED it sets `error`, which is
- * empty if a daemon has told the user itself. */
+/* Returns the phase that the run ended in, once its daemons have exited. For PHASE_FAILED it sets `error`,
+ * which is empty if a daemon has told the user itself. */
 enum phase supervisor_run(struct crawl *crawl, struct error *error);
