@@ -149,7 +149,7 @@ static void write_response(struct warc *warc, const struct body *body, struct si
     if (page->row.truncation && page->row.truncation < COUNT_OF(truncations))
         add_text_field(&warc->header, "WARC-Truncated", truncations[page->row.truncation]);
     add_text_field(&warc->header, "WARC-Payload-Digest", warc->payload_digest.text);
-    warc_head_response(&warc->block, page->head, payload);
+    warc_head_response(&warc->block, page->head, body->coding_head, payload);
     end_record(warc, "application/http; msgtype=response", warc->is_revisit ? STR("") : payload, out);
 }
 

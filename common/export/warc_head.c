@@ -60,28 +60,45 @@ static void add_status_line(struct buf *out, struct str head)
     add_line(out, str_trim(str_skip(str_trim(phrase), strlen("200"))));
 }
 
-static bool is_false_coding(const struct headers_field *field, struct str body)
+static bool is_coding(const struct headers_field *field)
 {
-    return str_equal_nocase(field->name, STR("Content-Encoding")) &&
-           (str_equal_nocase(field->value, STR("gzip")) || str_equal_nocase(field->value, STR("x-gzip"))) &&
+    return str_equal_nocase(field->name, STR("Content-Encoding"));
+}
+
+static bool is_false_gzip(struct str coding, struct str body)
+{
+    return (str_equal_nocase(coding, STR("gzip")) || str_equal_nocase(coding, STR("x-gzip"))) &&
            !coding_is_gzip(body);
 }
 
-void warc_head_response(struct buf *out, struct str head, struct str body)
+static void add_codings(struct buf *out, struct str head, struct str body)
+{
+    for (struct headers_field field; headers_next(&head, &field);)
+        if (is_coding(&field) && !is_false_gzip(field.value, body))
+            add_field(out, "", &field);
+}
+
+void warc_head_response(struct buf *out, struct str head, struct str coding_head, struct str body)
 {
     int status = headers_status(head);
     bool has_body = status >= 200 && status != 204 && status != 304, needs_length = has_body;
+    bool is_recoded = has_body && !str_equal_nocase(headers_get(head, STR("Content-Encoding")),
+                                                    headers_get(coding_head, STR("Content-Encoding")));
     add_status_line(out, head);
     for (struct headers_field field; headers_next(&head, &field);) {
-        bool is_true = !has_body || !is_false_coding(&field, body);
+        bool is_true = true;
         uint64_t length;
-        if (has_body && str_equal_nocase(field.name, STR("Content-Length"))) {
+        if (has_body && is_coding(&field)) {
+            is_true = !is_recoded && !is_false_gzip(field.value, body);
+        } else if (has_body && str_equal_nocase(field.name, STR("Content-Length"))) {
             is_true = needs_length && str_to_u64(field.value, &length) && length == body.len;
             needs_length &= !is_true;
         }
         if (!is_left_out(field.name))
             add_field(out, is_true ? "" : "X-Crawler-", &field);
     }
+    if (is_recoded)
+        add_codings(out, coding_head, body);
     if (needs_length)
         buf_printf(out, "Content-Length: %zu\r\n", body.len);
     buf_add(out, STR("\r\n"));

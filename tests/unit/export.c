@@ -94,7 +94,8 @@ static const char *const response_heads[][3] = {
 TEST_ROWS(response_head_agrees_with_its_body, COUNT_OF(response_heads))
 {
     struct buf out = {0};
-    warc_head_response(&out, str_of(response_heads[_i][0]), str_of(response_heads[_i][1]));
+    struct str head = str_of(response_heads[_i][0]);
+    warc_head_response(&out, head, head, str_of(response_heads[_i][1]));
     ASSERT_STR(scratch_take(&out), response_heads[_i][2]);
 }
 

@@ -1,0 +1,190 @@
+/* The command, and every format but the archives. */
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "store/shelf.h"
+#include "store/urls.h"
+#include "tests/support/crawl.h"
+
+#define EXPORT(crawl, ...) COMMAND(crawl, EXIT_DONE, "export", __VA_ARGS__)
+
+static const char *const misuses[][3] = {
+    {"--match=a", "--out=a.zip", "needs --format warc|"},
+    {"--format=wark", "--out=a", "warc"},
+    {"--format=wacz", "--out=-", "add --out site.wacz"},
+    {"--format=mirror", "--match=a", "add --out FOLDER"},
+    {"--format=warc", "--split=1G", "--split needs"},
+    {"--out=a.warc", "--split=big", "--split: \"big\""},
+    {"--format=jsonl", "--base=a.test", "--base needs"},
+    {"--format=jsonl", "--status=2", "--status"},
+};
+
+TEST_ROWS(wrong_usage_is_named, COUNT_OF(misuses))
+{
+    ASSERT_CONTAINS(COMMAND(crawl_new(), EXIT_USAGE, "export", misuses[_i][0], misuses[_i][1])->err,
+                    misuses[_i][2]);
+}
+
+static const char *const formats[] = {"warc", "jsonl", "crawl-log", "sitemap", "wacz", "mirror"};
+enum { STREAM_FORMATS = 4 };
+
+TEST_ROWS(works_while_the_crawl_runs, COUNT_OF(formats))
+{
+    struct site *site = SITE({"/", .body = "<a href=slow>"}, {"/slow", .held = true, .body = "late"});
+    struct crawl *crawl = CRAWL_START(crawl_new(), site_url(site, "/"));
+    WAIT_UNTIL(site_held(site) && str_equal(crawl_outcome(crawl, site_url(site, "/")), STR("fetched 200")));
+    ASSERT_CONTAINS(
+        COMMAND(crawl, EXIT_DONE, "export", "--format", formats[_i], "--status=200", "--out=result")->err,
+        "exported 1 ");
+    site_release(site);
+    crawl_wait(crawl, EXIT_DONE);
+    ASSERT_CONTAINS(
+        COMMAND(crawl, EXIT_DONE, "export", "--format", formats[_i], "--match=none", "--out=empty")->err,
+        "exported 0 ");
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_TROUBLE, "export", "--format", formats[_i], "--out=/dev/null/a")->err,
+                    "cannot write /dev/null/a");
+}
+
+TEST_ROWS(a_full_disk_is_an_error, STREAM_FORMATS)
+{
+    struct crawl *crawl = CRAWL(site_url(SITE({"/", .body = "hi"}), "/"));
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_TROUBLE, "export", "--format", formats[_i], "--out=/dev/full")->err,
+                    "free some space");
+}
+
+TEST(corpus_has_a_row_for_each_page)
+{
+    struct site *site = SITE(
+        {"/", .type = "text/html; charset=latin1", .gzip = true,
+         .body =
+             "<title>Caf\xe9</title><h1>Menu \"\x01</h1><a href=a#x>a</a><a href=a>again</a><img src=b.png>"
+             "<a href=mailto:me></a><a href=lost></a>"},
+        {"/a", .body = "<p>text"}, {"/b.png", .body = "PNG"},
+        {"/robots.txt", .type = "text/html", .body = "<p>no"});
+    json_t *rows = ROWS(CRAWL(site_url(site, "/")), "export", "--format=jsonl");
+    ck_assert_uint_eq(json_array_size(rows), 2);
+    json_t *row = rows_find(rows, "url", site_url(site, "/")), *links = json_object_get(row, "links");
+    ck_assert_int_eq(field_int(row, "status"), 200);
+    ck_assert(str_ends(field_text(row, "fetched_at"), STR("Z")));
+    ASSERT_STR(field_text(row, "title"), "Café");
+    ASSERT_CONTAINS(field_text(row, "text"), "Menu \"");
+    ASSERT_CONTAINS(field_text(row, "markdown"), "# Menu");
+    ck_assert_uint_eq(json_array_size(links), 2);
+    ck_assert_str_eq(json_string_value(json_array_get(links, 0)), site_url(site, "/a"));
+}
+
+TEST(corpus_honours_noindex_unless_robots_are_ignored)
+{
+    struct site *site = SITE({"/", .body = "<a href=tag><a href=header>"},
+                             {"/tag", .body = "<meta name=robots content=noindex>"},
+                             {"/header", .headers = "X-Robots-Tag: ringcrawl: noindex\r\n", .body = "hi"});
+    const char *url = site_url(site, "/");
+    ck_assert_uint_eq(json_array_size(ROWS(CRAWL(url), "export", "--format=jsonl")), 1);
+    ck_assert_uint_eq(json_array_size(ROWS(CRAWL("--robots=ignore", url), "export", "--format=jsonl")), 3);
+}
+
+TEST(corpus_takes_the_fields_of_modules_beside_its_own)
+{
+    const char *url = site_url(SITE({"/", .body = "<title>Ours</title>"}), "/");
+    struct crawl *crawl = CRAWL(url);
+    struct error error;
+    struct store *store = store_open(crawl->dir, STORE_WRITE, &error);
+    struct txn txn;
+    struct url_entry seed = {0};
+    store_write(store, &txn);
+    ck_assert(urls_next_seed(&txn, &seed));
+    shelf_put_fields(&txn, seed.row.page, STR("{\"title\":\"Theirs\",\n\"price\":12}"));
+    store_end(&txn);
+    store_close(store);
+
+    json_t *row = rows_find(ROWS(crawl, "export", "--format=jsonl"), "title", "Ours");
+    ck_assert_int_eq(field_int(row, "price"), 12);
+}
+
+static const char *copy_of(const struct site *site, const char *name)
+{
+    return scratch_path(scratch_printf("copy/%s/%s", site_expand(site, "127.0.0.1_{port}"), name));
+}
+
+TEST(mirror_links_lead_to_files_or_to_the_web)
+{
+    struct site *site = SITE(
+        {"/", .body =
+                  "<a href=a><a href=a.html><a href=old#kept><a href=jump#lost><a href=gone#x><a href=loop>"
+                  "<a href=untyped><link rel=stylesheet href='s.css?v=1'>"},
+        {"/a", .body = "bare"}, {"/a.html", .body = "natural"}, {"/old", .location = "/older"},
+        {"/older", .location = "/d/"}, {"/jump", .location = "/d/#given"}, {"/loop", .location = "/loop"},
+        {"/d/", .body = "<a href=/>"}, {"/untyped", .type = "", .body = "<html><a href=/d/>"},
+        {"/s.css?v=1", .type = "text/css", .gzip = true, .body = "a{background:url(/d/i.png)}"},
+        {"/d/i.png", .body = "PNG"});
+    EXPORT(CRAWL(site_url(site, "/")), "--format=mirror", "--out=copy");
+    ASSERT_CONTAINS(scratch_read(copy_of(site, "index.html")),
+                    site_expand(site,
+                                ".html><a href=a.html><a href=d/index.html#kept><a href=d/index.html#given>"
+                                "<a href={1}/gone#x><a href={1}/loop><a href=untyped.html>"
+                                "<link rel=stylesheet href='s@v%3D1.css'>"));
+    ASSERT_CONTAINS(scratch_read(copy_of(site, "a.html")), "natural");
+    ASSERT_CONTAINS(scratch_read(copy_of(site, "d/index.html")), "<a href=../index.html>");
+    ASSERT_CONTAINS(scratch_read(copy_of(site, "untyped.html")), "<a href=d/index.html>");
+    ASSERT_STR(scratch_read(copy_of(site, "s@v=1.css")), "a{background:url(d/i.png)}");
+    ASSERT_STR(scratch_read(copy_of(site, "d/i.png")), "PNG");
+    ASSERT_CONTAINS(scratch_read(scratch_path("copy/index.html")),
+                    site_expand(site, "\"127.0.0.1_{port}/index.html\""));
+}
+
+TEST(mirror_writes_nothing_outside_its_folder)
+{
+    struct site *site =
+        SITE({"/", .body = "<a href=d/a><a href=..%2F..%2F..%2Foutside%2Fb>"}, {"/*", .body = "hi"});
+    struct crawl *crawl = CRAWL(site_url(site, "/"));
+    ck_assert_int_eq(mkdir(scratch_path("outside"), 0700), 0);
+    EXPORT(crawl, "--format=mirror", "--out=copy");
+
+    RUN(0, "ln", "-sf", scratch_path("outside/index.html"), copy_of(site, "index.html"));
+    EXPORT(crawl, "--format=mirror", "--out=copy");
+    RUN(0, "rm", "-r", copy_of(site, "d"));
+    RUN(0, "ln", "-s", scratch_path("outside"), copy_of(site, "d"));
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_TROUBLE, "export", "--format=mirror", "--out=copy")->err,
+                    "/d is a file or a symbolic link");
+    ASSERT_STR(RUN(0, "ls", "-A", "outside")->out, "");
+}
+
+/* The columns of the URL's line that do not change from run to run. */
+static struct str logged(const char *log, const char *url)
+{
+    const char *program = "NF == 12 && $4 == url { print $2, $3, $5, $6, $7, $12 }";
+    return str_trim(RUN(0, "awk", "-v", scratch_printf("url=%s", url), program, log)->out);
+}
+
+TEST(crawl_log_has_responses_failures_and_skips)
+{
+    struct site *site =
+        SITE({"/", .body = "<a href=old><a href=private><a href=cut><a href=http://a.invalid/>"},
+             {"/old", .location = "/new"}, {"/new", .body = "<img src=a.png>"},
+             {"/a.png", .status = 503, .times = 1}, {"/a.png", .body = "PNG"}, {"/cut", .raw = STR("junk")},
+             {"/robots.txt", .body = "User-agent: *\nDisallow: /private\n"});
+    EXPORT(CRAWL("--retries=1", "--retry-delay=1ms", site_url(site, "/")), "--out=crawl.log");
+    RUN(0, "env", "LC_ALL=C", "sort", "-c", "crawl.log");
+    ASSERT_STR(logged("crawl.log", site_url(site, "/")), "200 66 - - text/html -");
+    ASSERT_STR(logged("crawl.log", site_url(site, "/a.png")),
+               site_expand(site, "200 3 LRE {1}/new image/png 2t"));
+    ASSERT_STR(logged("crawl.log", site_url(site, "/private")),
+               site_expand(site, "-9998 - L {1}/ unknown robots"));
+    ASSERT_STR(logged("crawl.log", "http://a.invalid/"), site_expand(site, "-5000 - L {1}/ unknown scope"));
+    ASSERT_CONTAINS(logged("crawl.log", site_url(site, "/cut")), site_expand(site, "-3 - L {1}/ unknown "));
+}
+
+TEST(sitemap_lists_the_pages_in_scope)
+{
+    struct site *site = SITE(
+        {"/d/", .body = "<a href='a?b=[1]&c'><a href=hidden><a href=lost><img src=i.png><iframe src=/ad>"},
+        {"/d/a*", .headers = "Last-Modified: Sun, 06 Nov 1994 08:49:37 GMT\r\n", .body = "hi"},
+        {"/d/hidden", .body = "<meta name=robots content=noindex>"}, {"/d/i.png", .body = "PNG"},
+        {"/ad", .body = "ad"});
+    ASSERT_CONTAINS(
+        EXPORT(CRAWL(site_url(site, "/d/")), "--format=sitemap")->out,
+        site_expand(site,
+                    "0.9\">\n<url><loc>{1}/d/</loc></url>\n"
+                    "<url><loc>{1}/d/a?b=%5B1%5D&amp;c</loc><lastmod>1994-11-06T08:49:37Z</lastmod></url>\n"
+                    "</urlset>\n"));
+}
