@@ -27,7 +27,7 @@ struct wacz {
     struct package_member *members;
     struct warc warc;
     struct sorter index;
-    uint64_t lines_indexed;
+    uint64_t index_size, lines_indexed;
     struct spill blocks, pages;
     size_t copied; /* of one of those two */
     struct prose prose;
@@ -69,6 +69,7 @@ static void index_page(struct wacz *wacz, const struct page *page)
     add_number_as_text(line, "offset", wacz->warc.offset);
     json_add_text(line, "filename", STR(WARC_NAME));
     sorter_add(&wacz->index, end_line(line));
+    wacz->index_size++;
 }
 
 static bool is_for_people(struct wacz *wacz, const struct page *page)
@@ -111,11 +112,14 @@ static bool make_archive(void *context, struct sink out)
     if (!wacz->members[ARCHIVE].size)
         warc_write_info(&wacz->warc, out, WARC_NAME);
     if (!warc_next(&wacz->warc)) {
-        progress_begin("indexing", "responses", wacz->job->count);
+        progress_begin("indexing", "responses", wacz->index_size);
         return false;
     }
     warc_write_page(&wacz->warc, out);
-    index_page(wacz, page);
+    /* A reader would replay a 304 as it is, with no body. Without one it takes the version that it confirms.
+     */
+    if (page->row.status != 304)
+        index_page(wacz, page);
     if (is_for_people(wacz, page))
         list_page(wacz, page);
     return true;
@@ -147,7 +151,7 @@ static bool make_index(void *context, struct sink out)
     if (block.len)
         list_block(wacz, block, buf_str(&wacz->line));
     sink_write(out, buf_str(&wacz->line));
-    return wacz->lines_indexed < wacz->job->count;
+    return wacz->lines_indexed < wacz->index_size;
 }
 
 static bool copy_some(struct wacz *wacz, struct spill *from, struct sink out)

@@ -1,4 +1,4 @@
-// replay FILE.wacz [TIME/]URL... - replay pages in wabac.js, the reader inside ReplayWeb.page. A row for each.
+// replay FILE.wacz URL... - replay pages in wabac.js, the reader inside ReplayWeb.page. A row for each.
 const { once } = require("events");
 const { readFileSync } = require("fs");
 const { createServer } = require("http");
@@ -46,7 +46,7 @@ async function load() {
 // Runs in the page.
 function show(url) {
   const frame = document.querySelector("iframe");
-  frame.src = `/w/site/${url.replace(/^(\d*)\/?/, "$1mp_/")}`;
+  frame.src = `/w/site/mp_/${url}`;
   return new Promise((resolve) => (frame.onload = () => resolve()));
 }
 
@@ -57,7 +57,7 @@ report(async function* (page) {
   const pages = await page.evaluate(load);
   for (const url of urls) {
     await page.evaluate(show, url);
-    const listed = pages.find((entry) => url.endsWith(entry.url))?.title;
+    const listed = pages.find((entry) => entry.url === url)?.title;
     yield { url, listed, ...(await describe(page.frames()[1])) };
   }
 });

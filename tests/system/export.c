@@ -1,0 +1,74 @@
+/* Exports as their readers see them, in Chromium. The scripts are in tests/browser. */
+#include "tests/support/crawl.h"
+
+#define BROWSE(script, ...) \
+    crawl_parse_rows(RUN(0, "node", run_source("tests/browser/" script), __VA_ARGS__)->out)
+
+#define PICTURE "<svg xmlns='http://www.w3.org/2000/svg' width='4' height='4'/>"
+#define GREEN "rgb(0, 128, 0)"
+
+TEST(wacz_replays_in_wabac)
+{
+    /* The long URLs fill several blocks of the index, so that the reader must find the right one. */
+    struct buf front = {0};
+    buf_add(&front, STR("<title>Front</title><link rel=stylesheet href=s.css><img src='i?b=1&a=2'>"
+                        "<a href=chunked></a><a href=tagged></a><a href=old></a>Welcome"));
+    for (int i = 0; i < 200; i++)
+        buf_printf(&front, "<a href=filler/%01500d></a>", i);
+    struct site *site =
+        SITE({"/", .bytes = scratch_take(&front), .gzip = true},
+             {"/s.css", .body = "body{color:green}", .gzip = true},
+             {"/i?b=1&a=2", .type = "image/svg+xml", .body = PICTURE}, {"/old", .location = "/chunked"},
+             {"/chunked",
+              .raw = STR("HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nTransfer-Encoding: chunked\r\n\r\n"
+                         "6\r\n<p>In \r\n6\r\npieces\r\n0\r\n\r\n")},
+             {"/tagged", .headers = "ETag: \"1\"\r\n", .body = "<p>Unchanged", .times = 1},
+             {"/tagged", .status = 304});
+    struct crawl *crawl = CRAWL(site_url(site, "/"));
+    clock_sleep(SECOND); /* the index tells versions apart by the second */
+    COMMAND(crawl, EXIT_DONE, "recrawl");
+    COMMAND(crawl, EXIT_DONE, "export", "--out=site.wacz");
+    site_stop(site);
+
+    json_t *rows = BROWSE("replay.js", "site.wacz", site_url(site, "/"), site_url(site, "/old"),
+                          site_url(site, "/tagged"));
+    json_t *row = json_array_get(rows, 0);
+    ASSERT_STR(field_text(row, "listed"), "Front");
+    ASSERT_STR(field_text(row, "text"), "Welcome");
+    ASSERT_STR(field_text(row, "color"), GREEN);
+    ck_assert_int_eq(field_int(row, "images"), 1);
+    ASSERT_STR(field_text(json_array_get(rows, 1), "text"), "In pieces");
+    ASSERT_STR(field_text(json_array_get(rows, 2), "text"), "Unchanged");
+}
+
+TEST(mirror_opens_with_no_failed_request)
+{
+    struct site *site = site_start((struct site_plan){
+        ROUTES(
+            {"/", .body = "<title>Front</title><meta http-equiv=Content-Security-Policy "
+                          "content=\"default-src https:\">"
+                          "<base href=/assets/><link rel=stylesheet href='style?v=1' crossorigin "
+                          "integrity=sha256-AAAA>"
+                          "<img src=moved crossorigin><img srcset='{2}/Far%20away 1x'><a href=/docs></a>"},
+            {"/assets/style?v=1", .type = "text/css",
+             .body = "@import url(/more.php);html{background:url(picture)}"},
+            {"/more.php", .type = "text/css", .body = "body{color:green}"},
+            {"/assets/moved", .location = "picture"},
+            {"/assets/picture", .type = "image/svg+xml", .body = PICTURE},
+            {"/Far%20away", .type = "image/svg+xml", .body = PICTURE},
+            {"/docs", .body = "<title>Docs</title><a href=docs/caf%C3%A9?q=a/b#part></a>"},
+            {"/docs/caf%C3%A9?q=a/b", .type = "text/html; charset=shift_jis",
+             .body = "<meta charset=latin1><title>\x93\xfa\x96\x7b</title><body><script src=/say></script>"},
+            {"/say", .type = "text/javascript; charset=shift_jis", .body = "document.write('\x8c\xea')"}),
+        .hosts = 2});
+    COMMAND(CRAWL(site_url(site, "/")), EXIT_DONE, "export", "--format=mirror", "--out=copy");
+    site_stop(site);
+
+    json_t *rows = BROWSE("walk.js", "copy/index.html"), *front = rows_find(rows, "title", "Front");
+    ck_assert_uint_eq(json_array_size(rows), 4);
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        ASSERT_STR(field_text(json_array_get(rows, i), "failed"), "");
+    ASSERT_STR(field_text(front, "color"), GREEN);
+    ck_assert_int_eq(field_int(front, "images"), 2);
+    ASSERT_STR(field_text(rows_find(rows, "title", "日本"), "text"), "語");
+}
