@@ -17,11 +17,30 @@ enum { MOST_TABLES = 64, MOST_READERS = 510, LOCK_FILE_SIZE = 32 * KIB, NEARLY_F
 /* Far more than the largest transaction, so that none meets the end of the map. */
 static const size_t headroom = (size_t)512 * MIB;
 
-static const char *const table_names[TABLE_COUNT] = {
+const char *const env_table_names[TABLE_COUNT] = {
 #define TABLE(id, name) name,
 #include "store/tables.def"
 #undef TABLE
 };
+
+static void (*damage_handler)(const char *cause);
+
+void store_on_damage(void (*handler)(const char *cause))
+{
+    damage_handler = handler;
+}
+
+void env_tell_damage(const char *cause)
+{
+    if (damage_handler)
+        damage_handler(cause);
+}
+
+static bool is_damage(int code)
+{
+    return code == MDB_CORRUPTED || code == MDB_PAGE_NOTFOUND || code == MDB_INVALID ||
+           code == MDB_CURSOR_FULL || code == MDB_INCOMPATIBLE;
+}
 
 /* LMDB reports a short write as EIO, and that is how a full disk often shows. */
 static bool disk_is_full(const struct store *store, int code)
@@ -38,7 +57,8 @@ static bool describe(const struct store *store, int code, const char *verb, stru
     if (disk_is_full(store, code)) {
         code = code == EIO ? ENOSPC : code;
         remedy = "free some and run the same command to resume";
-    } else if (code == MDB_CORRUPTED || code == MDB_PAGE_NOTFOUND || code == MDB_INVALID) {
+    } else if (is_damage(code)) {
+        env_tell_damage(mdb_strerror(code));
         remedy = "the file is damaged, so restore it from a copy";
     }
     return error_set(error, "cannot %s %s/data.mdb: %s; %s", verb, store->directory, mdb_strerror(code),
@@ -119,7 +139,7 @@ static int read_format(struct store *store, MDB_txn *txn, uint32_t *format)
 {
     struct key name = key_of_name("format");
     MDB_val value;
-    int code = mdb_dbi_open(txn, table_names[TABLE_META], 0, &store->tables[TABLE_META]);
+    int code = mdb_dbi_open(txn, env_table_names[TABLE_META], 0, &store->tables[TABLE_META]);
     if (!code)
         code = mdb_get(txn, store->tables[TABLE_META], &(MDB_val){name.len, name.bytes}, &value);
     if (!code && value.mv_size != sizeof *format)
@@ -152,7 +172,7 @@ static int open_tables(struct store *store, bool create, uint32_t *format)
     else if (!code && *format != STORE_FORMAT)
         code = MDB_VERSION_MISMATCH;
     for (int table = 0; table < TABLE_COUNT && !code; table++)
-        code = mdb_dbi_open(txn, table_names[table], is_new ? MDB_CREATE : 0, &store->tables[table]);
+        code = mdb_dbi_open(txn, env_table_names[table], is_new ? MDB_CREATE : 0, &store->tables[table]);
     if (is_new && !code)
         code = put_meta(store, txn, "format", VALUE_OF((uint32_t){STORE_FORMAT}));
     if (is_new && !code)

@@ -16,8 +16,13 @@ struct store {
     struct store_costs costs;
 };
 
+extern const char *const env_table_names[TABLE_COUNT];
+
 /* Ends the process unless `code` is MDB_SUCCESS. */
 void env_check(const struct store *store, int code, const char *verb);
+
+/* Calls the handler of store_on_damage(). */
+void env_tell_damage(const char *cause);
 
 /* Leaves room in the map for any one transaction. The caller has no transaction. */
 void env_make_room(struct store *store, bool forced);

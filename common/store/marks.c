@@ -5,14 +5,6 @@
 
 enum { READING_FLAGS = URL_HAS_LINKS | URL_NOFOLLOW | URL_NOINDEX | URL_TRUNCATED | URL_TOO_MANY_LINKS };
 
-struct mark {
-    uint64_t url;
-    struct reading reading;
-    uint8_t halves;  /* enum half; none while a large body is going in */
-    uint8_t crashed; /* enum half */
-    uint8_t spare[6];
-};
-
 _Static_assert(sizeof(struct mark) == 32, "the mark is stored");
 
 /* False if this half is not wanted any more. */

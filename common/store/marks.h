@@ -53,6 +53,14 @@ struct reading {
     uint8_t spare[4];
 };
 
+struct mark {
+    uint64_t url;
+    struct reading reading;
+    uint8_t halves;  /* enum half; none while a large body is going in */
+    uint8_t crashed; /* enum half */
+    uint8_t spare[6];
+};
+
 /* For a body that takes several commits: call it in each, and put no piece if it says that the page is
  * stored. */
 bool marks_begin_body(struct txn *txn, const struct report *report);

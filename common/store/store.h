@@ -62,6 +62,9 @@ struct txn {
 struct store *store_open(const char *directory, enum store_mode mode, struct error *error);
 void store_close(struct store *store);
 
+/* Gives `handler` the cause when this process meets a damaged store, before that is reported as usual. */
+void store_on_damage(void (*handler)(const char *cause));
+
 void store_read(struct store *store, struct txn *txn);
 
 /* Waits for the one write lock of all processes. */

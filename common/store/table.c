@@ -121,6 +121,7 @@ struct str table_row(struct txn *txn, struct str value, void *row, size_t size)
 
 void table_damaged(struct txn *txn, const char *what)
 {
+    env_tell_damage(what);
     log_fatal("%s/data.mdb is damaged: %s; run `ringcrawl check`, and restore it from a copy",
               txn->store->directory, what);
 }

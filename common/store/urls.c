@@ -26,7 +26,7 @@ static struct key host_prefix(struct str hostname)
     return key;
 }
 
-static struct key index_key(struct txn *txn, const struct url *url)
+struct key urls_index_key(struct txn *txn, const struct url *url)
 {
     txn->key.len = 0;
     url_key(&txn->key, url);
@@ -65,7 +65,7 @@ bool urls_find(struct txn *txn, const struct url *url, struct url_entry *entry)
 {
     struct str value;
     uint64_t id;
-    if (!table_get(txn, TABLE_INDEX, index_key(txn, url), &value))
+    if (!table_get(txn, TABLE_INDEX, urls_index_key(txn, url), &value))
         return false;
     table_row(txn, value, &id, sizeof id);
     return urls_get(txn, id, entry);
@@ -114,8 +114,7 @@ void urls_want_fetch(const struct txn *txn, struct url_row *row)
     row->flags &= (uint16_t) ~(URL_OUT_OF_RULES | URL_SETBACK | URL_COME_BACK);
 }
 
-/* `sign` is 1 to count the row, and -1 to take it out again. */
-static void count(struct tally *tally, const struct url_row *row, int sign)
+void urls_count(struct tally *tally, const struct url_row *row, int sign)
 {
     tally->states[row->state] += sign;
     tally->reasons[row->reason] += sign;
@@ -124,7 +123,7 @@ static void count(struct tally *tally, const struct url_row *row, int sign)
     tally->broken_robots += sign * (row->way.role == ROLE_ROBOTS && row->status >= 500);
 }
 
-static uint32_t queue_of(const struct url_row *row)
+uint32_t urls_queue(const struct url_row *row)
 {
     return row->due == DUE_FETCH ? row->host : QUEUE_OF_REREADS;
 }
@@ -151,20 +150,20 @@ static void follow_row(struct txn *txn, struct url_entry *entry, const struct ur
     }
     if (row->due != old->due || !row->ticket) {
         if (old->due != DUE_NOTHING)
-            queue_remove(txn, queue_of(old), old->ticket);
-        row->ticket = row->due != DUE_NOTHING ? queue_add(txn, queue_of(row), entry->id) : 0;
+            queue_remove(txn, urls_queue(old), old->ticket);
+        row->ticket = row->due != DUE_NOTHING ? queue_add(txn, urls_queue(row), entry->id) : 0;
     }
     follow_flag(txn, entry, old, URL_SETBACK, TABLE_SETBACKS);
     follow_flag(txn, entry, old, URL_SEED, TABLE_SEEDS);
     hosts_count(txn, old, row);
-    count(&txn->tally, row, 1);
+    urls_count(&txn->tally, row, 1);
 }
 
 void urls_add(struct txn *txn, struct url_entry *entry)
 {
     entry->id = ++txn->tally.last_url;
     follow_row(txn, entry, &(struct url_row){0});
-    TABLE_PUT(txn, TABLE_INDEX, index_key(txn, &entry->url), VALUE_OF(entry->id));
+    TABLE_PUT(txn, TABLE_INDEX, urls_index_key(txn, &entry->url), VALUE_OF(entry->id));
     TABLE_PUT(txn, TABLE_URLS, key_of_id(entry->id), VALUE_OF(entry->row), entry->url.text);
 }
 
@@ -172,7 +171,7 @@ void urls_save(struct txn *txn, struct url_entry *entry)
 {
     struct url_entry stored;
     urls_need(txn, entry->id, &stored);
-    count(&txn->tally, &stored.row, -1);
+    urls_count(&txn->tally, &stored.row, -1);
     entry->url = stored.url;
     follow_row(txn, entry, &stored.row);
     if (memcmp(&entry->row, &stored.row, sizeof stored.row) != 0)

@@ -77,3 +77,9 @@ void urls_want_fetch(const struct txn *txn, struct url_row *row);
 
 /* "queued", "fetched", "failed" or "skipped". */
 const char *urls_state_name(enum url_state state);
+
+/* For verify.c: a URL's key in the index, the queue of a row that is due, and its part in a tally. `sign` is
+ * 1 to count the row, and -1 to take it out again. */
+struct key urls_index_key(struct txn *txn, const struct url *url);
+uint32_t urls_queue(const struct url_row *row);
+void urls_count(struct tally *tally, const struct url_row *row, int sign);

@@ -1,0 +1,344 @@
+/* verify - follow each row of each table to the rows that it names. */
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "store/env.h"
+#include "store/marks.h"
+#include "store/queue.h"
+#include "store/verify_private.h"
+#include "web/headers.h"
+
+enum { FREE_PAGES_TABLE = 0 }; /* LMDB's own */
+
+void verify_fault(struct audit *audit, struct str subject, const char *format, ...)
+{
+    struct error what;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(what.text, sizeof what.text, format, arguments);
+    va_end(arguments);
+    audit->text.len = 0;
+    buf_printf(&audit->text, "%.*s: %s", STR_ARG(subject), what.text);
+    audit->verify->faults++;
+    audit->verify->fault(audit->verify->context, buf_str(&audit->text));
+}
+
+static struct str key_text(const struct key *key)
+{
+    return (struct str){(const char *)key->bytes, key->len};
+}
+
+bool verify_next(struct audit *audit, enum table table, struct key *key, struct str *value)
+{
+    struct key before = *key;
+    if (key->len == sizeof key->bytes)
+        table_damaged(&audit->txn, "a key is too long");
+    if (key->len)
+        key_add(key, 0, 1);
+    if (!table_seek(&audit->txn, table, key, value))
+        return false;
+    if (str_compare(key_text(key), key_text(&before)) <= 0)
+        table_damaged(&audit->txn, "its keys are out of order");
+    return true;
+}
+
+static bool has_row(struct audit *audit, enum table table, uint64_t id, size_t size)
+{
+    struct str value;
+    return table_get(&audit->txn, table, key_of_id(id), &value) && value.len >= size;
+}
+
+bool verify_get_url(struct audit *audit, uint64_t id, struct url_entry *entry)
+{
+    struct str value;
+    struct url_row *row = &entry->row;
+    entry->id = id;
+    return table_get(&audit->txn, TABLE_URLS, key_of_id(id), &value) && value.len >= sizeof *row &&
+           url_split(table_row(&audit->txn, value, row, sizeof *row), &entry->url) &&
+           row->state < URL_STATE_COUNT && row->reason < REASON_COUNT && row->due <= DUE_REREAD;
+}
+
+static bool get_page(struct audit *audit, uint64_t id, struct page *page)
+{
+    return has_row(audit, TABLE_PAGES, id, sizeof page->row) && pages_get(&audit->txn, id, page);
+}
+
+bool verify_get_host(struct audit *audit, uint32_t id, struct host_entry *host)
+{
+    if (!has_row(audit, TABLE_HOSTS, id, sizeof host->row))
+        return false;
+    hosts_need(&audit->txn, id, host);
+    return true;
+}
+
+static void check_url_state(struct audit *audit, const struct url_entry *entry)
+{
+    const struct url_row *row = &entry->row;
+    uint64_t ticket = row->ticket - 1, queued = 0;
+    if (row->due != DUE_NOTHING && (!queue_next(&audit->txn, urls_queue(row), &ticket, &queued) ||
+                                    ticket != row->ticket || queued != entry->id))
+        verify_fault(audit, entry->url.text, "it is due, but not in the queue");
+    if (row->state == URL_QUEUED && row->due != DUE_FETCH)
+        verify_fault(audit, entry->url.text, "it is queued, but no fetch is due");
+    if ((row->state == URL_FAILED || row->state == URL_SKIPPED) && !row->reason)
+        verify_fault(audit, entry->url.text, "it is %s for no reason", urls_state_name(row->state));
+    if ((row->flags & URL_SEED) && !has_row(audit, TABLE_SEEDS, entry->id, 0))
+        verify_fault(audit, entry->url.text, "it is missing from the seeds");
+    if ((row->flags & URL_SETBACK) && !has_row(audit, TABLE_SETBACKS, entry->id, 0))
+        verify_fault(audit, entry->url.text, "it is missing from the URLs to try again");
+}
+
+static void check_url_page(struct audit *audit, const struct url_entry *entry)
+{
+    const struct url_row *row = &entry->row;
+    struct page page;
+    if (!row->page && !row->latest && row->state != URL_FETCHED)
+        return;
+    if (!get_page(audit, row->page, &page)) {
+        verify_fault(audit, entry->url.text, "its page is missing");
+        return;
+    }
+    if (page.row.url != entry->id || page.row.status != row->status)
+        verify_fault(audit, entry->url.text, "its page is of another URL or status");
+    uint64_t version = row->latest;
+    while (version > row->page && get_page(audit, version, &page) && page.row.previous < version)
+        version = page.row.previous;
+    if (version != row->page)
+        verify_fault(audit, entry->url.text, "its latest response does not lead to its page");
+}
+
+/* The checks of a table's rows return false for one that cannot even be named. */
+static bool check_url(struct audit *audit, const struct key *key, struct str value)
+{
+    struct url_entry entry;
+    struct host_entry host;
+    if (!verify_get_url(audit, key_number(key, 0, 8), &entry) || entry.id > audit->txn.tally.last_url)
+        return false;
+    audit->verify->urls++;
+    if (!table_get(&audit->txn, TABLE_INDEX, urls_index_key(&audit->txn, &entry.url), &value) ||
+        !str_equal(value, VALUE_OF(entry.id)))
+        verify_fault(audit, entry.url.text, "the index does not lead to it");
+    if (entry.row.way.via && !has_row(audit, TABLE_URLS, entry.row.way.via, 0))
+        verify_fault(audit, entry.url.text, "the URL that led to it is missing");
+    if ((entry.row.host || entry.row.due == DUE_FETCH) &&
+        (!verify_get_host(audit, entry.row.host, &host) || !str_equal(host.origin, url_origin(&entry.url))))
+        verify_fault(audit, entry.url.text, "its host is missing");
+    check_url_state(audit, &entry);
+    check_url_page(audit, &entry);
+    return true;
+}
+
+static bool get_named_url(struct audit *audit, struct str value, struct url_entry *entry)
+{
+    uint64_t id;
+    if (value.len < sizeof id)
+        return false;
+    memcpy(&id, value.ptr, sizeof id);
+    return verify_get_url(audit, id, entry);
+}
+
+static bool check_index(struct audit *audit, const struct key *key, struct str value)
+{
+    struct url_entry entry;
+    if (!get_named_url(audit, value, &entry))
+        return false;
+    struct key right = urls_index_key(&audit->txn, &entry.url);
+    if (!str_equal(key_text(key), key_text(&right)))
+        verify_fault(audit, entry.url.text, "the index takes it for another URL");
+    return true;
+}
+
+static bool is_flagged(struct audit *audit, const struct key *key, enum url_flag flag)
+{
+    struct url_entry entry;
+    return verify_get_url(audit, key_number(key, 0, 8), &entry) && (entry.row.flags & flag);
+}
+
+static bool check_seed(struct audit *audit, const struct key *key, struct str value)
+{
+    return !value.len && is_flagged(audit, key, URL_SEED);
+}
+
+static bool check_setback(struct audit *audit, const struct key *key, struct str value)
+{
+    return !value.len && is_flagged(audit, key, URL_SETBACK);
+}
+
+static bool check_host(struct audit *audit, const struct key *key, struct str value)
+{
+    struct host_entry host;
+    struct url_entry robots;
+    if (!verify_get_host(audit, (uint32_t)key_number(key, 0, 8), &host))
+        return false;
+    if (!table_get(&audit->txn, TABLE_ORIGINS, key_of_hash(host.origin), &value) ||
+        !str_equal(value, VALUE_OF(host.id)))
+        verify_fault(audit, host.origin, "the index of hosts does not lead to it");
+    if (host.row.robots && (!verify_get_url(audit, host.row.robots, &robots) || robots.row.host != host.id))
+        verify_fault(audit, host.origin, "the URL of its robots.txt is missing");
+    return true;
+}
+
+static bool check_queue(struct audit *audit, const struct key *key, struct str value)
+{
+    struct url_entry entry;
+    uint64_t ticket = key_number(key, 4, 8);
+    if (!get_named_url(audit, value, &entry))
+        return false;
+    if (entry.row.due == DUE_NOTHING || urls_queue(&entry.row) != key_number(key, 0, 4) ||
+        entry.row.ticket != ticket || ticket > audit->txn.tally.last_ticket)
+        verify_fault(audit, entry.url.text, "it has a place in the queue that is not its own");
+    return true;
+}
+
+static bool check_mark(struct audit *audit, const struct key *key, struct str value)
+{
+    struct mark mark;
+    struct url_entry entry;
+    if (value.len != sizeof mark)
+        return false;
+    memcpy(&mark, value.ptr, sizeof mark);
+    if (!verify_get_url(audit, mark.url, &entry))
+        return false;
+    bool is_written = mark.halves & ~mark.crashed & HALF_WRITTEN;
+    if (mark.halves > HALF_PARSED || is_written != has_row(audit, TABLE_PAGES, key_number(key, 0, 8), 0))
+        verify_fault(audit, entry.url.text, "the mark of its fetch does not say what is stored");
+    return true;
+}
+
+static bool add_to_digest(void *stream, struct str bytes)
+{
+    hash_add(stream, bytes);
+    return true;
+}
+
+static void check_body(struct audit *audit, const struct page *page)
+{
+    struct hash_stream *stream = hash_begin();
+    bool is_whole = pages_read_body(&audit->txn, audit->packer, page, (struct sink){add_to_digest, stream});
+    bool matches = hash_equal(hash_end(stream), page->row.digest);
+    if (is_whole && matches)
+        audit->verify->bytes += page->row.size;
+    else
+        verify_fault(audit, page->url, "its body of pass %u %s", page->row.pass,
+                     is_whole ? "does not match its digest" : "is missing or cannot be unpacked");
+}
+
+static bool get_earlier(struct audit *audit, const struct page *page, uint64_t id, struct page *earlier)
+{
+    return id < page->id && get_page(audit, id, earlier) && earlier->row.url == page->row.url;
+}
+
+static bool check_page(struct audit *audit, const struct key *key, struct str value)
+{
+    struct page page, earlier;
+    struct url_entry entry;
+    if (!get_page(audit, key_number(key, 0, 8), &page) ||
+        value.len < sizeof page.row + page.row.url_len + page.row.request_len)
+        return false;
+    audit->verify->responses++;
+    if (!verify_get_url(audit, page.row.url, &entry))
+        verify_fault(audit, page.url, "it has a response, but its URL is missing");
+    else if (!page.row.hop && page.id > entry.row.latest && !has_row(audit, TABLE_MARKS, page.id, 0))
+        verify_fault(audit, page.url, "nothing leads to its response of pass %u", page.row.pass);
+    if (headers_status(page.head) != page.row.status)
+        verify_fault(audit, page.url, "its head of pass %u does not match its status", page.row.pass);
+    if (page.row.previous && !get_earlier(audit, &page, page.row.previous, &earlier))
+        verify_fault(audit, page.url, "the version before that of pass %u is missing", page.row.pass);
+    if (page.row.body_of == page.id)
+        check_body(audit, &page);
+    else if (!get_earlier(audit, &page, page.row.body_of, &earlier) || earlier.row.body_of != earlier.id)
+        verify_fault(audit, page.url, "the body that pass %u shares is missing", page.row.pass);
+    return true;
+}
+
+static bool check_piece(struct audit *audit, const struct key *key, struct str value)
+{
+    struct page page;
+    uint64_t id = key_number(key, 0, 8);
+    if (!get_page(audit, id, &page))
+        return has_row(audit, TABLE_MARKS, id, 0);
+    return value.len && page.row.body_of == id && key_number(key, 8, 4) * PAGES_PIECE < page.row.size;
+}
+
+static bool check_note(struct audit *audit, const struct key *key, struct str value)
+{
+    struct note_row row;
+    if (value.len < sizeof row)
+        return false;
+    memcpy(&row, value.ptr, sizeof row);
+    return row.reason < REASON_COUNT && has_row(audit, TABLE_URLS, key_number(key, 0, 8), 0);
+}
+
+/* What has no rules is still read to its end, which is beyond the end of a file that was cut. */
+static void touch(struct str value)
+{
+    if (value.len)
+        (void)*(const volatile char *)&value.ptr[value.len - 1];
+}
+
+static const struct {
+    bool (*check)(struct audit *audit, const struct key *key, struct str value);
+    const char *otherwise;
+} checks[TABLE_COUNT] = {
+    [TABLE_URLS] = {check_url, "a URL's row makes no sense"},
+    [TABLE_INDEX] = {check_index, "an entry leads to no URL"},
+    [TABLE_SEEDS] = {check_seed, "an entry leads to no seed"},
+    [TABLE_SETBACKS] = {check_setback, "an entry leads to no URL that is to be tried again"},
+    [TABLE_HOSTS] = {check_host, "a host's row is cut short"},
+    [TABLE_QUEUE] = {check_queue, "an entry leads to no URL"},
+    [TABLE_MARKS] = {check_mark, "a mark belongs to no URL"},
+    [TABLE_PAGES] = {check_page, "a response's row is cut short"},
+    [TABLE_BODIES] = {check_piece, "a piece belongs to no page"},
+    [TABLE_NOTES] = {check_note, "a note makes no sense, or belongs to no URL"},
+};
+
+static void check_table(struct audit *audit, enum table table)
+{
+    struct verify *verify = audit->verify;
+    struct str value;
+    for (struct key key = {0}; verify_next(audit, table, &key, &value); verify->rows++) {
+        touch(value);
+        if (checks[table].check && !checks[table].check(audit, &key, value)) {
+            char digits[2 * sizeof key.bytes + 1] = "";
+            for (size_t i = 0; i < key.len; i++)
+                snprintf(digits + 2 * i, 3, "%02x", key.bytes[i]);
+            verify_fault(audit, str_of(env_table_names[table]), "%s (key %s)", checks[table].otherwise,
+                         digits);
+        }
+        verify->breathe(verify->context, &audit->txn);
+    }
+}
+
+/* Only writers need this list, so damage to it would otherwise show when the crawl resumes. */
+static void check_free_pages(struct txn *txn)
+{
+    MDB_cursor *cursor;
+    MDB_val key, value;
+    int code;
+    env_check(txn->store, mdb_cursor_open(txn->mdb, FREE_PAGES_TABLE, &cursor), "read");
+    while ((code = mdb_cursor_get(cursor, &key, &value, MDB_NEXT)) == MDB_SUCCESS) {
+        size_t count;
+        struct str pages = table_row(txn, (struct str){value.mv_data, value.mv_size}, &count, sizeof count);
+        if (count > pages.len / sizeof count)
+            table_damaged(txn, "its list of free pages makes no sense");
+        touch(pages);
+    }
+    mdb_cursor_close(cursor);
+    env_check(txn->store, code == MDB_NOTFOUND ? MDB_SUCCESS : code, "read");
+}
+
+void verify_store(struct verify *verify, struct store *store)
+{
+    struct audit audit = {verify, .packer = pages_packer_new()};
+    store_read(store, &audit.txn);
+    for (int table = 0; table < TABLE_COUNT; table++)
+        verify->all_rows += table_count(&audit.txn, table);
+    for (int table = 0; table < TABLE_COUNT; table++)
+        check_table(&audit, table);
+    verify_counts(&audit);
+    check_free_pages(&audit.txn);
+    store_end(&audit.txn);
+    pages_packer_free(audit.packer);
+    buf_free(&audit.text);
+}

@@ -1,0 +1,115 @@
+/* verify_counts - count the rows again. This takes one transaction, or the counts would move meanwhile; so it
+ * reads no bodies, and reports on the hosts afterwards. */
+#include <inttypes.h>
+
+#include "base/spill.h"
+#include "store/queue.h"
+#include "store/verify_private.h"
+
+/* What the URLs say, less what the host's row says. */
+struct surplus {
+    uint64_t due, fetched, failed;
+};
+
+struct recount {
+    struct tally tally;
+    uint64_t owed;
+    struct surplus *hosts;
+    size_t host_count; /* with the unused id 0 */
+};
+
+static void count_urls(struct audit *audit, struct recount *recount)
+{
+    struct str value;
+    struct url_entry entry;
+    const struct url_row *row = &entry.row;
+    for (struct key key = {0}; verify_next(audit, TABLE_URLS, &key, &value);) {
+        if (!verify_get_url(audit, key_number(&key, 0, 8), &entry))
+            continue;
+        urls_count(&recount->tally, row, 1);
+        recount->tally.last_url++;
+        recount->owed += row->due != DUE_NOTHING;
+        struct surplus *host = &recount->hosts[row->host < recount->host_count ? row->host : 0];
+        host->due += row->due == DUE_FETCH;
+        host->fetched += row->state == URL_FETCHED;
+        host->failed += row->state == URL_FAILED;
+    }
+}
+
+static void count_responses(struct audit *audit, struct recount *recount)
+{
+    struct str value, mark;
+    struct page_row row;
+    for (struct key key = {0}; verify_next(audit, TABLE_PAGES, &key, &value);) {
+        if (value.len < sizeof row || table_get(&audit->txn, TABLE_MARKS, key, &mark))
+            continue;
+        memcpy(&row, value.ptr, sizeof row);
+        recount->tally.responses += !row.hop;
+        recount->tally.all_bytes += row.hop ? 0 : row.size;
+    }
+}
+
+static void subtract_hosts(struct audit *audit, struct recount *recount)
+{
+    struct host_entry host;
+    for (uint32_t id = 1; id < recount->host_count; id++) {
+        if (!verify_get_host(audit, id, &host))
+            continue;
+        recount->hosts[id].due -= host.row.due;
+        recount->hosts[id].fetched -= host.row.fetched;
+        recount->hosts[id].failed -= host.row.failed;
+    }
+}
+
+static void compare(struct audit *audit, const char *things, const char *kind, uint64_t said, uint64_t found)
+{
+    if (said != found)
+        verify_fault(audit, STR("totals"), "%s%s: %" PRIu64 " are counted, but there are %" PRIu64, things,
+                     kind, said, found);
+}
+
+static void compare_tally(struct audit *audit, const struct recount *recount)
+{
+    struct txn *txn = &audit->txn;
+    const struct tally *said = &txn->tally, *found = &recount->tally;
+    compare(audit, "URLs", "", said->last_url, found->last_url);
+    for (int state = 0; state < URL_STATE_COUNT; state++)
+        compare(audit, "URLs ", urls_state_name(state), said->states[state], found->states[state]);
+    for (int reason = REASON_NONE + 1; reason < REASON_COUNT; reason++)
+        compare(audit, "URLs with reason ", reason_name(reason), said->reasons[reason],
+                found->reasons[reason]);
+    compare(audit, "URLs due", "", said->due, found->due);
+    compare(audit, "truncated pages", "", said->truncated, found->truncated);
+    compare(audit, "broken robots.txt files", "", said->broken_robots, found->broken_robots);
+    compare(audit, "responses", "", said->responses, found->responses);
+    compare(audit, "bytes", "", said->all_bytes, found->all_bytes);
+    compare(audit, "hosts", "", said->last_host, table_count(txn, TABLE_HOSTS));
+    compare(audit, "hosts in their index", "", said->last_host, table_count(txn, TABLE_ORIGINS));
+    if (said->finished && said->limit == LIMIT_NONE && recount->owed)
+        verify_fault(audit, STR("totals"), "the crawl is finished, but URLs are due");
+}
+
+static void report_hosts(struct audit *audit, const struct recount *recount)
+{
+    struct host_entry host;
+    for (uint32_t id = 1; id < recount->host_count; id++) {
+        const struct surplus *surplus = &recount->hosts[id];
+        if ((surplus->due || surplus->fetched || surplus->failed) && verify_get_host(audit, id, &host))
+            verify_fault(audit, host.origin, "its counts are not those of its URLs");
+        audit->verify->breathe(audit->verify->context, &audit->txn);
+    }
+}
+
+void verify_counts(struct audit *audit)
+{
+    struct txn *txn = &audit->txn;
+    struct recount recount = {.host_count = MIN(txn->tally.last_host, table_count(txn, TABLE_HOSTS)) + 1};
+    size_t size = recount.host_count * sizeof *recount.hosts;
+    recount.hosts = spill_zalloc(size);
+    count_urls(audit, &recount);
+    count_responses(audit, &recount);
+    subtract_hosts(audit, &recount);
+    compare_tally(audit, &recount);
+    report_hosts(audit, &recount);
+    spill_release(recount.hosts, size);
+}

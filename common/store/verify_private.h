@@ -1,0 +1,27 @@
+/* verify_private - what the two halves of verify share. */
+#pragma once
+
+#include "store/hosts.h"
+#include "store/pages.h"
+#include "store/table.h"
+#include "store/verify.h"
+
+struct audit {
+    struct verify *verify;
+    struct txn txn;
+    struct packer *packer;
+    struct buf text;
+};
+
+/* Reports a fault as "subject: ...". */
+void verify_fault(struct audit *audit, struct str subject, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Moves to the row after `*key`, whatever its key's length. Start with an empty key. */
+bool verify_next(struct audit *audit, enum table table, struct key *key, struct str *value);
+
+/* For these a row that makes no sense counts as missing, and is not fatal. */
+bool verify_get_host(struct audit *audit, uint32_t id, struct host_entry *host);
+bool verify_get_url(struct audit *audit, uint64_t id, struct url_entry *entry);
+
+/* Counts the rows again, and compares that with the tally and the hosts. */
+void verify_counts(struct audit *audit);
