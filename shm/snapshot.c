@@ -67,6 +67,7 @@ struct snapshot *snapshot_take(const struct ring *ring)
     snapshot->bound = segment->bound;
     snapshot->slot_size = segment->slot_size;
     snapshot->slot_count = segment->slots;
+    snapshot->last_filled = segment->last_filled;
     for (int counter = 0; counter < COUNTER_COUNT; counter++)
         snapshot->counters[counter] = segment->counters[counter];
     copy_text(snapshot->waiting_for, segment->waiting_for);

@@ -32,7 +32,7 @@ struct snapshot {
     enum phase phase;
     bool pause_asked, stop_asked, supervised;
     int64_t age; /* of the run */
-    uint32_t bound, slot_size;
+    uint32_t bound, slot_size, last_filled;
     uint64_t counters[COUNTER_COUNT];
     char waiting_for[RING_URL_SIZE], cluster_wait[RING_URL_SIZE];
     uint32_t in_state[4], pool_size[RING_TYPE_COUNT], active;

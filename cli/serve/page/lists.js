@@ -1,0 +1,95 @@
+// lists - hosts, broken links and changes. The server scans in the background for the one that is open.
+
+import { get, poll } from "./api.js";
+import { byId, choice, count, duration, element, link, prose, styled, table, update } from "./dom.js";
+import { showUrls, startSearch, urlLink } from "./search.js";
+
+let open = "hosts";
+let order = "queued";
+let refresh;
+
+function sortedBy(name, heading) {
+  return link(order === name ? `${heading} \u2193` : heading, () => {
+    order = name;
+    refresh();
+  });
+}
+
+function delayOf(host) {
+  const left = host.rests_until - Date.now() / 1000;
+  if (host.queued && left >= 5) return `${duration(host.delay)}, ${duration(left)} left`;
+  return host.delay ? duration(host.delay) : "none";
+}
+
+const lists = {
+  hosts: {
+    rows: result => result[order],
+    columns: () => [
+      ["Host", "stretch", host => link(host.origin, () => showUrls({ text: `${host.origin}/` }))],
+      [sortedBy("queued", "Queued"), "number steady", host => count(host.queued)],
+      [sortedBy("fetched", "Fetched"), "number steady", host => count(host.fetched)],
+      [sortedBy("failed", "Failed"), "number steady", host => styled(host.failed ? "bad" : "", count(host.failed))],
+      ["Last error", "steady", host => host.last_error],
+      ["Delay", "number steady", delayOf],
+    ],
+    whenEmpty: () => "No host has had a URL queued.",
+    rest: "",
+  },
+  broken: {
+    rows: result => result.rows,
+    columns: () => [
+      ["Problem", "bad", row => row.problem],
+      ["Link", "stretch half", row => urlLink(row.url)],
+      ["On the page", "stretch half", row => urlLink(row.from)],
+    ],
+    whenEmpty: () => "No broken links.",
+    rest: " `ringcrawl links --broken` lists them all.",
+  },
+  changes: {
+    rows: result => result.rows,
+    columns: () => [
+      ["Change", "steady", row => styled(row.change, row.change)],
+      ["URL", "stretch", row => urlLink(row.url)],
+    ],
+    whenEmpty: result => (result.pass > 1 ? `Nothing has changed in pass ${result.pass}.`
+      : "This is the first pass. `ringcrawl recrawl` makes another, and its changes show here."),
+    rest: " `ringcrawl changes` lists them all.",
+  },
+};
+
+function draw(list, { result, error, working }) {
+  if (!result) {
+    update(byId("list"), element("p", { class: "empty" }, error || "Reading the crawl\u2026"));
+    update(byId("list-note"));
+    return;
+  }
+  const rows = list.rows(result);
+  const note = rows.length < result.total ? `The first ${count(rows.length)} of ${count(result.total)}.${list.rest}`
+    : `${count(result.total)} in all.`;
+  update(byId("list"), table(list.columns(), rows, list.whenEmpty(result)));
+  update(byId("list-note"), ...prose(rows.length ? note : ""));
+  byId("list").setAttribute("aria-busy", working);
+}
+
+function show(name) {
+  open = name;
+  byId("report").hidden = name === "urls";
+  byId("found").hidden = name !== "urls";
+  if (name !== "urls") draw(lists[name], {});
+  refresh();
+}
+
+export function startLists() {
+  refresh = poll(async () => {
+    const name = open;
+    if (name === "urls") return 60000;
+    const report = await get(name);
+    if (name === open) draw(lists[name], report);
+    return report.working && !report.result ? 150 : 1000;
+  });
+  const press = choice(byId("tabs"), name => (name === "urls" ? showUrls({ text: byId("query").value }) : show(name)));
+  startSearch(() => {
+    press("urls");
+    show("urls");
+  });
+}

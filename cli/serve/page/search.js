@@ -1,0 +1,75 @@
+// search - the URLs that contain a text or have a reason, and what `why` says of one.
+
+import { get } from "./api.js";
+import { byId, count, counted, element, link, prose, size, styled, table, update } from "./dom.js";
+
+const PAGE = 100;
+const WEB_URL = /(https?:\/\/\S+)/;
+
+let reveal;
+let latest = null; // the search that is shown; answers to earlier ones are dropped
+
+export const urlLink = url => link(url, () => showUrls({ text: url.split("#")[0], explains: true }));
+
+function outcome(row) {
+  if (row.state === "fetched") return styled(row.status >= 400 ? "bad" : "good", row.status);
+  return styled(row.state === "failed" ? "bad" : "faint", row.reason ? `${row.state}: ${row.reason}` : row.state);
+}
+
+function drawUrls(search, note) {
+  update(byId("urls"), table([
+    ["Outcome", "steady", outcome],
+    ["URL", "stretch", row => urlLink(row.url)],
+    ["Depth", "number faint optional", row => row.depth],
+    ["Size", "number faint optional steady", row => (row.state === "fetched" ? size(row.bytes) : "")],
+  ], search.rows, search.after === undefined ? "No URL matches." : "Searching\u2026"));
+  update(byId("urls-note"), note);
+}
+
+// The server looks at only so many URLs for each request.
+async function findMore(search) {
+  byId("more").hidden = true;
+  const wanted = search.rows.length + PAGE;
+  while (search.after !== undefined && search.rows.length < wanted) {
+    const answer = await get("urls", { text: search.text, reason: search.reason, after: search.after });
+    if (search !== latest) return;
+    search.rows.push(...answer.rows);
+    search.after = answer.next;
+    const among = answer.next ? `the first ${count(answer.next)} of ` : "";
+    const reason = search.reason ? ` with the reason ${search.reason}` : "";
+    drawUrls(search, `${count(search.rows.length)}${reason} among ${among}${counted(answer.urls, "URL")}.`);
+  }
+  byId("more").hidden = search.after === undefined;
+}
+
+async function explain(search) {
+  const { rows, title, error } = await get("why", { url: search.text });
+  if (search !== latest || (error && !search.explains)) return;
+  const line = text => element("p", {}, ...text.split(WEB_URL).map((part, i) => (i % 2 ? urlLink(part) : part)));
+  update(byId("why"), ...(title ? [element("h3", {}, title)] : []),
+    ...(error ? [element("p", {}, ...prose(error))] : rows.map(line)));
+  byId("why").hidden = false;
+}
+
+const complain = error => update(byId("urls-note"), styled("bad", error.message));
+
+// With `explains`, the text is a whole URL for certain, so that it is news if the crawl has not met it.
+export function showUrls({ text = "", reason = "", explains = false }) {
+  latest = { text: text.trim(), reason, explains, rows: [], after: 0 };
+  byId("query").value = latest.text;
+  byId("why").hidden = true;
+  reveal();
+  drawUrls(latest, "");
+  byId("tabs").scrollIntoView({ block: "nearest" });
+  if (latest.text) explain(latest).catch(complain);
+  findMore(latest).catch(complain);
+}
+
+export function startSearch(revealResults) {
+  reveal = revealResults;
+  byId("more").onclick = () => findMore(latest).catch(complain);
+  byId("search").onsubmit = event => {
+    event.preventDefault();
+    showUrls({ text: byId("query").value, explains: WEB_URL.test(byId("query").value) });
+  };
+}

@@ -1,0 +1,46 @@
+/* server - what the files of the dashboard share, and the answer to each path of routes.c.
+ *
+ * One event loop answers every request, and only reads the store, a bounded number of rows at a time. What
+ * takes longer or writes is a job. */
+#pragma once
+
+#include <event2/http.h>
+#include <event2/keyvalq_struct.h>
+
+#include "cli/serve/guard.h"
+#include "cli/serve/job.h"
+#include "cli/serve/report.h"
+
+struct server {
+    struct crawl crawl;
+    struct guard guard;
+    struct jobs jobs;
+    struct report_cache hosts, broken, changes;
+};
+
+/* One request. `http` lasts until it has had its reply, and the rest until the answer returns. */
+struct call {
+    struct server *server;
+    struct evhttp_request *http;
+    struct evkeyvalq query;
+};
+
+/* For evhttp_set_gencb(). */
+void routes_answer(struct evhttp_request *http, void *server);
+
+/* False if there is no such file. The page itself can come with another status than 200. */
+bool assets_answer(struct evhttp_request *http, const char *path, int status);
+
+void live_answer_status(struct call *call);
+void live_answer_timeline(struct call *call);
+void metrics_answer(struct call *call);
+void findings_answer_why(struct call *call);
+void search_answer(struct call *call);
+void hosts_answer(struct call *call);
+void findings_answer_broken(struct call *call);
+void findings_answer_changes(struct call *call);
+void actions_answer_pause(struct call *call);
+void actions_answer_resume(struct call *call);
+void actions_answer_stop(struct call *call);
+void actions_answer_pools(struct call *call);
+void actions_answer_replace(struct call *call);
