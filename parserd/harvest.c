@@ -54,7 +54,7 @@ bool harvest_take(void *context, const struct reference *reference)
         return true;
     link.way.flags &= (uint8_t)~WAY_DOWNGRADED;
     link.way.flags |= is_downgrade(sheaf, &link.url) ? WAY_DOWNGRADED : 0;
-    link.way.flags |= step == WAY_REDIRECT && sheaf->sets_cookie ? WAY_COOKIE_SET : 0;
+    link.way.flags |= step == WAY_REDIRECT && sheaf->has_cookies ? WAY_COOKIE_SET : 0;
     spill_add(&harvest->links, (struct str){(const char *)&link, sizeof link});
     spill_add(&harvest->links, link.url.text);
     harvest->kept++;

@@ -19,7 +19,7 @@ struct sheaf {
     struct url url;
     struct way way;
     enum reach reach;
-    bool sets_cookie;
+    bool has_cookies;
     bool nofollow; /* it may be set until the sheaf ends; embeds and a redirect are followed all the same */
 
     struct harvest *harvest;

@@ -89,7 +89,8 @@ static void extract_from_document(struct work *work)
 {
     struct document *document = &work->parser->document;
     struct sheaf *sheaf = &work->draft->sheaf;
-    sheaf->sets_cookie = work->status / 100 == 3 && headers_get(work->head, STR("Set-Cookie")).ptr;
+    sheaf->has_cookies = work->status / 100 == 3 && ((work->record->report.flags & REPORT_COOKIES) ||
+                                                     headers_get(work->head, STR("Set-Cookie")).ptr);
     document_open(document, &(struct document_input){&sheaf->url, work->head, work->body,
                                                      robots_product_token(str_of(work->options->user_agent)),
                                                      sheaf->way.role == ROLE_SITEMAP});

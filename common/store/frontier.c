@@ -98,8 +98,27 @@ static bool leads_back(struct txn *txn, const struct way *way, uint64_t to)
     return false;
 }
 
-/* A redirect that set a cookie has led back to a URL of its own chain, which should now answer otherwise. */
-static void come_back(struct txn *txn, struct url_entry *entry)
+/* Whether a gate that has been come back to sends us round by this URL once more. */
+static bool leads_round(struct txn *txn, const struct way *way, const struct url_row *to)
+{
+    if (to->way.step != WAY_REDIRECT || to->way.via != way->via)
+        return false;
+    struct url_entry gate;
+    urls_need(txn, way->via, &gate);
+    return gate.row.comebacks > to->comebacks;
+}
+
+/* A redirect to a URL of its own chain is a loop, unless cookies or the spelling may change the answer. */
+static bool may_answer_otherwise(struct txn *txn, const struct url *url, const struct way *way,
+                                 const struct url_entry *entry)
+{
+    bool has_cookies = way->flags & WAY_COOKIE_SET;
+    if (way->step != WAY_REDIRECT || (!has_cookies && str_equal(url->text, entry->url.text)))
+        return false;
+    return leads_back(txn, way, entry->id) || (has_cookies && leads_round(txn, way, &entry->row));
+}
+
+static void come_back(struct txn *txn, struct url_entry *entry, const struct url *url)
 {
     struct url_row *row = &entry->row;
     if (row->comebacks >= MOST_COMEBACKS || (row->flags & URL_COME_BACK))
@@ -111,7 +130,7 @@ static void come_back(struct txn *txn, struct url_entry *entry)
     else
         return;
     row->comebacks++;
-    urls_save(txn, entry);
+    urls_respell(txn, entry, url);
 }
 
 static void add(struct txn *txn, const struct frontier_rules *rules, const struct url *url,
@@ -120,8 +139,8 @@ static void add(struct txn *txn, const struct frontier_rules *rules, const struc
     *entry = (struct url_entry){.url = *url};
     bool known = urls_find(txn, url, entry);
     bool admitted = known && !(entry->row.flags & URL_OUT_OF_RULES);
-    if (admitted && (way->flags & WAY_COOKIE_SET) && leads_back(txn, way, entry->id)) {
-        come_back(txn, entry);
+    if (admitted && may_answer_otherwise(txn, url, way, entry)) {
+        come_back(txn, entry, url);
         return;
     }
     if (admitted && !could_improve(&entry->row, way))

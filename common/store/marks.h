@@ -23,6 +23,7 @@ enum report_flag {
     REPORT_SETBACK = 1 << 0,      /* the cause may pass, so the next run tries again */
     REPORT_OUT_OF_RULES = 1 << 1, /* the rules have changed since the URL was queued */
     REPORT_OPENED = 1 << 2,       /* the host is a seed's, and `opened` has its first address's range */
+    REPORT_COOKIES = 1 << 7,      /* the site has cookies, so the same request may get another answer */
 };
 
 struct report {

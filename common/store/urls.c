@@ -178,6 +178,12 @@ void urls_save(struct txn *txn, struct url_entry *entry)
         table_patch(txn, TABLE_URLS, key_of_id(entry->id), VALUE_OF(entry->row));
 }
 
+void urls_respell(struct txn *txn, struct url_entry *entry, const struct url *url)
+{
+    urls_save(txn, entry);
+    TABLE_PUT(txn, TABLE_URLS, key_of_id(entry->id), VALUE_OF(entry->row), url->text);
+}
+
 const char *urls_state_name(enum url_state state)
 {
     static const char *const names[URL_STATE_COUNT] = {"queued", "fetched", "failed", "skipped"};

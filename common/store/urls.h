@@ -72,6 +72,9 @@ void urls_each_near(struct txn *txn, struct str hostname, bool whole_domain,
 void urls_add(struct txn *txn, struct url_entry *entry);
 void urls_save(struct txn *txn, struct url_entry *entry);
 
+/* urls_save(), with another spelling of the same URL, which is the caller's own. */
+void urls_respell(struct txn *txn, struct url_entry *entry, const struct url *url);
+
 /* Makes the row ask for a fetch, with all its retries. A page that it has stays readable. */
 void urls_want_fetch(const struct txn *txn, struct url_row *row);
 

@@ -17,7 +17,7 @@ enum way_role { ROLE_PAGE, ROLE_SITEMAP, ROLE_ROBOTS };
 
 enum way_flag {
     WAY_FROM_SEED = 1 << 0,  /* a seed, or where a seed's own redirects lead: it makes the scope */
-    WAY_COOKIE_SET = 1 << 1, /* a redirect of this chain set a cookie */
+    WAY_COOKIE_SET = 1 << 1, /* a redirect of this chain set a cookie, or its site had some */
     WAY_DOWNGRADED = 1 << 2, /* the way led from https to http, so no secret may follow it */
 };
 
