@@ -18,11 +18,11 @@ struct job {
     uint64_t id;        /* of the URL, or 0 if the store has none for it */
     uint64_t old_page;
     struct way way;
-    int64_t due;        /* clock_now() */
-    uint8_t attempts;   /* that have failed */
-    uint8_t detours;    /* addresses that have failed in this attempt */
-    bool ignore_length; /* its Content-Length made no sense */
-    struct url url;     /* a view of `text` */
+    int64_t due;      /* clock_now() */
+    uint8_t attempts; /* that have failed */
+    uint8_t detours;  /* addresses that have failed in this attempt */
+    bool by_hand;     /* libcurl has refused its response: see wire.h */
+    struct url url;   /* a view of `text` */
     char text[];
 };
 

@@ -126,6 +126,7 @@ static void send_response(struct ending *ending, enum report_kind kind)
     struct transfer *transfer = ending->transfer;
     struct record *record = &ending->record;
     record->report.kind = (uint8_t)kind;
+    record->report.flags |= ending->host->server->site->jar.count ? REPORT_COOKIES : 0;
     record->report.old_page = kind == REPORT_PAGE ? ending->job->old_page : 0;
     record->page = (struct page_row){.time = record->note.time,
                                      .duration = record->note.duration,
@@ -170,7 +171,10 @@ static bool follow_robots_redirect(const struct ending *ending)
 static bool take_response(struct ending *ending)
 {
     struct job *job = ending->job;
-    bool is_poor = ending->status == 429 || ending->status >= 500 || ending->trouble.may_pass;
+    bool is_redirect =
+        ending->status / 100 == 3 && headers_get(buf_str(&ending->transfer->head), STR("Location")).len;
+    bool is_poor =
+        ending->status == 429 || ending->status / 100 == 5 || (ending->trouble.may_pass && !is_redirect);
     bool is_final = job->purpose == JOB_PROBE || !is_poor || job->attempts >= ending->options->retries;
     bool is_hop = is_final && job->purpose == JOB_ROBOTS && follow_robots_redirect(ending);
     /* Before the rest is measured, since the rules may ask for a longer one. */
@@ -199,10 +203,11 @@ static bool has_other_way(struct ending *ending)
         ending->job->detours = (uint8_t)((ending->job->detours + 1) % server->address_count);
         return ending->job->detours > 0;
     }
-    if (transfer->code == CURLE_WEIRD_SERVER_REPLY && strstr(transfer->error, "Content-Length") &&
-        !ending->job->ignore_length)
-        return ending->job->ignore_length = true;
-    return false;
+    if (!ending->trouble.is_oddity || !transfer_could_go_by_hand(transfer))
+        return false;
+    if (transfer->code != CURLE_OK && server->oddities < UINT8_MAX)
+        server->oddities++;
+    return ending->job->by_hand = true;
 }
 
 /* Where nothing listens, or there is no route at all, a host that has never answered will not do so soon. */
@@ -250,7 +255,7 @@ bool outcome_of_transfer(struct transfer *transfer)
     ending.record.note =
         (struct note_row){.time = transfer->began_wall, .duration = ending.now - transfer->began};
     ending.host->server->avoid_http2 |= transfer->code == CURLE_HTTP2 || transfer->code == CURLE_HTTP2_STREAM;
-    if (!transfer->has_head) {
+    if (!transfer->has_head || (ending.trouble.is_oddity && transfer_could_go_by_hand(transfer))) {
         take_failure(&ending);
         return false;
     }

@@ -1,5 +1,6 @@
 #include "spiderd/request.h"
 
+#include <openssl/evp.h>
 #include <stdlib.h>
 
 #include "store/pages.h"
@@ -134,6 +135,33 @@ void request_build(struct request *request, const struct job *job, const struct 
     add_cookies(&draft);
     add_users_headers(&draft);
     link_lines(request);
+}
+
+static void add_login(struct buf *out, const struct secrets *secrets)
+{
+    struct buf login = {0};
+    buf_printf(&login, "%s:%s", secrets->user, secrets->password ? secrets->password : "");
+    buf_add(out, STR("Authorization: Basic "));
+    uint8_t *room = (uint8_t *)buf_reserve(out, 2 * login.len + 4);
+    out->len += (size_t)EVP_EncodeBlock(room, (const uint8_t *)login.ptr, (int)login.len);
+    buf_add(out, STR("\r\n"));
+    buf_free(&login);
+}
+
+struct str request_text(struct request *request, const struct job *job, const struct secrets *secrets)
+{
+    struct buf *out = &request->value;
+    out->len = 0;
+    buf_printf(out, "GET %.*s HTTP/1.1\r\n", STR_ARG(url_path_and_query(&job->url)));
+    if (!users_header(secrets, COUNT_OF(secrets->headers), STR("Host")))
+        add_line(out, STR("Host"), url_host(&job->url), STR("\r\n"));
+    if (secrets->user && !users_header(secrets, COUNT_OF(secrets->headers), STR("Authorization")))
+        add_login(out, secrets);
+    for (const struct curl_slist *line = request->lines; line; line = line->next)
+        if (!str_ends(str_of(line->data), STR(": "))) /* as with curl, an empty one only takes ours away */
+            buf_printf(out, "%s\r\n", line->data);
+    buf_add(out, STR("Connection: close\r\n\r\n"));
+    return buf_str(out);
 }
 
 void request_free(struct request *request)

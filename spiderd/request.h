@@ -17,4 +17,7 @@ struct request {
 };
 
 void request_build(struct request *request, const struct job *job, const struct secrets *secrets);
+
+/* The whole of a request that has been built, as it goes on the wire. Valid until it is built again. */
+struct str request_text(struct request *request, const struct job *job, const struct secrets *secrets);
 void request_free(struct request *request);

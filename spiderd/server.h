@@ -18,6 +18,7 @@ struct server {
     struct site *site;
     uint32_t holders;
     bool avoid_http2;
+    uint8_t oddities; /* responses that libcurl has refused */
 
     /* dns.c */
     enum { SERVER_UNRESOLVED, SERVER_RESOLVED, SERVER_UNKNOWN } state;

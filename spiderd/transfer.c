@@ -7,11 +7,13 @@
 #include "spiderd/http.h"
 #include "spiderd/outcome.h"
 #include "spiderd/tls.h"
+#include "spiderd/wire.h"
 #include "web/headers.h"
 #include "web/robots.h"
 
 enum {
-    MOST_SPARE = 1024,  /* easy handles kept for the next transfers */
+    MOST_SPARE = 1024,  /* kept for the next transfers, with their memory */
+    ODDITIES = 2,       /* after so many, a server is not asked for everything twice */
     BUFFERS = 32 * MIB, /* curl's receive buffers, all together */
     ROBOTS_SIZE = ROBOTS_MAX_SIZE + 1,
 };
@@ -44,7 +46,7 @@ static size_t on_header(char *bytes, size_t one, size_t len, void *context)
     hear(transfer, line.len);
     if (transfer->has_head) /* a trailer */
         return line.len;
-    if (transfer->head.len + line.len > TRANSFER_MAX_HEAD) {
+    if (transfer->head.len + line.len > FRAMING_MAX_HEAD) {
         transfer->cutoff = CUTOFF_HEAD;
         return 0;
     }
@@ -57,24 +59,56 @@ static size_t on_header(char *bytes, size_t one, size_t len, void *context)
     return line.len;
 }
 
-static size_t on_body(char *bytes, size_t one, size_t len, void *context)
+/* False once the body has reached its limit. */
+static bool take_body(struct transfer *transfer, struct str bytes)
 {
-    struct transfer *transfer = context;
     struct spider *spider = transfer->pool->spider;
-    curl_off_t expected;
-    if (!transfer->body.size &&
-        curl_easy_getinfo(transfer->easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &expected) == CURLE_OK &&
-        expected > 0)
-        download_expect(&transfer->body, (uint64_t)expected);
-    struct str wanted =
-        str_head((struct str){bytes, len * one}, (uint64_t)transfer->max_size - transfer->body.size);
-    hear(transfer, len * one);
+    struct str wanted = str_head(bytes, (uint64_t)transfer->max_size - transfer->body.size);
     download_add(&transfer->body, wanted);
     budget_add_bytes(spider->budget, wanted.len);
     counters_add(spider->ring, COUNTER_received_bytes, wanted.len);
-    if (wanted.len < len * one)
+    if (wanted.len < bytes.len)
         transfer->cutoff = CUTOFF_SIZE;
-    return wanted.len;
+    return !transfer->cutoff;
+}
+
+static bool take_unframed(void *context, struct str bytes)
+{
+    struct transfer *transfer = context;
+    struct framing *framing = &transfer->framing;
+    hear(transfer, bytes.len);
+    while (bytes.len && !framing_is_over(framing))
+        if (!take_body(transfer, framing_take(framing, &transfer->head, &bytes)))
+            return false;
+    return !framing_is_over(framing);
+}
+
+/* curl takes a head with junk before it for a body, and overlooks some lengths. Those are ours to frame. */
+static void begin_body(struct transfer *transfer)
+{
+    curl_off_t expected = -1;
+    curl_easy_getinfo(transfer->easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &expected);
+    if (!transfer->has_head) {
+        transfer->framing = (struct framing){transfer->head.len ? FRAMING_HEAD : FRAMING_START};
+        transfer->is_framed = true;
+    } else if (expected > 0) {
+        download_expect(&transfer->body, (uint64_t)expected);
+    } else {
+        transfer->framing = framing_after(buf_str(&transfer->head));
+        transfer->is_framed = transfer->framing.state == FRAMING_COUNTED;
+    }
+}
+
+static size_t on_body(char *bytes, size_t one, size_t len, void *context)
+{
+    struct transfer *transfer = context;
+    struct str piece = {bytes, len * one};
+    if (!transfer->body.size && !transfer->is_framed)
+        begin_body(transfer);
+    if (transfer->is_framed)
+        return take_unframed(transfer, piece) ? piece.len : 0;
+    hear(transfer, piece.len);
+    return take_body(transfer, piece) ? piece.len : 0;
 }
 
 /* The timer is not moved for each byte: when it fires, it looks. */
@@ -95,11 +129,18 @@ static void on_timer(evutil_socket_t fd, short what, void *context)
 static struct transfer *new_transfer(struct transfers *pool)
 {
     struct transfer *transfer = mem_zalloc(sizeof *transfer);
-    CURL *easy = transfer->easy = mem_check(curl_easy_init());
     transfer->pool = pool;
     transfer->timer = mem_check(evtimer_new(pool->spider->events, on_timer, transfer));
     transfer->connect_to.data = transfer->connect_to_text;
     list_init(&transfer->node);
+    return transfer;
+}
+
+/* Never used again: libcurl before 8.1 keeps a pointer to the last header of a handle's last response, and
+ * frees it a second time if the next response begins with a folded line. */
+static CURL *new_easy(struct transfer *transfer)
+{
+    CURL *easy = mem_check(curl_easy_init());
     curl_easy_setopt(easy, CURLOPT_PRIVATE, transfer);
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->error);
     curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
@@ -109,12 +150,13 @@ static struct transfer *new_transfer(struct transfers *pool)
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
     curl_easy_setopt(easy, CURLOPT_PATH_AS_IS, 1L);
+    curl_easy_setopt(easy, CURLOPT_HTTP09_ALLOWED, 1L);
     curl_easy_setopt(easy, CURLOPT_HTTP_CONTENT_DECODING, 0L);
     curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     curl_easy_setopt(easy, CURLOPT_NOPROXY, "");
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, (long)(DAY / SECOND)); /* ours comes first */
-    tls_set_up(pool->spider, easy);
-    return transfer;
+    tls_set_up(transfer->pool->spider, easy);
+    return easy;
 }
 
 static void set_route(struct transfer *transfer, const struct route *route)
@@ -134,13 +176,22 @@ static void set_route(struct transfer *transfer, const struct route *route)
     curl_easy_setopt(transfer->easy, CURLOPT_DNS_CACHE_TIMEOUT, route->proxy ? 60L : 0L);
 }
 
+bool transfer_could_go_by_hand(const struct transfer *transfer)
+{
+    return !transfer->route.proxy || url_is_https(&transfer->job->url);
+}
+
 static void set_request(struct transfer *transfer, const struct options *options)
 {
     const struct job *job = transfer->job;
     CURL *easy = transfer->easy;
     struct secrets secrets = secrets_for(job);
     request_build(&transfer->request, job, &secrets);
-    bool tries_http2 = url_is_https(&job->url) && !job->host->server->avoid_http2;
+    bool by_hand =
+        (job->by_hand || job->host->server->oddities >= ODDITIES) && transfer_could_go_by_hand(transfer);
+    transfer->by_hand = by_hand ? request_text(&transfer->request, job, &secrets) : STR("");
+    transfer->is_framed = by_hand;
+    bool tries_http2 = url_is_https(&job->url) && !by_hand && !job->host->server->avoid_http2;
     long buffer = (long)(BUFFERS / http_connections(transfer->pool->spider->http));
     bool is_limited = spider_options(transfer->pool->spider)->limit_rate != UNLIMITED;
     curl_easy_setopt(easy, CURLOPT_URL, job->url.text.ptr);
@@ -152,7 +203,7 @@ static void set_request(struct transfer *transfer, const struct options *options
     curl_easy_setopt(easy, CURLOPT_PIPEWAIT, (long)tries_http2);
     curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, options->insecure ? 0L : 1L);
     curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, options->insecure ? 0L : 2L);
-    curl_easy_setopt(easy, CURLOPT_IGNORE_CONTENT_LENGTH, (long)job->ignore_length);
+    curl_easy_setopt(easy, CURLOPT_CONNECT_ONLY, (long)by_hand);
     curl_easy_setopt(easy, CURLOPT_BUFFERSIZE,
                      is_limited ? 16L * KIB : MAX(MIN(buffer, 256L * KIB), 4L * KIB));
 }
@@ -168,10 +219,13 @@ void transfer_begin(struct transfers *pool, struct job *job, const struct route 
     pool->active_count++;
     list_append(&pool->active, &transfer->node);
 
+    transfer->easy = new_easy(transfer);
     transfer->job = job;
     transfer->route = *route;
     transfer->head.len = 0;
     transfer->has_head = false;
+    transfer->framing = (struct framing){0};
+    transfer->wire = NULL;
     transfer->cutoff = CUTOFF_NONE;
     transfer->began = transfer->heard_at = clock_now();
     transfer->began_wall = clock_wall();
@@ -197,6 +251,7 @@ static void recycle(struct transfer *transfer)
 {
     struct transfers *pool = transfer->pool;
     download_free(&transfer->body, false);
+    curl_easy_cleanup(transfer->easy);
     pool->active_count--;
     if (pool->spare_count < MOST_SPARE && transfer->head.capacity < 16 * KIB) {
         list_prepend(&pool->spare, &transfer->node);
@@ -204,7 +259,6 @@ static void recycle(struct transfer *transfer)
         return;
     }
     list_remove(&transfer->node);
-    curl_easy_cleanup(transfer->easy);
     event_free(transfer->timer);
     request_free(&transfer->request);
     buf_free(&transfer->head);
@@ -217,6 +271,7 @@ static void end(struct transfer *transfer, bool (*judge)(struct transfer *transf
     struct spider *spider = transfer->pool->spider;
     struct host *host = transfer->job->host;
     bool is_page = job_is_page(transfer->job);
+    wire_close(transfer->wire);
     http_remove(transfer->shard, transfer->easy);
     event_del(transfer->timer);
     if (transfer->gate)
@@ -231,15 +286,36 @@ static void end(struct transfer *transfer, bool (*judge)(struct transfer *transf
     spider->again = true;
 }
 
+/* Says in curl's terms how the framing has ended. */
+static CURLcode end_framing(struct transfer *transfer, CURLcode code)
+{
+    struct framing *framing = &transfer->framing;
+    if (code == CURLE_OK && !transfer->cutoff)
+        framing_close(framing, &transfer->head);
+    transfer->has_head = framing_has_head(framing);
+    if (framing->state == FRAMING_LONG_HEAD)
+        transfer->cutoff = CUTOFF_HEAD;
+    if (framing_is_over(framing))
+        code = framing->state == FRAMING_DONE ? CURLE_OK : CURLE_PARTIAL_FILE;
+    else if (code == CURLE_OK)
+        code = transfer->head.len ? CURLE_PARTIAL_FILE : CURLE_GOT_NOTHING;
+    return framing->state == FRAMING_NOT_HTTP ? CURLE_UNSUPPORTED_PROTOCOL : code;
+}
+
 void transfer_done(void *context, CURLcode code)
 {
     struct transfer *transfer = context;
-    transfer->code = code;
-    if (code != CURLE_OK) {
+    if (code == CURLE_OK && transfer->by_hand.len && !transfer->wire) {
+        transfer->wire = wire_open(transfer->pool->spider, transfer->easy, transfer->by_hand,
+                                   (struct wire_reader){take_unframed, transfer_done, transfer});
+        return;
+    }
+    transfer->code = transfer->is_framed ? end_framing(transfer, code) : code;
+    if (transfer->code != CURLE_OK || !transfer->has_head) {
         long sent = 0;
         curl_easy_getinfo(transfer->easy, CURLINFO_REQUEST_SIZE, &sent);
         curl_easy_getinfo(transfer->easy, CURLINFO_OS_ERRNO, &transfer->os_error);
-        transfer->connected = sent > 0 && code != CURLE_COULDNT_CONNECT;
+        transfer->connected = transfer->wire || (sent > 0 && code != CURLE_COULDNT_CONNECT);
     }
     end(transfer, outcome_of_transfer);
 }

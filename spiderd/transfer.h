@@ -6,9 +6,7 @@
 
 #include "spiderd/download.h"
 #include "spiderd/request.h"
-
-/* Chromium stops at 256 KiB. */
-enum { TRANSFER_MAX_HEAD = 512 * KIB };
+#include "web/framing.h"
 
 struct route {
     const char *proxy; /* or NULL, and then the address counts */
@@ -24,7 +22,8 @@ struct transfer {
     struct route route; /* once it has begun, `proxy` only tells whether there is one */
     struct request request;
     struct buf head;
-    bool has_head; /* all of the final one */
+    bool has_head;  /* all of the final one */
+    bool is_framed; /* by `framing`, rather than by curl */
     struct download body;
     int64_t began, began_wall;
     CURLcode code;
@@ -37,6 +36,9 @@ struct transfer {
     struct list node;
     struct transfers *pool;
     CURL *easy;
+    struct framing framing;
+    struct str by_hand; /* the request, if it is to go on a wire */
+    struct wire *wire;
     struct shard *shard;
     struct gate *gate;
     struct share *share;
@@ -50,6 +52,9 @@ struct transfers *transfers_new(struct spider *spider);
 
 /* Takes over the job. */
 void transfer_begin(struct transfers *pool, struct job *job, const struct route *route);
+
+/* Whether its job could go by hand: a proxy takes plain HTTP only from curl. */
+bool transfer_could_go_by_hand(const struct transfer *transfer);
 
 /* For http_new(). */
 void transfer_done(void *transfer, CURLcode code);

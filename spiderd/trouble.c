@@ -34,7 +34,7 @@ static void of_cutoff(const struct transfer *transfer, struct trouble *trouble)
     if (transfer->cutoff == CUTOFF_SIZE)
         error_set(&trouble->detail, "the body is larger than max-page-size");
     else if (transfer->cutoff == CUTOFF_HEAD)
-        error_set(&trouble->detail, "the headers are larger than %d KiB", TRANSFER_MAX_HEAD / KIB);
+        error_set(&trouble->detail, "the headers are larger than %d KiB", FRAMING_MAX_HEAD / KIB);
     else if (transfer->cutoff == CUTOFF_MAX_TIME)
         error_set(&trouble->detail, "it took longer than max-time, %s",
                   human_duration(transfer->max_time).text);
@@ -72,6 +72,17 @@ static void of_code(const struct transfer *transfer, struct trouble *trouble)
                   *transfer->error ? transfer->error : curl_easy_strerror(transfer->code));
 }
 
+/* Whether the fault may lie in how strictly curl reads a head or a chunk, and not in the connection. */
+static bool is_oddity(const struct transfer *transfer)
+{
+    if (transfer->is_framed || transfer->cutoff || transfer->os_error ||
+        str_starts(buf_str(&transfer->head), STR("HTTP/2 ")))
+        return false;
+    if (transfer->code == CURLE_WEIRD_SERVER_REPLY || transfer->code == CURLE_UNSUPPORTED_PROTOCOL)
+        return true;
+    return transfer->has_head ? strstr(transfer->error, "chunked") != NULL : transfer->head.len > 0;
+}
+
 void trouble_of(const struct transfer *transfer, struct trouble *trouble)
 {
     trouble->reason = REASON_NONE;
@@ -86,5 +97,6 @@ void trouble_of(const struct transfer *transfer, struct trouble *trouble)
         *trouble = (struct trouble){REASON_CONNECT, .may_pass = true};
         error_set(&trouble->detail, "the connection closed within the headers");
     }
+    trouble->is_oddity = is_oddity(transfer);
     trouble->is_silence = trouble->may_pass && trouble->reason != REASON_PROTOCOL && !transfer->head.len;
 }

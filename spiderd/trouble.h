@@ -7,6 +7,7 @@
 struct trouble {
     enum reason reason;              /* REASON_NONE if there was none */
     bool may_pass;                   /* so that a retry is worth it */
+    bool is_oddity;                  /* curl refused what a browser may accept */
     bool is_silence;                 /* the server said nothing at all */
     enum page_truncation truncation; /* of the body, if there is a head */
     struct error detail;
