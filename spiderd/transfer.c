@@ -89,7 +89,7 @@ static void begin_body(struct transfer *transfer)
     curl_off_t expected = -1;
     curl_easy_getinfo(transfer->easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &expected);
     if (!transfer->has_head) {
-        transfer->framing = (struct framing){transfer->head.len ? FRAMING_HEAD : FRAMING_START};
+        transfer->framing = (struct framing){.state = transfer->head.len ? FRAMING_HEAD : FRAMING_START};
         transfer->is_framed = true;
     } else if (expected > 0) {
         download_expect(&transfer->body, (uint64_t)expected);
