@@ -87,7 +87,7 @@ static void follow(struct call *call, const struct route *route, const struct gu
     }
 }
 
-void routes_answer(struct evhttp_request *http, void *server)
+void routes_answer(struct server *server, struct evhttp_request *http)
 {
     const struct evhttp_uri *uri = evhttp_request_get_evhttp_uri(http);
     const char *path = evhttp_uri_get_path(uri), *query = evhttp_uri_get_query(uri);

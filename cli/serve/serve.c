@@ -4,6 +4,8 @@
 #include <netdb.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -23,7 +25,7 @@ struct place {
 /* HOST:PORT, [IPV6]:PORT, or either half. */
 static struct place read_place(const char *given)
 {
-    struct str host = str_of(given), port = STR(USUAL_PORT);
+    struct str host = str_of(given ? given : USUAL_HOST), port = STR(USUAL_PORT);
     size_t colon = str_find_last_char(host, ':');
     uint64_t number;
     if (str_to_u64(host, &number)) {
@@ -112,6 +114,37 @@ static void announce(const struct server *server, const struct place *place)
     buf_free(&host);
 }
 
+/* 0 if there is none. */
+static ino_t store_identity(const struct crawl *crawl)
+{
+    struct stat file;
+    char *path = crawl_path(crawl, "data.mdb");
+    bool exists = stat(path, &file) == 0;
+    free(path);
+    return exists ? file.st_ino : 0;
+}
+
+/* People remove a directory and crawl afresh, with the dashboard still open. */
+static void follow_directory(struct server *server)
+{
+    const char *directory = server->crawl.directory;
+    ino_t identity = store_identity(&server->crawl);
+    struct error error;
+    struct store *trial = identity == server->identity ? NULL : store_open(directory, STORE_READ, &error);
+    if (!trial)
+        return;
+    store_close(trial);
+    crawl_close(&server->crawl);
+    crawl_open(&server->crawl, directory, STORE_READ);
+    server->identity = identity;
+}
+
+static void answer(struct evhttp_request *http, void *server)
+{
+    follow_directory(server);
+    routes_answer(server, http);
+}
+
 static void leave_loop(int number, short events, void *base)
 {
     (void)number;
@@ -127,7 +160,7 @@ static struct evhttp *start_http(struct event_base *base, struct evconnlistener 
     evhttp_set_max_headers_size(http, LONGEST_HEAD);
     evhttp_set_max_body_size(http, LONGEST_BODY);
     evhttp_set_timeout(http, IDLE_SECONDS);
-    evhttp_set_gencb(http, routes_answer, server);
+    evhttp_set_gencb(http, answer, server);
     mem_check(evhttp_bind_listener(http, listener));
     return http;
 }
@@ -159,6 +192,7 @@ static enum exit_code run(struct args *args)
     struct place place = read_place(args_value(args, "listen"));
     choose_token(&server.guard, args_value(args, "token-file"));
     crawl_open(&server.crawl, args->dir, STORE_READ);
+    server.identity = store_identity(&server.crawl);
     struct event_base *base = mem_check(event_base_new());
     struct evhttp *http = start_http(base, listen_at(base, &place), &server);
     choose_names(&server.guard, &names, &place, args_value(args, "host"));

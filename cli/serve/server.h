@@ -13,6 +13,7 @@
 
 struct server {
     struct crawl crawl;
+    ino_t identity; /* of the store that is open */
     struct guard guard;
     struct jobs jobs;
     struct report_cache hosts, broken, changes;
@@ -25,8 +26,7 @@ struct call {
     struct evkeyvalq query;
 };
 
-/* For evhttp_set_gencb(). */
-void routes_answer(struct evhttp_request *http, void *server);
+void routes_answer(struct server *server, struct evhttp_request *http);
 
 /* False if there is no such file. The page itself can come with another status than 200. */
 bool assets_answer(struct evhttp_request *http, const char *path, int status);

@@ -160,6 +160,17 @@ TEST(search_goes_page_by_page)
     dashboard_stop(dashboard);
 }
 
+TEST(follows_a_directory_that_is_made_anew)
+{
+    struct crawl *crawl = prepared();
+    struct dashboard *dashboard = DASHBOARD(crawl);
+    RUN(0, "rm", "-r", crawl->dir);
+    ck_assert_int_eq(writers(dashboard), 1);
+    COMMAND(crawl, EXIT_DONE, "init", "--writers=2", site_url(SITE({"/", .body = ""}), "/"));
+    ck_assert_int_eq(writers(dashboard), 2);
+    dashboard_stop(dashboard);
+}
+
 TEST(answers_while_a_change_waits_for_the_store)
 {
     struct crawl *crawl = prepared();
