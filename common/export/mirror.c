@@ -33,11 +33,6 @@ struct mirror {
     struct buf shown, hop;
 };
 
-static bool is_redirect(int status)
-{
-    return status == 301 || status == 302 || status == 303 || status == 307 || status == 308;
-}
-
 /* A response without a type may still be a page. */
 static struct str media_of(struct export_job *job, struct txn *txn, const struct page *page)
 {
@@ -60,7 +55,7 @@ static void place_url(struct mirror *mirror, struct mirror_names *names, const s
     struct page page;
     if (place->page || !export_has_page(entry))
         return;
-    if (is_redirect(entry->row.status))
+    if (headers_is_redirect(entry->row.status))
         place->page = entry->row.page;
     if (entry->row.status / 100 != 2)
         return;

@@ -122,16 +122,14 @@ static bool next_start_tag(struct rewriter *rewriter)
 /* Mends the attributes that begin before `limit`. */
 static void catch_up(struct rewriter *rewriter, const char *limit)
 {
-    do {
-        struct html_attribute attribute;
-        for (struct str rest = rewriter->tag.attributes; html_next_attribute(&rest, &attribute);) {
-            if (attribute.name.ptr >= limit)
-                return;
-            mend_attribute(rewriter, &attribute, rest.ptr);
-            rewriter->tag.attributes = rest;
-        }
-        rewriter->tag.attributes.len = 0;
-    } while (next_start_tag(rewriter));
+    struct str *rest = &rewriter->tag.attributes;
+    struct html_attribute attribute;
+    while ((rest->len || next_start_tag(rewriter)) && rest->ptr < limit) {
+        if (html_next_attribute(rest, &attribute))
+            mend_attribute(rewriter, &attribute, rest->ptr);
+        else
+            rest->len = 0;
+    }
 }
 
 static bool take_link(void *rewriter, const struct reference *reference)

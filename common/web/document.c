@@ -112,8 +112,7 @@ static void report_header(struct harvest *harvest, struct str url, enum referenc
 
 static bool read_redirect(struct harvest *harvest, struct str head)
 {
-    int status = headers_status(head);
-    if (status != 301 && status != 302 && status != 303 && status != 307 && status != 308)
+    if (!headers_is_redirect(headers_status(head)))
         return false;
     struct str location = headers_get(head, STR("Location"));
     if (location.len)

@@ -9,6 +9,12 @@
 /* The code in the status line, or 0. */
 int headers_status(struct str head);
 
+/* Whether a browser follows the Location of a response with this status. */
+static inline bool headers_is_redirect(int status)
+{
+    return status == 301 || status == 302 || status == 303 || status == 307 || status == 308;
+}
+
 struct headers_field {
     struct str name;
     struct str value; /* trimmed. A folded value keeps its inner line breaks, which count as spaces */

@@ -1,4 +1,6 @@
 /* WARC and WACZ files, read back by a strict reader that is part of this file. */
+#include <fcntl.h>
+#include <stdlib.h>
 #include <unistd.h>
 #include <zip.h>
 
@@ -308,4 +310,14 @@ TEST(wacz_has_a_true_index_page_list_and_manifest)
     ck_assert_uint_eq(json_array_size(pages), 1 + 2);
     ASSERT_STR(field_text(rows_find(pages, "url", site_url(site, "/")), "title"), "A \"front\"");
     zip_discard(zip);
+}
+
+TEST(is_not_written_to_a_terminal)
+{
+    struct crawl *crawl = CRAWL(site_url(SITE({"/", .body = "hi"}), "/"));
+    int terminal = posix_openpt(O_RDWR | O_NOCTTY);
+    ck_assert(terminal >= 0 && unlockpt(terminal) == 0);
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_USAGE, "export", "--format=warc", "--out", ptsname(terminal))->err,
+                    "not for a terminal");
+    close(terminal);
 }
