@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "conf/cookie_file.h"
 #include "conf/seeds.h"
+#include "proc/modules.h"
 #include "store/marks.h"
 #include "store/review.h"
 #include "store/shelf.h"
@@ -63,6 +64,12 @@ static void review_if_needed(struct txn *txn, unsigned reasons)
         review_ask(txn, reasons);
 }
 
+static bool names_modules(const struct settings *settings)
+{
+    return settings_next(settings, OPTION_module, &(size_t){0}) ||
+           settings_next(settings, OPTION_module_option, &(size_t){0});
+}
+
 static bool store_options(struct crawl *crawl, struct txn *txn, const struct settings *newer,
                           struct error *error)
 {
@@ -71,7 +78,8 @@ static bool store_options(struct crawl *crawl, struct txn *txn, const struct set
     settings_merge(&merged, &old);
     settings_merge(&merged, newer);
     struct conf *trial = conf_new(&merged, error);
-    if (trial) {
+    bool valid = trial && (!names_modules(newer) || modules_try(crawl->directory, trial->global, error));
+    if (valid) {
         unsigned reasons = 0;
         for (int id = 0; id < OPTION_COUNT; id++)
             if (undoes[id] && !hash_equal(digest_of_option(&old, id), digest_of_option(&merged, id)))
@@ -87,7 +95,7 @@ static bool store_options(struct crawl *crawl, struct txn *txn, const struct set
     conf_free(trial);
     settings_free(&old);
     settings_free(&merged);
-    return trial != NULL;
+    return valid;
 }
 
 static void give_secrets(struct txn *txn, struct str origin, const struct settings *secrets)

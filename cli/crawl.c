@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/summary.h"
 #include "cli/supervisor.h"
+#include "proc/modules.h"
 #include "store/review.h"
 
 static bool has_store(const char *directory)
@@ -52,6 +53,7 @@ static void prepare(struct crawl *crawl, struct args *args, const struct command
     const struct options *options = crawl->conf->global;
     if (command != &command_init && !txn.tally.last_url && !options->keep_running && !options->cluster.name)
         log_usage("there is no URL to start from; give one, as in `ringcrawl crawl https://example.com/`");
+    modules_start(crawl->directory, options);
     txn.tally.finished = false;
     review_setbacks(&txn);
     review_run(&txn, &crawl->rules);
@@ -76,6 +78,7 @@ static enum exit_code run(struct args *args, const struct command *command)
             log_warn("%s", error.text);
         code = phase == PHASE_FAILED ? EXIT_TROUBLE : summary_print(&crawl, &before, clock_now() - began);
     }
+    modules_stop();
     crawl_close(&crawl);
     return code;
 }

@@ -10,6 +10,7 @@
 #include "cli/ticker.h"
 #include "proc/claim.h"
 #include "proc/daemon.h"
+#include "proc/modules.h"
 #include "proc/record.h"
 
 /* For the daemons to exit, once the run has ended. A frozen one is then killed, which loses nothing. */
@@ -148,6 +149,7 @@ enum phase supervisor_run(struct crawl *crawl, struct error *error)
 
     enum phase phase = control_phase(supervisor.ring);
     error_set(error, "%s", control_failure(supervisor.ring));
+    modules_tell_end(supervisor.ring);
     record_remove_all_spools(crawl->directory);
     segment_leave(supervisor.ring);
     close(supervisor.signals);

@@ -3,7 +3,9 @@
 #include <stdlib.h>
 
 #include "parserd/harvest.h"
+#include "proc/modules_page.h"
 #include "store/body.h"
+#include "store/shelf.h"
 #include "web/document.h"
 #include "web/headers.h"
 #include "web/robots.h"
@@ -14,6 +16,8 @@ enum { PENDING_LINKS = 8192 };
 struct draft {
     struct sheaf sheaf;
     struct reading reading;
+    uint64_t page; /* the fetch id */
+    char *fields;  /* from modules, or NULL */
 };
 
 struct parser {
@@ -39,6 +43,7 @@ static void use_stored_page(struct work *work, struct txn *txn, uint64_t page)
 {
     struct body *stored = &work->parser->body;
     body_load(stored, txn, page);
+    work->draft->page = page;
     work->head = stored->page.head;
     work->coding_head = stored->coding_head;
     work->body = stored->raw;
@@ -95,6 +100,8 @@ static void extract_from_document(struct work *work)
                                                      robots_product_token(str_of(work->options->user_agent)),
                                                      sheaf->way.role == ROLE_SITEMAP});
     document_links(document, harvest_take, sheaf);
+    if (modules_have.parsed)
+        work->draft->fields = modules_page_parsed(document, harvest_take, sheaf);
     sheaf->nofollow = document->nofollow && work->options->robots == ROBOTS_OBEY;
     work->draft->reading.flags |=
         (uint16_t)((sheaf->nofollow ? URL_NOFOLLOW : 0) | (document->noindex ? URL_NOINDEX : 0) |
@@ -142,7 +149,7 @@ static bool prepare(void *context, size_t index, const struct record *record)
                         .coding_head = record->head,
                         .body = record->body,
                         .status = record->page.status};
-    work.draft->reading = (struct reading){0};
+    *work.draft = (struct draft){.page = record->report.id};
     for (size_t i = 0; i < COUNT_OF(chain); i++) {
         workers_step(parser->daemon->ring, chain[i].step);
         chain[i].run(&work);
@@ -153,9 +160,13 @@ static bool prepare(void *context, size_t index, const struct record *record)
 static void enqueue(void *context, struct txn *txn, size_t index, const struct record *record)
 {
     struct parser *parser = context;
+    struct draft *draft = &parser->drafts[index];
     workers_step(parser->daemon->ring, STEP_ENQUEUE);
-    harvest_commit(&parser->drafts[index].sheaf, txn, &parser->daemon->crawl.rules);
-    marks_parsed(txn, &record->report, &parser->drafts[index].reading);
+    if (draft->fields)
+        shelf_put_fields(txn, draft->page, str_of(draft->fields));
+    free(draft->fields);
+    harvest_commit(&draft->sheaf, txn, &parser->daemon->crawl.rules);
+    marks_parsed(txn, &record->report, &draft->reading);
 }
 
 static void committed(void *context)

@@ -31,6 +31,11 @@ bool control_end(struct ring *ring, enum phase phase)
     return changed;
 }
 
+bool control_claim_end(struct ring *ring)
+{
+    return control_has_ended(ring) && !atomic_exchange(&ring->segment->end_claimed, true);
+}
+
 void control_fail(struct ring *ring, const char *message)
 {
     struct error *failure = &ring->segment->failure;

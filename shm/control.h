@@ -25,6 +25,9 @@ bool control_has_ended(const struct ring *ring);
 bool control_enter(struct ring *ring, enum phase phase);
 bool control_end(struct ring *ring, enum phase phase);
 
+/* True for the first to ask once the run has ended. */
+bool control_claim_end(struct ring *ring);
+
 /* Ends the run for serious trouble. The first message stays. */
 void control_fail(struct ring *ring, const char *message);
 const char *control_failure(const struct ring *ring);

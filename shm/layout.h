@@ -63,7 +63,7 @@ struct segment {
     bool asleep[RING_TYPE_COUNT];
 
     alignas(64) atomic_uint phase;
-    atomic_bool pause_asked;
+    atomic_bool pause_asked, end_claimed;
     atomic_uint stops[STOP_SOURCE_COUNT];
     struct error failure;
     char waiting_for[RING_URL_SIZE], cluster_wait[RING_URL_SIZE];

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "proc/modules.h"
 #include "spiderd/budget.h"
 #include "spiderd/dns.h"
 #include "spiderd/gate.h"
@@ -59,6 +60,15 @@ static enum progress step_rules(struct attempt *attempt)
         return share->in_flight ? wait_for(attempt, HOST_BUSY, &share->waiters, 0)
                                 : end(attempt, REASON_LIMIT, 0, "its [host] section has had its max-pages");
     return GO_ON;
+}
+
+static enum progress step_modules(struct attempt *attempt)
+{
+    const struct job *job = attempt->job;
+    struct error why;
+    if (!modules_have.accept || job->purpose != JOB_URL || modules_accept(job->url.text, &job->way, &why))
+        return GO_ON;
+    return end(attempt, REASON_BLOCKED, 0, why.text);
 }
 
 static enum progress choose_address(struct attempt *attempt, const struct address *addresses, size_t count,
@@ -158,8 +168,8 @@ static const struct {
     enum step step;
     enum progress (*run)(struct attempt *attempt);
 } steps[] = {
-    {STEP_RULES, step_rules}, {STEP_ADDRESS, step_address},   {STEP_ROBOTS, step_robots},
-    {STEP_REST, step_rest},   {STEP_TRANSFER, step_transfer},
+    {STEP_RULES, step_rules},   {STEP_RULES, step_modules}, {STEP_ADDRESS, step_address},
+    {STEP_ROBOTS, step_robots}, {STEP_REST, step_rest},     {STEP_TRANSFER, step_transfer},
 };
 
 static bool take_from_queue(struct host *host)

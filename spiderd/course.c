@@ -1,5 +1,6 @@
 #include "spiderd/course.h"
 
+#include "proc/modules.h"
 #include "spiderd/budget.h"
 #include "spiderd/intake.h"
 #include "spiderd/outbox.h"
@@ -123,7 +124,7 @@ static bool ring_will_not_drain(const struct course *course, int64_t now)
 static void stop(struct course *course, bool is_quiet, int64_t now)
 {
     struct spider *spider = course->spider;
-    control_enter(spider->ring, PHASE_STOPPING);
+    modules_enter_phase(spider->ring, PHASE_STOPPING);
     if (control_stops_asked(spider->ring) > 1 && !course->dropped_at) {
         course->dropped_at = now;
         transfer_drop_all(spider->transfers);
@@ -179,10 +180,10 @@ void course_steer(struct course *course)
         recover(course);
     } else if (control_pause_asked(ring)) {
         if (is_quiet || grace_is_over)
-            control_enter(ring, PHASE_PAUSED);
+            modules_enter_phase(ring, PHASE_PAUSED);
     } else if (course->recovered) {
         if (control_phase(ring) != PHASE_STARTING || all_workers_are_up(spider))
-            control_enter(ring, PHASE_RUNNING);
+            modules_enter_phase(ring, PHASE_RUNNING);
         if (is_quiet)
             finish_if_done(spider);
     }

@@ -3,6 +3,7 @@
 #include <openssl/evp.h>
 #include <stdlib.h>
 
+#include "proc/modules.h"
 #include "store/pages.h"
 #include "web/headers.h"
 
@@ -104,6 +105,30 @@ static void add_users_headers(struct draft *draft)
     }
 }
 
+/* Returns whether there was such a line. */
+static bool remove_line(struct buf *lines, char end, struct str name)
+{
+    for (struct str rest = buf_str(lines); rest.len;) {
+        struct str line = str_cut(&rest, end), value = line;
+        if (str_equal_nocase(str_cut(&value, ':'), name)) {
+            char *start = lines->ptr + (line.ptr - lines->ptr);
+            memmove(start, start + line.len + 1, rest.len);
+            lines->len -= line.len + 1;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A line with no value is not sent, and keeps curl from adding its own. */
+static void set_for_module(void *context, struct str name, struct str value)
+{
+    struct request *request = context;
+    remove_line(&request->stored, '\n', name);
+    request->count -= remove_line(&request->text, '\0', name);
+    add_secret(request, name, value);
+}
+
 /* curl only reads the list, so it can lie in our own memory. */
 static void link_lines(struct request *request)
 {
@@ -134,6 +159,8 @@ void request_build(struct request *request, const struct job *job, const struct 
     buf_add(&request->stored, STR("\r\n"));
     add_cookies(&draft);
     add_users_headers(&draft);
+    if (modules_have.request)
+        modules_request(job->url.text, set_for_module, request);
     link_lines(request);
 }
 

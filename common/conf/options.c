@@ -79,13 +79,3 @@ int64_t options_bound(const struct options *options, int64_t slots)
     int64_t bound = options->bound ? options->bound : slots * 3 / 4;
     return MAX(1, MIN(bound, slots - 1));
 }
-
-const char *options_module_value(const struct options *options, const char *name)
-{
-    for (size_t i = 0; i < options->module_option.count; i++) {
-        struct str value = str_of(options->module_option.items[i]);
-        if (str_equal(str_cut(&value, '='), str_of(name)))
-            return value.len ? value.ptr : "";
-    }
-    return NULL;
-}

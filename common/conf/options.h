@@ -93,6 +93,3 @@ static inline bool options_given(const struct options *options, enum option_id i
 
 /* The most slots that may be half done in a ring of `slots`: at least 1, and below `slots`. */
 int64_t options_bound(const struct options *options, int64_t slots);
-
-/* The value of `module-option NAME=VALUE`, or NULL. */
-const char *options_module_value(const struct options *options, const char *name);

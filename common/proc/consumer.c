@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "base/hook.h"
 #include "proc/confine.h"
+#include "proc/modules_page.h"
+#include "store/body.h"
 #include "store/shelf.h"
 
 /* The first crash may have been another page's doing, so a page is given up when it crashes a worker alone.
@@ -20,6 +22,7 @@ struct batch {
     const struct consumer *consumer;
     uint32_t slots[CONSUMER_BATCH];
     struct job jobs[CONSUMER_BATCH];
+    struct body body; /* for modules */
 };
 
 static void turn_to(struct batch *batch, size_t i)
@@ -94,6 +97,30 @@ static void commit(struct batch *batch, size_t first, size_t end)
     daemon_count_commits(daemon);
 }
 
+/* While the slots are still held, so that another writer does it again if this one dies. */
+static void announce(struct batch *batch, size_t first, size_t end)
+{
+    struct crawl *crawl = &batch->daemon->crawl;
+    struct txn txn;
+    store_read(crawl->store, &txn);
+    crawl_refresh(crawl, &txn);
+    store_end(&txn);
+    workers_step(batch->daemon->ring, STEP_MODULE);
+    for (size_t i = first; i < end; i++) {
+        const struct record *record = &batch->jobs[i].record;
+        if (batch->jobs[i].kind != JOB_WORK || record->report.kind != REPORT_PAGE)
+            continue;
+        struct url url;
+        bool over;
+        turn_to(batch, i);
+        url_split(record->url, &url);
+        uint64_t limit = (uint64_t)conf_for_host(crawl->conf, url_hostname(&url))->max_page_size;
+        modules_page_stored(record->url, record->head,
+                            body_decode(&batch->body, record->head, record->body, limit, &over));
+        confine_leave();
+    }
+}
+
 /* Rule 5: this follows the commit. */
 static void give_back(struct batch *batch, size_t first, size_t end)
 {
@@ -113,6 +140,8 @@ static void consume(struct batch *batch, size_t count)
     for (size_t first = 0, i = 0; i < count; i++) {
         if (prepare(batch, first, i) || i + 1 == count) {
             commit(batch, first, i + 1);
+            if (modules_have.stored && batch->daemon->type == RING_WRITER)
+                announce(batch, first, i + 1);
             give_back(batch, first, i + 1);
             first = i + 1;
         }

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "proc/modules.h"
 #include "store/shelf.h"
 
 void crawl_settings(const struct crawl *crawl, struct txn *txn, struct settings *settings)
@@ -29,6 +30,7 @@ bool crawl_refresh(struct crawl *crawl, struct txn *txn)
     settings_free(&settings);
     crawl->scope.conf = crawl->conf;
     crawl->generation = txn->tally.generation;
+    modules_follow(crawl->conf->global);
     return true;
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/spill.h"
 #include "proc/claim.h"
+#include "proc/modules.h"
 
 static struct daemon self;
 static volatile sig_atomic_t joined, retiring, orphaned;
@@ -46,6 +47,9 @@ static void handle_signals(void)
 
 static void leave(void)
 {
+    if (!self.supervised || orphaned)
+        modules_tell_end(self.ring);
+    modules_stop();
     sigset_t all;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, NULL); /* the handlers use the ring */
@@ -89,6 +93,7 @@ struct daemon *daemon_start(const struct program *program, enum ring_type type, 
         log_fatal("%s", error.text);
     }
     log_on_fatal(fail_the_run);
+    modules_start(args.dir, self.crawl.conf->global);
     /* After joining, or the crawl could finish in between and leave us waiting for ever. */
     if (store_tally(self.crawl.store).finished) {
         if (type == RING_SPIDER)

@@ -177,9 +177,9 @@ TEST(reads_values_with_parts)
     ck_assert_str_eq(options->user, "ann");
     ck_assert_str_eq(options->password, "a:b");
     ck_assert(options->deny_net.count == 1 && options->deny_net.items[0].bits == 96 + 8);
-    ck_assert_str_eq(options_module_value(options, "a"), "2=3");
-    ck_assert_str_eq(options_module_value(options, "b"), "");
-    ck_assert_ptr_null(options_module_value(options, "c"));
+    ck_assert_uint_eq(options->module_option.count, 2);
+    ck_assert_str_eq(options->module_option.items[0], "a=2=3");
+    ck_assert_str_eq(options->module_option.items[1], "b=");
     conf_free(conf);
 }
 

@@ -1,0 +1,2 @@
+/* stranger - a library that is no module. */
+const int stranger = 1;
