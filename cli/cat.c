@@ -3,6 +3,7 @@
 
 #include "base/utf8.h"
 #include "cli/command.h"
+#include "cli/lookup.h"
 #include "export/output.h"
 #include "proc/crawl.h"
 #include "store/body.h"
@@ -21,38 +22,6 @@ struct cat {
     bool truncated;
     struct output output;
 };
-
-static bool find_as(struct cat *cat, struct txn *txn, struct str typed, struct url_entry *entry)
-{
-    cat->text.len = 0;
-    enum url_result result = url_from_user(&cat->text, typed, &cat->url);
-    if (result != URL_OK)
-        log_fatal("%.*s %s; `ringcrawl ls` lists what is stored", STR_ARG(typed), url_result_text(result));
-    return urls_find(txn, &cat->url, entry);
-}
-
-/* Without a scheme https is tried first, since the http one is most often a redirect to it. */
-static void find(struct cat *cat, struct txn *txn, const char *typed, struct url_entry *entry)
-{
-    bool found = find_as(cat, txn, str_of(typed), entry);
-    if (!url_is_https(&cat->url) && !str_starts_nocase(str_trim(str_of(typed)), STR("http:"))) {
-        struct buf secure = {0};
-        struct url_entry other;
-        buf_printf(&secure, "https://%.*s", STR_ARG(str_trim(str_of(typed))));
-        cat->text.len = 0;
-        if (url_from_user(&cat->text, buf_str(&secure), &cat->url) == URL_OK &&
-            urls_find(txn, &cat->url, &other) && (!found || other.row.page)) {
-            *entry = other;
-            found = true;
-        }
-        buf_free(&secure);
-    }
-    if (!found)
-        log_fatal("%s is unknown to this crawl; `ringcrawl ls --all` lists what it has met", typed);
-    cat->text.len = 0;
-    buf_add(&cat->text, entry->url.text);
-    url_split(buf_str(&cat->text), &cat->url);
-}
 
 static _Noreturn void refuse_unfetched(const struct url_entry *entry)
 {
@@ -84,7 +53,8 @@ static void load(struct cat *cat, struct crawl *crawl, const char *typed, uint64
     struct txn txn;
     struct url_entry entry;
     store_read(crawl->store, &txn);
-    find(cat, &txn, typed, &entry);
+    lookup_need(&txn, typed, &cat->text, &entry);
+    cat->url = entry.url;
     if (!entry.row.page)
         refuse_unfetched(&entry);
     uint64_t page = pass ? version_of_pass(&txn, &entry, pass) : entry.row.page;

@@ -80,6 +80,14 @@ void json_add_int(struct buf *out, const char *name, int64_t value)
     buf_printf(out, "%" PRId64, value);
 }
 
+void json_add_int_or_null(struct buf *out, const char *name, int64_t value)
+{
+    if (value)
+        json_add_int(out, name, value);
+    else
+        json_add_null(out, name);
+}
+
 void json_add_real(struct buf *out, const char *name, double value)
 {
     json_add_raw(out, name, STR(""));

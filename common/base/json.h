@@ -11,6 +11,7 @@ void json_close(struct buf *out, char bracket);
 void json_add_text(struct buf *out, const char *name, struct str text);
 void json_add_text_or_null(struct buf *out, const char *name, struct str text); /* null if it is empty */
 void json_add_int(struct buf *out, const char *name, int64_t value);
+void json_add_int_or_null(struct buf *out, const char *name, int64_t value); /* null if it is 0 */
 void json_add_real(struct buf *out, const char *name, double value);
 void json_add_bool(struct buf *out, const char *name, bool value);
 void json_add_null(struct buf *out, const char *name);

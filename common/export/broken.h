@@ -14,7 +14,7 @@
 struct broken_link {
     struct str from;
     struct str url;     /* with its fragment only if that is the problem */
-    struct str problem; /* the status, a reason, "loop" or "fragment" */
+    struct str problem; /* the status, a reason ("trap" for a loop) or "fragment" */
     struct str end;     /* where redirects led, or empty if there were none */
     enum reference_kind kind;
 };
@@ -24,7 +24,8 @@ struct broken *broken_new(void);
 void broken_free(struct broken *broken);
 
 /* `conf` must last until the page's links have been taken. */
-void broken_open(struct broken *broken, const struct conf *conf, struct txn *txn, const struct url_entry *entry);
+void broken_open(struct broken *broken, const struct conf *conf, struct txn *txn,
+                 const struct url_entry *entry);
 bool broken_next(struct broken *broken, struct txn *txn, struct broken_link *link);
 
 /* One object: from, url, problem, kind, redirected_to. */

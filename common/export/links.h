@@ -18,12 +18,15 @@ struct link {
 };
 
 struct links {
-    struct url from; /* a copy of the page's URL */
+    bool with_fragments;      /* set it to tell links apart by them; otherwise they are dropped */
+    struct url from;          /* a copy of the page's URL */
+    struct document document; /* see links_open_document() */
 
     /* Private. */
-    struct buf from_text, resolved, bare, fragment;
+    struct buf from_text, resolved, bare, key;
     struct body body;
-    struct document document;
+    enum reach reach;
+    struct way way;
     struct set seen;
     struct spill found;
     struct str rest;
@@ -40,6 +43,10 @@ bool links_next(struct links *links, struct link *link);
 /* Opens `links->document` on a page that is fetched, as links_open() would, and finds no links. */
 void links_open_document(struct links *links, const struct conf *conf, struct txn *txn,
                          const struct url_entry *entry);
+
+/* Resolves a page's Location, as url_resolve() does. URL_NOT_WEB also if it is no redirect. */
+enum url_result links_redirect(struct buf *out, const struct url *from, const struct page *page,
+                               struct url *to);
 
 /* "link", "embed", "redirect", "refresh" or "sitemap". */
 const char *links_kind_name(enum reference_kind kind);
