@@ -1,5 +1,7 @@
 #include "writerd/unchanged.h"
 
+enum { MOST_VERSIONS_BACK = 1000 };
+
 static bool same_decoded(struct unchanged *unchanged, const struct crawl *crawl, const struct record *record)
 {
     struct url url;
@@ -8,6 +10,18 @@ static bool same_decoded(struct unchanged *unchanged, const struct crawl *crawl,
     bool over;
     struct str fresh = body_decode(&unchanged->fresh, record->head, record->body, limit, &over);
     return !over && str_equal(fresh, body_decoded(&unchanged->old, limit));
+}
+
+/* A page that comes back after errors, or from behind a cookie's redirect, is compared with what it was. */
+static void find_comparable(struct txn *txn, const struct record *record, struct page *old)
+{
+    pages_need(txn, record->report.old_page, old);
+    struct page earlier = *old;
+    for (int i = 0;
+         i < MOST_VERSIONS_BACK && earlier.row.status != record->page.status && earlier.row.previous; i++)
+        pages_need(txn, earlier.row.previous, &earlier);
+    if (earlier.row.status == record->page.status && record->page.status != 304)
+        *old = earlier;
 }
 
 uint64_t unchanged_body(struct unchanged *unchanged, struct crawl *crawl, const struct record *record,
@@ -19,7 +33,7 @@ uint64_t unchanged_body(struct unchanged *unchanged, struct crawl *crawl, const 
     struct page owner;
     store_read(crawl->store, &txn);
     crawl_refresh(crawl, &txn);
-    pages_need(&txn, record->report.old_page, &owner);
+    find_comparable(&txn, record, &owner);
     pages_need(&txn, owner.row.body_of, &owner);
     /* An empty body is never shared: two redirects are not the same page. */
     bool comparable = record->body.len && record->page.truncation == owner.row.truncation;
