@@ -1,135 +1,138 @@
-/* findings - why, broken links and changes. Each is the output of its command, so the two cannot disagree. */
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
+/* findings - what `why`, `links --broken` and `changes` find, from the same modules. */
 #include "base/json.h"
-#include "base/log.h"
+#include "cli/lookup.h"
 #include "cli/serve/reply.h"
-#include "store/body.h"
-#include "web/document.h"
+#include "export/broken.h"
+#include "export/changes.h"
+#include "export/why.h"
 #include "web/prose.h"
 
-enum { MOST_ROWS = 1000, MOST_BYTES = 4 * MIB, LARGEST_TITLED_PAGE = 4 * MIB };
+enum { MOST_ROWS = 1000, MOST_BYTES = 4 * MIB, LARGEST_TITLED_PAGE = 4 * MIB, URLS_PER_TRANSACTION = 10000 };
 
-typedef void add_line(struct buf *out, const char *name, struct str line);
-
-static pid_t start_command(const char *const *argv, int out_fd, int error_fd)
+static bool has_room(const struct buf *out, int64_t rows)
 {
-    pid_t pid = fork();
-    if (pid < 0)
-        log_fatal("cannot start a process: %s", strerror(errno));
-    if (pid > 0)
-        return pid;
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    dup2(out_fd, STDOUT_FILENO);
-    dup2(error_fd, STDERR_FILENO);
-    execv("/proc/self/exe", (char *const *)argv);
-    perror("cannot run /proc/self/exe");
-    _exit(EXIT_TROUBLE);
+    return rows < MOST_ROWS && out->len < MOST_BYTES;
 }
 
-static void add_first_lines(struct buf *out, FILE *lines, add_line *add)
+static void breathe(struct txn *txn, const struct url_entry *entry)
 {
-    char *line = NULL;
-    size_t capacity = 0;
-    int64_t total = 0;
-    json_open(out, "rows", '[');
-    for (ssize_t len; (len = getline(&line, &capacity, lines)) > 0; total++)
-        if (total < MOST_ROWS && out->len < MOST_BYTES)
-            add(out, NULL, (struct str){line, (size_t)len - (line[len - 1] == '\n')});
-    json_close(out, ']');
-    json_add_int(out, "total", total);
-    free(line);
+    if (entry->id % URLS_PER_TRANSACTION == 0)
+        store_renew(txn);
 }
 
-/* Adds the members "rows" and "total". */
-static bool add_output(struct buf *out, const char *const *argv, add_line *add, struct error *error)
-{
-    int ends[2], complaints = memfd_create("complaints", MFD_CLOEXEC), status = 0;
-    if (complaints < 0 || pipe2(ends, O_CLOEXEC) < 0)
-        log_fatal("cannot make a pipe: %s", strerror(errno));
-    pid_t pid = start_command(argv, ends[1], complaints);
-    close(ends[1]);
-    FILE *lines = mem_check(fdopen(ends[0], "r"));
-    add_first_lines(out, lines, add);
-    fclose(lines);
-    waitpid(pid, &status, 0);
-
-    char complaint[sizeof error->text];
-    ssize_t len = pread(complaints, complaint, sizeof complaint, 0);
-    close(complaints);
-    if (WIFSIGNALED(status))
-        return error_set(error, "`%s` was cut short: %s", argv[1], strsignal(WTERMSIG(status)));
-    return WEXITSTATUS(status) == EXIT_DONE || WEXITSTATUS(status) == EXIT_FAULTS ||
-           error_set(error, "%.*s", STR_ARG(str_trim((struct str){complaint, (size_t)MAX(len, 0)})));
-}
-
-static bool list(struct crawl *crawl, const char *const *argv, struct buf *out, struct error *error)
-{
-    json_open(out, NULL, '{');
-    json_add_int(out, "pass", store_tally(crawl->store).pass);
-    bool listed = add_output(out, argv, json_add_raw, error);
-    json_close(out, '}');
-    return listed;
-}
-
-static bool list_broken(struct crawl *crawl, const void *nothing, struct buf *out, struct error *error)
+/* It parses every page, so it ends at the first row that it has no room for. */
+static bool scan_broken(struct crawl *crawl, const void *nothing, struct buf *out, struct error *error)
 {
     (void)nothing;
-    const char *argv[] = {"ringcrawl", "links", "--broken", "--json", "--dir", crawl->directory, NULL};
-    return list(crawl, argv, out, error);
-}
-
-static bool list_changes(struct crawl *crawl, const void *nothing, struct buf *out, struct error *error)
-{
-    (void)nothing;
-    const char *argv[] = {"ringcrawl", "changes", "--json", "--dir", crawl->directory, NULL};
-    return list(crawl, argv, out, error);
-}
-
-static void add_title(struct buf *out, struct store *store, const struct url *url)
-{
+    (void)error;
+    struct broken *broken = broken_new();
+    struct broken_link link;
     struct txn txn;
-    struct url_entry entry;
-    struct body body = {0};
-    struct document document = {0};
-    struct prose prose = {0};
-    store_read(store, &txn);
-    if (urls_find(&txn, url, &entry) && entry.row.page && entry.row.bytes <= LARGEST_TITLED_PAGE) {
-        body_load(&body, &txn, entry.row.page);
-        document_open(&document, &(struct document_input){.url = url,
-                                                          .head = body.page.head,
-                                                          .body = body_decoded(&body, LARGEST_TITLED_PAGE)});
+    int64_t rows = 0;
+    bool more = false;
+    store_read(crawl->store, &txn);
+    json_open(out, NULL, '{');
+    json_open(out, "rows", '[');
+    for (struct url_entry entry = {0}; !more && urls_next(&txn, &entry); breathe(&txn, &entry)) {
+        broken_open(broken, crawl->conf, &txn, &entry);
+        while (!more && broken_next(broken, &txn, &link)) {
+            more = !has_room(out, rows++);
+            if (!more)
+                broken_add_json(out, &link);
+        }
     }
+    json_close(out, ']');
+    json_add_bool(out, "more", more);
+    json_close(out, '}');
     store_end(&txn);
-    if (document.type == DOCUMENT_HTML || document.type == DOCUMENT_XHTML)
-        prose_read(&prose,
-                   &(struct prose_input){document_text(&document), document_syntax(&document), url, NULL});
+    broken_free(broken);
+    return true;
+}
+
+static bool scan_changes(struct crawl *crawl, const void *nothing, struct buf *out, struct error *error)
+{
+    (void)nothing;
+    (void)error;
+    struct txn txn;
+    int64_t rows = 0, counts[CHANGE_UNKNOWN + 1] = {0};
+    store_read(crawl->store, &txn);
+    json_open(out, NULL, '{');
+    json_open(out, "rows", '[');
+    for (struct url_entry entry = {0}; urls_next(&txn, &entry); breathe(&txn, &entry)) {
+        struct change change = changes_of(&txn, &entry);
+        counts[change.kind]++;
+        if (change.kind != CHANGE_NONE && change.kind != CHANGE_UNKNOWN && has_room(out, rows++))
+            changes_add_json(out, &entry, &change);
+    }
+    json_close(out, ']');
+    for (int kind = CHANGE_NEW; kind <= CHANGE_UNKNOWN; kind++)
+        json_add_int(out, changes_name(kind), counts[kind]);
+    json_add_int(out, "pass", txn.tally.pass);
+    json_close(out, '}');
+    store_end(&txn);
+    return true;
+}
+
+static void add_title(struct buf *out, struct crawl *crawl, struct txn *txn, const struct url_entry *entry)
+{
+    if (entry->row.state != URL_FETCHED || entry->row.bytes > LARGEST_TITLED_PAGE)
+        return;
+    struct links links = {0};
+    struct prose prose = {0};
+    struct document *document = &links.document;
+    links_open_document(&links, crawl->conf, txn, entry);
+    if (document->type == DOCUMENT_HTML || document->type == DOCUMENT_XHTML)
+        prose_read(&prose, &(struct prose_input){document_text(document), document_syntax(document),
+                                                 &entry->url, NULL});
     json_add_text_or_null(out, "title", buf_str(&prose.title));
     prose_free(&prose);
-    document_free(&document);
-    body_free(&body);
+    links_free(&links);
 }
 
-/* That the crawl has not met the URL is an answer too. */
+static void add_known(struct buf *out, struct crawl *crawl, struct txn *txn, const struct url_entry *entry)
+{
+    struct why why;
+    struct buf json = {0};
+    crawl_judge(crawl, txn, &entry->url, &entry->row.way);
+    why_explain(&why, &crawl->scope, txn, entry);
+    why_add_json(&json, &why);
+    json_add_raw(out, "known", buf_str(&json));
+    add_title(out, crawl, txn, entry);
+    buf_free(&json);
+    why_free(&why);
+}
+
+/* What would become of a link to it. */
+static void add_unknown(struct buf *out, struct crawl *crawl, struct txn *txn, const struct url *url)
+{
+    struct way link = way_follow(&(struct way){0}, 0, WAY_LINK);
+    struct verdict verdict = crawl_judge(crawl, txn, url, &link);
+    json_open(out, "unknown", '{');
+    json_add_text(out, "url", url->text);
+    json_add_text_or_null(out, "reason", str_of(reason_name(verdict.reason)));
+    json_add_text(out, "rule", str_of(crawl->scope.rule));
+    json_add_text_or_null(out, "pattern", str_of(crawl->scope.pattern));
+    json_close(out, '}');
+}
+
+/* What is no URL at all gets an empty object: it was only a word to search for. */
 static bool explain(struct crawl *crawl, const void *typed, struct buf *out, struct error *error)
 {
-    const char *argv[] = {"ringcrawl", "why", "--dir", crawl->directory, "--", typed, NULL};
+    (void)error;
     struct buf text = {0};
-    struct url url;
+    struct url_entry entry;
+    struct txn txn;
+    store_read(crawl->store, &txn);
     json_open(out, NULL, '{');
-    if (!add_output(out, argv, json_add_text, error))
-        json_add_text(out, "error", str_of(error->text));
-    else if (url_from_user(&text, str_of(typed), &url) == URL_OK)
-        add_title(out, crawl->store, &url);
+    if (url_from_user(&text, str_of(typed), &entry.url) == URL_OK) {
+        text.len = 0;
+        if (lookup_find(&txn, typed, &text, &entry))
+            add_known(out, crawl, &txn, &entry);
+        else
+            add_unknown(out, crawl, &txn, &entry.url);
+    }
     json_close(out, '}');
+    store_end(&txn);
     buf_free(&text);
     return true;
 }
@@ -142,10 +145,10 @@ void findings_answer_why(struct call *call)
 
 void findings_answer_broken(struct call *call)
 {
-    reply_by_report(call, &call->server->broken, list_broken);
+    reply_by_report(call, &call->server->broken, scan_broken);
 }
 
 void findings_answer_changes(struct call *call)
 {
-    reply_by_report(call, &call->server->changes, list_changes);
+    reply_by_report(call, &call->server->changes, scan_changes);
 }

@@ -14,6 +14,12 @@ static struct crawl *prepared(void)
     return crawl;
 }
 
+static json_t *settled_report(struct dashboard *dashboard, const char *path)
+{
+    WAIT_UNTIL(json_is_true(json_object_get(dashboard_json(dashboard, path), "current")));
+    return json_object_get(dashboard_json(dashboard, path), "result");
+}
+
 static int64_t writers(struct dashboard *dashboard)
 {
     return field_int(json_object_get(dashboard_json(dashboard, "/api/status"), "options"), "writers");
@@ -118,6 +124,23 @@ TEST(explains_what_it_cannot_do)
     dashboard_stop(dashboard);
 }
 
+TEST(serves_only_its_own_files)
+{
+    struct site *site = SITE({"/", .body = "<title>&lt;b></title><script>1</script>"});
+    struct dashboard *dashboard = DASHBOARD(CRAWL(site_url(site, "/")));
+    struct http_reply page = GET(dashboard, "/");
+    ASSERT_CONTAINS(headers_get(page.head, STR("Content-Security-Policy")), "default-src 'none'");
+    ASSERT_LACKS(page.body, "://");
+    ASSERT_LACKS(page.body, dashboard->token);
+    ASSERT_STR(GET(dashboard, "/main.js").body, scratch_read(run_source("cli/serve/page/main.js")).ptr);
+
+    struct http_reply why = GET(dashboard, scratch_printf("/api/why?url=%s", site_url(site, "/")));
+    ASSERT_CONTAINS(why.body, "\"title\":\"<b>\"");
+    ASSERT_STR(headers_get(why.head, STR("Content-Type")), "application/json");
+    ASSERT_STR(headers_get(why.head, STR("X-Content-Type-Options")), "nosniff");
+    dashboard_stop(dashboard);
+}
+
 TEST(metrics_and_timeline_agree_with_the_crawl)
 {
     struct site *site = site_start((struct site_plan){.pages = 30});
@@ -157,6 +180,56 @@ TEST(search_goes_page_by_page)
     ck_assert_uint_ge(requests, 3);
     ck_assert_uint_eq(
         json_array_size(json_object_get(dashboard_json(dashboard, "/api/urls?text=zebra"), "rows")), 0);
+    dashboard_stop(dashboard);
+}
+
+TEST(lists_follow_the_crawl)
+{
+    struct site *site = site_start(
+        (struct site_plan){ROUTES({"/", .body = "<a href=gone></a><img src={2}/a.png><img src={2}/b.png>"},
+                                  {"/b.png", .reset = true}),
+                           .hosts = 2});
+    struct crawl *crawl = crawl_new();
+    COMMAND(crawl, EXIT_DONE, "init", "--retries=0", site_url(site, "/"));
+    struct dashboard *dashboard = DASHBOARD(crawl);
+    ck_assert_int_eq(field_int(settled_report(dashboard, "/api/hosts"), "total"), 1);
+    ck_assert_uint_eq(json_array_size(json_object_get(settled_report(dashboard, "/api/broken"), "rows")), 0);
+
+    CRAWL_TO_END(crawl, EXIT_DONE, "--retries=0");
+    json_t *worst = json_array_get(json_object_get(settled_report(dashboard, "/api/hosts"), "failed"), 0);
+    ASSERT_STR(field_text(worst, "origin"), site_url(site, "{2}"));
+    ck_assert_int_eq(field_int(worst, "failed"), 1);
+    ASSERT_STR(field_text(worst, "last_error"),
+               field_text(crawl_row(crawl, site_url(site, "{2}/b.png")), "reason").ptr);
+    json_t *broken = json_object_get(settled_report(dashboard, "/api/broken"), "rows");
+    ck_assert_uint_eq(json_array_size(broken), 3);
+    ASSERT_STR(field_text(rows_find(broken, "url", site_url(site, "/gone")), "problem"), "404");
+    dashboard_stop(dashboard);
+}
+
+TEST(long_lists_are_cut)
+{
+    struct buf page = {0};
+    for (int i = 0; i <= 1000; i++)
+        buf_printf(&page, "<a href=#missing%d></a>", i);
+    struct dashboard *dashboard = DASHBOARD(CRAWL(site_url(SITE({"/", .bytes = scratch_take(&page)}), "/")));
+    json_t *broken = settled_report(dashboard, "/api/broken");
+    ck_assert_uint_eq(json_array_size(json_object_get(broken, "rows")), 1000);
+    ck_assert(json_is_true(json_object_get(broken, "more")));
+    dashboard_stop(dashboard);
+}
+
+TEST(answers_as_why_does)
+{
+    struct site *site = SITE({"/in/", .body = "<a href=/out></a>"});
+    struct crawl *crawl = CRAWL(site_url(site, "/in/"));
+    struct dashboard *dashboard = DASHBOARD(crawl);
+    json_t *answer = dashboard_json(dashboard, site_expand(site, "/api/why?url={1}/out"));
+    ck_assert(json_equal(json_object_get(answer, "known"),
+                         json_array_get(ROWS(crawl, "why", "--json", site_url(site, "/out")), 0)));
+    answer = dashboard_json(dashboard, site_expand(site, "/api/why?url={1}/never"));
+    ASSERT_STR(field_text(json_object_get(answer, "unknown"), "reason"), "scope");
+    ASSERT_STR(GET(dashboard, "/api/why?url=two+words").body, "{}");
     dashboard_stop(dashboard);
 }
 

@@ -78,6 +78,46 @@ TEST(browser_steers_a_live_crawl)
     ASSERT_STR(browser_errors(browser), "");
 }
 
+TEST(browser_explores_a_finished_crawl)
+{
+    struct site *site = SITE({"/", .body = "<a href=a></a><a href=missing></a><a href=secret></a>"},
+                             {"/a", .body = "<a href=b></a>"}, {"/b", .body = "<title>" MARKUP "</title>old"},
+                             {"/robots.txt", .body = "User-agent: *\nDisallow: /secret"});
+    struct crawl *crawl = CRAWL(site_url(site, "/"));
+    struct browser *browser = browser_start();
+    browser_open(browser, DASHBOARD(crawl)->link);
+    WAIT_UNTIL(browser_shows(browser, "#state", "finished"));
+    WAIT_UNTIL(browser_count(browser, "#bytes-chart path[d^=M]") == 1);
+
+    browser_click(browser, "#reasons button");
+    WAIT_UNTIL(browser_shows(browser, "#urls", "/secret"));
+    browser_click(browser, "#urls button");
+    WAIT_UNTIL(browser_shows(browser, "#why", "Disallow: /secret"));
+
+    browser_type(browser, "#query", scratch_printf("%s\n", site_url(site, "/b")));
+    WAIT_UNTIL(browser_shows(browser, "#why", MARKUP));
+    ck_assert(browser_shows(browser, "#why button", site_url(site, "/a")));
+    ck_assert_int_eq(browser_count(browser, "main img"), 0);
+
+    browser_click(browser, "#tabs [value=broken]");
+    WAIT_UNTIL(browser_shows(browser, "#list tr", scratch_printf("404%s", site_url(site, "/missing"))));
+
+    site_set_routes(site, ROUTES({"/", .body = "<a href=a></a>"}, {"/a", .body = "<a href=b></a>"},
+                                 {"/b", .body = "new"}));
+    COMMAND(crawl, EXIT_DONE, "recrawl");
+    browser_click(browser, "#tabs [value=changes]");
+    WAIT_UNTIL(browser_shows(browser, "#list tr", scratch_printf("changed%s", site_url(site, "/b"))));
+
+    const char *background = "return getComputedStyle(document.body).backgroundColor";
+    browser_emulate(browser, 1280, false);
+    json_t *light = browser_evaluate(browser, background);
+    browser_emulate(browser, 360, true);
+    ck_assert(!json_equal(light, browser_evaluate(browser, background)));
+    ck_assert(
+        json_is_true(browser_evaluate(browser, "return document.documentElement.scrollWidth <= innerWidth")));
+    ASSERT_STR(browser_errors(browser), "");
+}
+
 TEST(browser_asks_for_the_token)
 {
     struct dashboard *dashboard =

@@ -1,7 +1,7 @@
 // lists - hosts, broken links and changes. The server scans in the background for the one that is open.
 
 import { get, poll } from "./api.js";
-import { byId, choice, count, duration, element, link, prose, styled, table, update } from "./dom.js";
+import { byId, choice, count, counted, duration, element, link, prose, styled, table, update } from "./dom.js";
 import { showUrls, startSearch, urlLink } from "./search.js";
 
 let open = "hosts";
@@ -21,6 +21,13 @@ function delayOf(host) {
   return host.delay ? duration(host.delay) : "none";
 }
 
+function noteOnChanges(result, shown) {
+  if (result.pass === 1) return "In a first pass every page is new. `ringcrawl recrawl` makes another.";
+  const counts = ["new", "changed", "gone", "unknown"].map(kind => `${count(result[kind])} ${kind}`).join(", ");
+  const isCut = shown < result.new + result.changed + result.gone;
+  return `Pass ${result.pass}: ${counts}.${isCut ? " `ringcrawl changes` lists them all." : ""}`;
+}
+
 const lists = {
   hosts: {
     rows: result => result[order],
@@ -33,7 +40,7 @@ const lists = {
       ["Delay", "number steady", delayOf],
     ],
     whenEmpty: () => "No host has had a URL queued.",
-    rest: "",
+    note: ({ total }, shown) => `${shown < total ? `The first ${count(shown)} of ` : ""}${counted(total, "host")}.`,
   },
   broken: {
     rows: result => result.rows,
@@ -43,7 +50,8 @@ const lists = {
       ["On the page", "stretch half", row => urlLink(row.from)],
     ],
     whenEmpty: () => "No broken links.",
-    rest: " `ringcrawl links --broken` lists them all.",
+    note: ({ more }, shown) =>
+      (more ? `The first ${count(shown)}. \`ringcrawl links --broken\` lists them all.` : `${counted(shown, "link")}.`),
   },
   changes: {
     rows: result => result.rows,
@@ -51,9 +59,8 @@ const lists = {
       ["Change", "steady", row => styled(row.change, row.change)],
       ["URL", "stretch", row => urlLink(row.url)],
     ],
-    whenEmpty: result => (result.pass > 1 ? `Nothing has changed in pass ${result.pass}.`
-      : "This is the first pass. `ringcrawl recrawl` makes another, and its changes show here."),
-    rest: " `ringcrawl changes` lists them all.",
+    whenEmpty: result => `Nothing is new, changed or gone in pass ${result.pass}.`,
+    note: noteOnChanges,
   },
 };
 
@@ -64,10 +71,8 @@ function draw(list, { result, error, working }) {
     return;
   }
   const rows = list.rows(result);
-  const note = rows.length < result.total ? `The first ${count(rows.length)} of ${count(result.total)}.${list.rest}`
-    : `${count(result.total)} in all.`;
   update(byId("list"), table(list.columns(), rows, list.whenEmpty(result)));
-  update(byId("list-note"), ...prose(rows.length ? note : ""));
+  update(byId("list-note"), ...prose(rows.length ? list.note(result, rows.length) : ""));
   byId("list").setAttribute("aria-busy", working);
 }
 

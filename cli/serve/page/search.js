@@ -1,10 +1,9 @@
 // search - the URLs that contain a text or have a reason, and what `why` says of one.
 
 import { get } from "./api.js";
-import { byId, count, counted, element, link, prose, size, styled, table, update } from "./dom.js";
+import { byId, count, counted, duration, element, link, size, styled, table, update } from "./dom.js";
 
 const PAGE = 100;
-const WEB_URL = /(https?:\/\/\S+)/;
 
 let reveal;
 let latest = null; // the search that is shown; answers to earlier ones are dropped
@@ -42,12 +41,38 @@ async function findMore(search) {
   byId("more").hidden = search.after === undefined;
 }
 
+const ruleOf = ({ rule, pattern }) => (pattern ? `${rule}, ${pattern}` : rule);
+
+function attemptOf({ time, status, reason, detail, retried, seconds }) {
+  const result = [status, reason, detail, retried && "tried again"].filter(Boolean).join(", ");
+  return element("li", {}, styled("faint", `${new Date(time).toLocaleString()} `), result,
+    styled("faint", ` in ${duration(seconds)}`));
+}
+
+function factsOfKnown(why) {
+  const list = (items, draw) => items.length > 0 && element("ol", {}, ...items.map(draw));
+  return {
+    State: outcome(why),
+    Cause: why.cause,
+    Rule: ruleOf(why),
+    "robots.txt": why.robots,
+    Limits: why.limits.join("; "),
+    Attempts: list(why.attempts, attemptOf),
+    Way: list(why.way, ({ url, step }) => element("li", {}, styled("faint", `${step} `), urlLink(url))),
+  };
+}
+
+const factsOfUnknown = why => ({
+  State: "unknown to this crawl: no link that it followed leads there",
+  Rule: `one would be ${why.reason ? "skipped" : "followed"}, since ${ruleOf(why)}`,
+});
+
 async function explain(search) {
-  const { rows, title, error } = await get("why", { url: search.text });
-  if (search !== latest || (error && !search.explains)) return;
-  const line = text => element("p", {}, ...text.split(WEB_URL).map((part, i) => (i % 2 ? urlLink(part) : part)));
-  update(byId("why"), ...(title ? [element("h3", {}, title)] : []),
-    ...(error ? [element("p", {}, ...prose(error))] : rows.map(line)));
+  const { known, unknown, title } = await get("why", { url: search.text });
+  if (search !== latest || !(known || (unknown && search.explains))) return;
+  const facts = Object.entries(known ? factsOfKnown(known) : factsOfUnknown(unknown)).filter(([, fact]) => fact);
+  update(byId("why"), element("h3", {}, title || (known || unknown).url),
+    element("dl", {}, ...facts.flatMap(([name, fact]) => [element("dt", {}, name), element("dd", {}, fact)])));
   byId("why").hidden = false;
 }
 
@@ -70,6 +95,6 @@ export function startSearch(revealResults) {
   byId("more").onclick = () => findMore(latest).catch(complain);
   byId("search").onsubmit = event => {
     event.preventDefault();
-    showUrls({ text: byId("query").value, explains: WEB_URL.test(byId("query").value) });
+    showUrls({ text: byId("query").value, explains: /^\s*https?:/i.test(byId("query").value) });
   };
 }
