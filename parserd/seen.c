@@ -1,10 +1,19 @@
 #include "parserd/seen.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 /* An entry is 48 bits of a hash, then a depth. With the bits that chose its place, a false hit is out of
  * reach. */
-enum { ENTRIES = 1 << 20, DEPTH_MASK = 0xffff };
+enum { ENTRIES = 1 << 18, SIZE = ENTRIES * sizeof(uint64_t), DEPTH_MASK = 0xffff };
+
+/* One huge page: each lookup is at a random place, and would otherwise miss the TLB as well as the cache. */
+static uint64_t *new_entries(void)
+{
+    void *entries = mem_check(aligned_alloc(SIZE, SIZE));
+    madvise(entries, SIZE, MADV_HUGEPAGE);
+    return memset(entries, 0, SIZE);
+}
 
 static void follow_base(struct seen *seen, const struct url *base)
 {
@@ -13,6 +22,7 @@ static void follow_base(struct seen *seen, const struct url *base)
     seen->base.len = 0;
     buf_add(&seen->base, base->text);
     seen->origin_seed = hash_64(url_origin(base), 0);
+    seen->page_seed = hash_64(base->text, 1);
     seen->folder_seed =
         hash_64(str_head(base->text, base->path + str_find_last_char(url_path(base), '/') + 1), 0);
 }
@@ -27,7 +37,7 @@ static uint64_t seed_for(struct seen *seen, struct str text, const struct url *b
         return seen->origin_seed;
     bool is_plain =
         text.len && text.ptr[0] > ' ' && text.ptr[0] != '?' && str_find_char(text, ':') == STR_NONE;
-    return is_plain ? seen->folder_seed : hash_64(base->text, 1);
+    return is_plain ? seen->folder_seed : seen->page_seed;
 }
 
 bool seen_is_news(struct seen *seen, const struct reference *reference, const struct way *way,
@@ -37,7 +47,7 @@ bool seen_is_news(struct seen *seen, const struct reference *reference, const st
     if ((way->step != WAY_LINK && way->step != WAY_EMBED) || way->depth > DEPTH_MASK)
         return true;
     if (!seen->entries)
-        seen->entries = mem_zalloc(ENTRIES * sizeof *seen->entries);
+        seen->entries = new_entries();
 
     /* The '#' stays, since it decides whether a space before it is part of the URL. */
     size_t fragment = str_find_char(reference->text, '#');

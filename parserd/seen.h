@@ -12,8 +12,8 @@
 /* All zeros is an empty cache. */
 struct seen {
     uint64_t *entries;
-    struct buf base; /* that the two seeds are of */
-    uint64_t origin_seed, folder_seed;
+    struct buf base; /* that the seeds are of */
+    uint64_t origin_seed, folder_seed, page_seed;
 };
 
 /* The place where a link was noted. */

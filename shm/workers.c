@@ -98,7 +98,7 @@ void workers_step(struct ring *ring, enum step step)
     struct worker_entry *entry = ring->worker;
     if (step == STEP_WAIT)
         entry->url[0] = '\0';
-    atomic_store_explicit(&entry->since, clock_now(), memory_order_relaxed);
+    atomic_store_explicit(&entry->since, clock_coarse(), memory_order_relaxed);
     atomic_store_explicit(&entry->step, step, memory_order_relaxed);
 }
 

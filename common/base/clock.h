@@ -14,6 +14,9 @@ enum { CLOCK_TEXT_SIZE = 32 };
 /* Never goes back, and is the same in all processes. For durations. */
 int64_t clock_now(void);
 
+/* The same, but cheaper, and up to a few milliseconds behind. */
+int64_t clock_coarse(void);
+
 /* Since 1970. For what is stored or shown. */
 int64_t clock_wall(void);
 

@@ -69,6 +69,7 @@ static void keep_freed_memory(void)
 {
     mallopt(M_MMAP_THRESHOLD, 8 * MIB);
     mallopt(M_TRIM_THRESHOLD, 16 * MIB);
+    mallopt(M_MXFAST, 0); /* and each would sweep up the small ones */
 }
 
 struct daemon *daemon_start(const struct program *program, enum ring_type type, int argc, char **argv)
