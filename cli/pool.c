@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/human.h"
 #include "proc/daemon.h"
 
 #define FIRST_BACKOFF (10 * MILLISECOND)
@@ -86,9 +87,12 @@ static void back_off(struct pool *pool, pid_t pid, int status)
     uint64_t progress = counters_get(pool->ring, finished[pool->type]);
     pool->barren_deaths = is_barren ? (progress == pool->progress ? pool->barren_deaths : 0) + 1 : 0;
     pool->progress = progress;
-    if (pool->barren_deaths > FREE_DEATHS)
-        pool->next_start =
-            clock_now() + MIN(FIRST_BACKOFF << MIN(pool->barren_deaths - FREE_DEATHS, 10), LONGEST_BACKOFF);
+    if (pool->barren_deaths > FREE_DEATHS) {
+        int64_t wait = MIN(FIRST_BACKOFF << MIN(pool->barren_deaths - FREE_DEATHS, 10), LONGEST_BACKOFF);
+        pool->next_start = clock_now() + wait;
+        log_event("%u %ss in a row have finished no page, so the next starts in %s", pool->barren_deaths,
+                  ring_type_name(pool->type), human_duration(wait).text);
+    }
     if (!is_killed && pool->barren_deaths >= HOPELESS_CRASHES + 2 * pool->count) {
         struct error what;
         error_set(&what, "%sd keeps crashing before it finishes a page", ring_type_name(pool->type));

@@ -177,6 +177,8 @@ bool steer_kill(struct crawl *crawl, uint32_t serial, bool replace, struct error
     store_end(&txn);
     struct snapshot *snapshot = snapshot_take(ring);
     bool killed = kill_worker(crawl, snapshot, serial, replace, error);
+    while (killed && workers_is_alive(ring, serial)) /* or the next kill could count it in its pool */
+        clock_sleep(GLANCE);
     free(snapshot);
     segment_leave(ring);
     return killed;

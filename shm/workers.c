@@ -93,6 +93,14 @@ unsigned workers_count(const struct ring *ring, enum ring_type type)
     return ring->segment->members[type];
 }
 
+bool workers_is_alive(const struct ring *ring, uint32_t serial)
+{
+    for (int i = 0; i < WORKERS_MAX; i++)
+        if (ring->segment->workers[i].serial == serial)
+            return segment_is_locked(ring, LOCK_FIRST_WORKER + i);
+    return false;
+}
+
 void workers_step(struct ring *ring, enum step step)
 {
     struct worker_entry *entry = ring->worker;

@@ -24,6 +24,9 @@ void workers_reap(struct ring *ring);
 /* It includes the dead until they are reaped. */
 unsigned workers_count(const struct ring *ring, enum ring_type type);
 
+/* For a visitor. */
+bool workers_is_alive(const struct ring *ring, uint32_t serial);
+
 /* Publish what this worker is doing. STEP_WAIT clears the URL. */
 void workers_step(struct ring *ring, enum step step);
 void workers_url(struct ring *ring, struct str url);

@@ -127,6 +127,7 @@ static void stop(struct course *course, bool is_quiet, int64_t now)
     modules_enter_phase(spider->ring, PHASE_STOPPING);
     if (control_stops_asked(spider->ring) > 1 && !course->dropped_at) {
         course->dropped_at = now;
+        log_event("a second stop drops %zu in flight", (size_t)transfer_count(spider->transfers));
         transfer_drop_all(spider->transfers);
         spider->again = true;
     }

@@ -37,6 +37,7 @@ static bool prepare(struct batch *batch, size_t first, size_t i)
 {
     struct daemon *daemon = batch->daemon;
     struct job *job = &batch->jobs[i];
+    workers_step(daemon->ring, STEP_READ);
     record_get(daemon->ring, batch->slots[i], daemon->crawl.directory, &job->record);
     job->is_last = ring_slot_state(daemon->ring, batch->slots[i]) != SLOT_FILLED;
     if (!(batch->consumer->kinds & 1U << job->record.report.kind))

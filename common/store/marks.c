@@ -178,6 +178,9 @@ void marks_crashed(struct txn *txn, const struct report *report, enum half half,
     } else if (report->kind == REPORT_PAGE && open_mark(txn, report, half, &mark)) {
         mark.crashed |= (uint8_t)half;
         add_half(txn, report, &mark, half);
+    } else if (report->kind == REPORT_FINAL && open_mark(txn, report, half, &mark)) {
+        mark.crashed = (uint8_t)half;
+        settle(txn, report, &mark); /* the spider has passed its queue entry, and no other half will come */
     }
 }
 
@@ -215,7 +218,7 @@ void marks_recover(struct txn *txn)
         struct url_entry entry;
         table_row(txn, value, &mark, sizeof mark);
         urls_need(txn, mark.url, &entry);
-        if (mark.halves & HALF_WRITTEN) {
+        if (mark.halves & ~mark.crashed & HALF_WRITTEN) {
             mark.reading.flags = URL_HAS_LINKS;
             mark.reading.way_version = (uint16_t)(entry.row.way_version - 1);
             settle(txn, &(struct report){.id = id}, &mark);
