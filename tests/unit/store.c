@@ -1,0 +1,373 @@
+/* The frontier, the marks and the reviews, on a real store and under rules that a test can change. */
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "store/body.h"
+#include "store/env.h"
+#include "store/marks.h"
+#include "store/queue.h"
+#include "store/review.h"
+#include "tests/support/test.h"
+
+static struct store *store;
+static struct txn txn;
+static uint32_t max_depth = 100;
+
+static struct verdict judge(void *context, struct txn *in, const struct url *url, const struct way *way)
+{
+    (void)context, (void)in, (void)url;
+    return (struct verdict){way->depth > max_depth ? REASON_DEPTH : REASON_NONE, REACH_ALL, false};
+}
+
+static enum frontier_growth widen(void *context, struct txn *in, const struct url *seed)
+{
+    (void)context, (void)in, (void)seed;
+    return GREW_NOT;
+}
+
+static const struct frontier_rules rules = {judge, widen, NULL};
+
+static void open_store(void)
+{
+    struct error error;
+    store = store_open(scratch_path(""), STORE_CREATE, &error);
+    ck_assert_msg(store != NULL, "%s", error.text);
+}
+
+static void begin(void)
+{
+    open_store();
+    store_write(store, &txn);
+}
+
+static struct url url_of(const char *path)
+{
+    struct url url;
+    url_split(str_of(scratch_printf("http://example.com%s", path)), &url);
+    return url;
+}
+
+static struct url_entry entry_of(const char *path)
+{
+    struct url url = url_of(path);
+    struct url_entry entry;
+    if (!urls_find(&txn, &url, &entry))
+        ck_abort_msg("%s is unknown", path);
+    return entry;
+}
+
+static struct url_row link_at(const char *path, uint32_t depth)
+{
+    struct url url = url_of(path);
+    frontier_add(&txn, &rules, &url, &(struct way){.depth = depth, .step = WAY_LINK});
+    return entry_of(path).row;
+}
+
+static struct report report_on(const char *path, uint64_t id, enum report_kind kind)
+{
+    struct url_entry entry = entry_of(path);
+    return (struct report){.id = id, .url = entry.id, .ticket = entry.row.ticket, .kind = (uint8_t)kind};
+}
+
+static void write_half(const struct report *report, struct str body)
+{
+    struct page page = {
+        .row = {.body_of = report->id, .size = body.len, .status = 200, .pass = txn.tally.pass}};
+    pages_put_piece(&txn, report->id, 0, body);
+    marks_written(&txn, report, &page);
+}
+
+static void parse_half(const struct report *report)
+{
+    struct url_entry entry;
+    urls_need(&txn, report->url, &entry);
+    marks_parsed(&txn, report,
+                 &(struct reading){.way_version = entry.row.way_version, .flags = URL_HAS_LINKS});
+}
+
+static void fetch(const char *path, uint64_t id, struct str body)
+{
+    struct report report = report_on(path, id, REPORT_PAGE);
+    write_half(&report, body);
+    parse_half(&report);
+}
+
+static void fail_with(const char *path, uint64_t id, enum reason reason, uint8_t flags)
+{
+    struct report report = report_on(path, id, REPORT_FINAL);
+    report.reason = (uint8_t)reason;
+    report.flags = flags;
+    marks_noted(&txn, &rules, &report, &(struct note){.id = id});
+}
+
+static struct str body_of(uint64_t page)
+{
+    struct body body = {0};
+    body_load(&body, &txn, page);
+    struct str copy = scratch_copy(body.raw);
+    body_free(&body);
+    return copy;
+}
+
+TEST(url_is_queued_once_by_the_shortest_way)
+{
+    begin();
+    uint64_t ticket = link_at("/a", 3).ticket;
+    ck_assert_uint_eq(link_at("/a", 5).way.depth, 3);
+    ck_assert_uint_eq(link_at("/%61", 2).way.depth, 2);
+    ck_assert_uint_eq(entry_of("/a").row.ticket, ticket);
+    ck_assert(queue_length(&txn) == 1 && txn.tally.due == 1 && txn.tally.last_url == 1);
+}
+
+TEST(skipped_url_is_revived_by_a_shorter_way_or_by_a_review)
+{
+    begin();
+    max_depth = 2;
+    ck_assert_int_eq(link_at("/a", 4).reason, REASON_DEPTH);
+    ck_assert_int_eq(link_at("/b", 9).reason, REASON_DEPTH);
+    ck_assert_int_eq(link_at("/b", 3).state, URL_SKIPPED);
+    ck_assert_int_eq(link_at("/c", 9).state, URL_SKIPPED);
+    ck_assert_int_eq(link_at("/a", 2).state, URL_QUEUED);
+
+    max_depth = 3;
+    review_ask(&txn, REASON_BIT(REASON_DEPTH));
+    review_run(&txn, &rules);
+    ck_assert(entry_of("/b").row.state == URL_QUEUED && entry_of("/c").row.state == URL_SKIPPED);
+    ck_assert(queue_length(&txn) == 2 && txn.tally.reasons[REASON_DEPTH] == 1);
+}
+
+TEST(shorter_way_to_a_stored_page_asks_for_a_reread_and_no_fetch)
+{
+    begin();
+    link_at("/a", 5);
+    fetch("/a", 1, STR("body"));
+    ck_assert_int_eq(link_at("/a", 5).due, DUE_NOTHING);
+    ck_assert_int_eq(link_at("/a", 4).due, DUE_REREAD);
+    ck_assert(txn.tally.due == 0 && !frontier_finish(&txn, LIMIT_NONE));
+
+    struct report reread = report_on("/a", 2, REPORT_REREAD);
+    parse_half(&reread);
+    ck_assert(frontier_finish(&txn, LIMIT_NONE));
+    link_at("/a", 3);
+    parse_half(&reread); /* again, after a death; it is not the reread that is now due */
+    ck_assert(entry_of("/a").row.due == DUE_REREAD && !txn.tally.finished);
+}
+
+TEST(way_that_shortens_between_the_halves_is_not_lost)
+{
+    begin();
+    link_at("/a", 5);
+    struct report report = report_on("/a", 1, REPORT_PAGE);
+    parse_half(&report);
+    link_at("/a", 1);
+    write_half(&report, STR("body"));
+    ck_assert_int_eq(entry_of("/a").row.due, DUE_REREAD);
+}
+
+/* The bits of each number are an order of five deliveries: a one is the writer's, and a zero the parser's. */
+TEST(halves_count_once_in_every_order_and_however_often_they_come)
+{
+    begin();
+    for (unsigned order = 1; order < 31; order++) {
+        const char *path = scratch_printf("/%u", order);
+        link_at(path, 1);
+        struct report report = report_on(path, order, REPORT_PAGE);
+        for (unsigned step = 0, halves = 0; step < 5; step++) {
+            enum half half = order >> step & 1 ? HALF_WRITTEN : HALF_PARSED;
+            if (half == HALF_WRITTEN)
+                write_half(&report, STR("body"));
+            else
+                parse_half(&report);
+            halves |= half;
+            bool settled = halves == (HALF_WRITTEN | HALF_PARSED);
+            ck_assert_int_eq(entry_of(path).row.state, settled ? URL_FETCHED : URL_QUEUED);
+            ck_assert(queue_length(&txn) == !settled && table_count(&txn, TABLE_MARKS) == !settled);
+            ck_assert_uint_eq(txn.tally.responses, order - !settled);
+            ck_assert_uint_eq(txn.tally.pages, order - !settled);
+            ck_assert_uint_eq(txn.tally.bytes, (order - !settled) * strlen("body"));
+        }
+    }
+}
+
+TEST(halves_of_two_fetches_never_add_up)
+{
+    begin();
+    link_at("/a", 1);
+    struct report first = report_on("/a", 1, REPORT_PAGE), second = report_on("/a", 2, REPORT_PAGE);
+    parse_half(&first);
+    write_half(&second, STR("second"));
+    ck_assert(entry_of("/a").row.state == URL_QUEUED && txn.tally.responses == 0);
+    parse_half(&second);
+    ASSERT_STR(body_of(entry_of("/a").row.page), "second");
+    marks_recover(&txn);
+    ck_assert(txn.tally.responses == 1 && table_count(&txn, TABLE_MARKS) == 0);
+}
+
+TEST(late_report_of_an_earlier_attempt_changes_nothing)
+{
+    begin();
+    link_at("/a", 1);
+    struct report retry = report_on("/a", 1, REPORT_RETRY);
+    retry.attempts = 1;
+    fetch("/a", 3, STR("body"));
+    struct url_row before = entry_of("/a").row;
+    marks_noted(&txn, &rules, &retry, &(struct note){.id = 1});
+    fail_with("/a", 2, REASON_TIMEOUT, REPORT_SETBACK);
+    struct url_row after = entry_of("/a").row;
+    ck_assert_mem_eq(&before, &after, sizeof before);
+}
+
+TEST(recovery_rereads_what_was_written_and_drops_anything_less)
+{
+    const char *const paths[] = {"/written", "/parsed", "/begun", "/crashed"};
+    struct report reports[COUNT_OF(paths)];
+    begin();
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        link_at(paths[i], 1);
+        reports[i] = report_on(paths[i], i + 1, REPORT_PAGE);
+    }
+    write_half(&reports[0], STR("body"));
+    parse_half(&reports[1]);
+    ck_assert(marks_begin_body(&txn, &reports[2]) && !marks_begin_body(&txn, &reports[0]));
+    pages_put_piece(&txn, reports[2].id, 0, STR("an orphan"));
+    pages_put_piece(&txn, reports[2].id, 1, STR("and another"));
+    marks_crashed(&txn, &reports[3], HALF_WRITTEN, &(struct note){.id = reports[3].id});
+
+    for (int starts = 0; starts < 2; starts++) {
+        marks_recover(&txn);
+        for (size_t i = 0; i < COUNT_OF(paths); i++)
+            ck_assert_int_eq(entry_of(paths[i]).row.due, i ? DUE_FETCH : DUE_REREAD);
+        ck_assert(table_count(&txn, TABLE_MARKS) == 0 && table_count(&txn, TABLE_BODIES) == 1);
+        ck_assert_uint_eq(txn.tally.responses, 1);
+    }
+}
+
+TEST_ROWS(crash_takes_the_place_of_one_half, 2)
+{
+    begin();
+    link_at("/a", 1);
+    struct report report = report_on("/a", 1, REPORT_PAGE);
+    pages_put_piece(&txn, 1, 0, STR("body"));
+    marks_crashed(&txn, &report, _i ? HALF_WRITTEN : HALF_PARSED, &(struct note){.id = 1});
+    ck_assert_uint_eq(queue_length(&txn), 1);
+    if (_i)
+        parse_half(&report);
+    else
+        write_half(&report, STR("body"));
+    ck_assert(entry_of("/a").row.reason == REASON_CRASH && queue_length(&txn) == 0);
+    ck_assert_uint_eq(table_count(&txn, TABLE_BODIES), !_i);
+}
+
+TEST(next_run_tries_only_the_setbacks)
+{
+    begin();
+    link_at("/passing", 1);
+    link_at("/lasting", 1);
+    fail_with("/passing", 1, REASON_CONNECT, REPORT_SETBACK);
+    fail_with("/lasting", 2, REASON_TLS, 0);
+    ck_assert(frontier_finish(&txn, LIMIT_NONE));
+    review_setbacks(&txn);
+    ck_assert(entry_of("/passing").row.state == URL_QUEUED && entry_of("/lasting").row.state == URL_FAILED);
+    ck_assert(!txn.tally.finished && table_count(&txn, TABLE_SETBACKS) == 0);
+}
+
+TEST(new_pass_outlasts_a_kill_and_keeps_the_earlier_version)
+{
+    begin();
+    link_at("/a", 1);
+    fetch("/a", 1, STR("old"));
+    review_new_pass(&txn);
+    store_end(&txn);
+    store_close(store);
+
+    begin();
+    ck_assert(queue_length(&txn) == 0 && !frontier_finish(&txn, LIMIT_NONE));
+    review_run(&txn, &rules);
+    ck_assert(entry_of("/a").row.due == DUE_FETCH && entry_of("/a").row.state == URL_FETCHED);
+    fetch("/a", 2, STR("new"));
+    struct page page;
+    pages_need(&txn, entry_of("/a").row.page, &page);
+    ASSERT_STR(body_of(page.row.previous), "old");
+    ASSERT_STR(body_of(page.id), "new");
+    ck_assert(txn.tally.pages == 1 && txn.tally.responses == 2 && frontier_finish(&txn, LIMIT_NONE));
+}
+
+TEST_ROWS(newer_format_is_refused_and_left_untouched, 3)
+{
+    begin();
+    TABLE_PUT(&txn, TABLE_META, key_of_name("format"), VALUE_OF((uint32_t){STORE_FORMAT + 1}));
+    store_end(&txn);
+    store_close(store);
+    store = NULL;
+    struct str before = scratch_read(scratch_path("data.mdb"));
+    struct error error;
+    ck_assert_ptr_null(store_open(scratch_path(""), (enum store_mode)_i, &error));
+    ASSERT_CONTAINS(str_of(error.text), "use a newer ringcrawl");
+    ck_assert(str_equal(scratch_read(scratch_path("data.mdb")), before));
+}
+
+static void in_another_process(void (*work)(void))
+{
+    pid_t child = fork();
+    if (child == 0) {
+        begin();
+        work();
+        _exit(0);
+    }
+    int status;
+    ck_assert(waitpid(child, &status, 0) == child && status == 0);
+}
+
+static void store_a_megabyte(void)
+{
+    link_at("/large", 1);
+    fetch("/large", 1, (struct str){scratch_alloc(MIB), MIB});
+    store_end(&txn);
+}
+
+/* Our own map is shrunk, since outgrowing the usual one would take a gigabyte. */
+TEST_ROWS(growth_by_another_process_is_followed, 2)
+{
+    open_store();
+    ck_assert_int_eq(mdb_env_set_mapsize(store->env, 256 * (size_t)KIB), 0);
+    in_another_process(store_a_megabyte);
+    (_i ? store_write : store_read)(store, &txn);
+    ck_assert_uint_eq(body_of(entry_of("/large").row.page).len, MIB);
+}
+
+static void leave_in_the_middle(void)
+{
+    link_at("/never", 1);
+}
+
+TEST(death_with_the_write_lock_frees_it_and_stores_nothing)
+{
+    open_store();
+    in_another_process(leave_in_the_middle);
+    store_write(store, &txn);
+    ck_assert_uint_eq(txn.tally.last_url, 0);
+    link_at("/a", 1);
+    store_end(&txn);
+    ck_assert_uint_eq(store_tally(store).due, 1);
+}
+
+static void count_news(void *count, uint32_t host)
+{
+    *(int *)count += host == 1;
+}
+
+TEST(news_names_the_hosts_that_a_commit_gave_work_to)
+{
+    begin();
+    link_at("/a", 1);
+    link_at("/b", 1);
+    store_renew(&txn);
+    link_at("/a", 1);
+    store_renew(&txn);
+    uint64_t seen = 0, ticket = 0, url;
+    int count = 0;
+    ck_assert(queue_read_news(&txn, &seen, count_news, &count) && seen == txn.tally.last_news && count == 1);
+    ck_assert(queue_next(&txn, 1, &ticket, &url) && url == entry_of("/a").id);
+    ck_assert(queue_next(&txn, 1, &ticket, &url) && url == entry_of("/b").id);
+    ck_assert(!queue_next(&txn, 1, &ticket, &url));
+}
