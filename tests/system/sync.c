@@ -1,0 +1,61 @@
+/* A power cut is no worse than a kill: strace shows a commit on the disk before each return of a slot. */
+#include "tests/support/running.h"
+
+struct witness {
+    const char *synchronous; /* how strace shows the descriptor that has O_DSYNC */
+    bool unsynced;           /* there are pages that may not be on the disk */
+    bool committed;          /* since the last return */
+    int returns;
+};
+
+static bool has(struct str line, const char *text)
+{
+    return str_find(line, str_of(text)) != STR_NONE;
+}
+
+/* LMDB writes the pages, syncs them, and then commits by writing a meta page synchronously. */
+static void follow_store(struct witness *witness, struct str call)
+{
+    if (str_starts(call, STR("open"))) {
+        if (has(call, "O_DSYNC") || has(call, "O_SYNC"))
+            witness->synchronous =
+                scratch_printf("(%.*s", STR_ARG(str_skip(call, str_find(call, STR(" = ")) + 3)));
+    } else if (has(call, "sync(")) {
+        witness->unsynced &= !str_ends(call, STR(" = 0"));
+    } else if (witness->synchronous && has(call, witness->synchronous)) {
+        ck_assert_msg(!witness->unsynced, "a commit names pages that are not on the disk");
+        witness->committed = true;
+    } else {
+        witness->unsynced = true;
+    }
+}
+
+static const char *const consumers[] = {"writerd", "parserd"};
+
+TEST_ROWS(sync_comes_before_each_return_of_a_slot, COUNT_OF(consumers))
+{
+    struct site *site = site_start((struct site_plan){.pages = 40});
+    struct crawl *crawl = crawl_new();
+    COMMAND(crawl, EXIT_DONE, "init", "--slots=4", site_url(site, "/"));
+    struct run *spider = running_daemon(crawl, "spiderd", NULL);
+    struct run *other = running_daemon(crawl, consumers[!_i], NULL);
+    RUN(0, "strace", "-y", "-s64", "-o", scratch_path("calls"), "-E", "RINGCRAWL_TRACE=/dev/null", "-e",
+        "trace=/^(open|openat|p?writev?(64|2)?|f(data)?sync)$", run_program(consumers[_i]), "--dir",
+        crawl->dir);
+    run_expect(spider, EXIT_DONE);
+    run_expect(other, EXIT_DONE);
+    crawl_assert_whole(crawl, site, 0);
+
+    struct witness witness = {0};
+    for (struct str calls = scratch_read(scratch_path("calls")); calls.len;) {
+        struct str call = str_cut(&calls, '\n');
+        if (has(call, "/data.mdb>")) {
+            follow_store(&witness, call);
+        } else if (has(call, " before-return")) {
+            ck_assert_msg(witness.committed && !witness.unsynced, "return %d came first", witness.returns);
+            witness.committed = false;
+            witness.returns++;
+        }
+    }
+    ck_assert_int_ge(witness.returns, 20);
+}
