@@ -5,7 +5,7 @@
 #include "base/human.h"
 #include "base/json.h"
 
-enum { RING_ROW = 64, RING_GROUP = 8, RING_MOST_ROWS = 4, COUNTER_WIDTH = 40 };
+enum { RING_ROW = 64, RING_GROUP = 8, RING_MOST_ROWS = 4, COUNTER_WIDTH = 38 };
 
 static const struct {
     char free, held;
@@ -125,7 +125,7 @@ void view_slots(struct screen *screen, const struct snapshot *snapshot, int rows
     for (uint32_t id = 0; id < snapshot->slot_count; id++)
         if (snapshot->slots[id].state != SLOT_IDLE)
             used[count++] = &snapshot->slots[id];
-    if (!count || rows < 2)
+    if (rows < 2)
         return;
     qsort(used, count, sizeof *used, oldest_first);
 
@@ -174,18 +174,18 @@ void view_ring(struct screen *screen, const struct snapshot *snapshot)
     }
 }
 
-void view_counters(struct screen *screen, const struct snapshot *snapshot, bool all)
+void view_counters(struct screen *screen, const struct snapshot *snapshot, bool packed)
 {
     for (int counter = 0; counter < COUNTER_COUNT; counter++) {
-        if (!all && !snapshot->counters[counter])
+        if (packed && !snapshot->counters[counter])
             continue;
         const char *name = counter_table[counter].name;
-        screen_add(screen, INK_FAINT, "%s", name);
-        screen_add(screen, INK_PLAIN, " %*s  ", MAX(COUNTER_WIDTH - 3 - (int)strlen(name), 0),
-                   human_count(snapshot->counters[counter]).text);
-        if (screen->column + COUNTER_WIDTH > screen_width(screen))
+        struct human value = human_count(snapshot->counters[counter]);
+        int width = MAX(packed ? 0 : COUNTER_WIDTH - 1 - (int)strlen(name), (int)strlen(value.text));
+        if (screen->column && screen->column + 2 + (int)strlen(name) + 1 + width > screen_width(screen))
             screen_end_line(screen);
+        screen_add(screen, INK_FAINT, "%s%s", screen->column ? "  " : "", name);
+        screen_add(screen, INK_PLAIN, " %*s", width, value.text);
     }
-    if (screen->column)
-        screen_end_line(screen);
+    screen_end_line(screen);
 }

@@ -16,5 +16,5 @@ void view_slots(struct screen *screen, const struct snapshot *snapshot, int rows
 /* A letter for each slot, under a legend. */
 void view_ring(struct screen *screen, const struct snapshot *snapshot);
 
-/* With `all`, those that are zero too. */
-void view_counters(struct screen *screen, const struct snapshot *snapshot, bool all);
+/* In columns, or else `packed` into few lines and without the zeros. */
+void view_counters(struct screen *screen, const struct snapshot *snapshot, bool packed);

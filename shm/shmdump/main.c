@@ -9,7 +9,7 @@
 #include "conf/program.h"
 #include "shm/view.h"
 
-enum { HEX_ROW = 16 };
+enum { HEX_ROW = 16, ROWS_FOR_COUNTERS = 6 };
 
 static const struct program program = {
     "shmdump",
@@ -56,10 +56,18 @@ static void draw_tables(struct screen *screen, const struct snapshot *snapshot)
     screen_end_line(screen);
     view_workers(screen, snapshot, screen_rows_left(screen) / 2);
     screen_end_line(screen);
-    view_counters(screen, snapshot, screen->rows == SCREEN_ENDLESS);
-    if (snapshot->in_state[SLOT_IDLE] < snapshot->slot_count)
+    if (screen->rows == SCREEN_ENDLESS) {
+        view_slots(screen, snapshot, SCREEN_ENDLESS);
         screen_end_line(screen);
-    view_slots(screen, snapshot, screen_rows_left(screen));
+        view_counters(screen, snapshot, false);
+        return;
+    }
+    /* The counters keep their place in the window, however many slots are in use. */
+    int counters_row = screen->rows - MIN(ROWS_FOR_COUNTERS, screen_rows_left(screen) / 2);
+    view_slots(screen, snapshot, counters_row - screen->row - 1);
+    while (screen->row < counters_row)
+        screen_end_line(screen);
+    view_counters(screen, snapshot, true);
 }
 
 static void draw_hex_row(struct screen *screen, size_t offset, struct str bytes)

@@ -6,8 +6,8 @@
 static struct crawl *start_held(struct site *site)
 {
     site_hold_after(site, 40);
-    struct crawl *crawl =
-        CRAWL_START(crawl_new(), "--writers=1", "--parsers=1", "--slots=64", site_url(site, "/"));
+    struct crawl *crawl = CRAWL_START(crawl_new(), "--keep-running", "--timeout=1h", "--writers=1",
+                                      "--parsers=1", "--slots=64", site_url(site, "/"));
     WAIT_UNTIL(site_held(site) > 0);
     return crawl;
 }
@@ -30,8 +30,7 @@ TEST(metrics_pass_promtool)
     struct crawl *crawl = start_held(site);
     struct dashboard *dashboard = DASHBOARD(crawl);
     assert_promtool_is_content(dashboard);
-    site_release(site);
-    crawl_wait(crawl, EXIT_DONE);
+    run_kill(crawl->run);
     assert_promtool_is_content(dashboard);
 }
 
@@ -39,10 +38,7 @@ TEST(browser_steers_a_live_crawl)
 {
     struct browser *browser = browser_start();
     struct site *site = site_start((struct site_plan){.pages = 100});
-    site_hold_after(site, 40);
-    struct crawl *crawl = CRAWL_START(crawl_new(), "--keep-running", "--timeout=1h", "--writers=1",
-                                      "--parsers=1", "--slots=64", site_url(site, "/"));
-    WAIT_UNTIL(site_held(site) > 0);
+    struct crawl *crawl = start_held(site);
     browser_open(browser, DASHBOARD(crawl)->link);
     WAIT_UNTIL(browser_shows(browser, "#state", "running"));
     WAIT_UNTIL(browser_shows(browser, "#waiting", "the network"));
@@ -52,6 +48,9 @@ TEST(browser_steers_a_live_crawl)
     ck_assert_int_eq(browser_count(browser, "#ring path"), 64);
     ASSERT_LACKS(str_of(json_string_value(browser_evaluate(browser, "return location.href"))), "token");
 
+    /* With no lock, or the writer would stop too. */
+    WAIT_UNTIL(site_held(site) == 2 && browser_count(browser, "#ring path.idle") == 64 &&
+               field_int(crawl_status(crawl), "active") == 0);
     pid_t parser = crawl_worker(crawl, "parser");
     kill(parser, SIGSTOP);
     site_release(site);

@@ -45,7 +45,7 @@ const lists = {
   broken: {
     rows: result => result.rows,
     columns: () => [
-      ["Problem", "bad", row => row.problem],
+      ["Problem", "", row => styled("bad", row.problem)],
       ["Link", "stretch half", row => urlLink(row.url)],
       ["On the page", "stretch half", row => urlLink(row.from)],
     ],

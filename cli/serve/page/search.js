@@ -52,7 +52,7 @@ function attemptOf({ time, status, reason, detail, retried, seconds }) {
 function factsOfKnown(why) {
   const list = (items, draw) => items.length > 0 && element("ol", {}, ...items.map(draw));
   return {
-    State: outcome(why),
+    State: styled("", why.state === "fetched" ? "fetched, " : "", outcome(why)),
     Cause: why.cause,
     Rule: ruleOf(why),
     "robots.txt": why.robots,
