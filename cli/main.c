@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "cli/command.h"
+#include "conf/describe.h"
 #include "conf/help.h"
 #include "conf/nearest.h"
 #include "conf/program.h"
@@ -80,9 +81,26 @@ static enum exit_code run(const struct command *command, int argc, char **argv, 
     return command->run(&args);
 }
 
+static void describe_commands(int argc, char **argv)
+{
+    struct usage usages[COUNT_OF(commands) - 1];
+    char titles[COUNT_OF(usages)][64];
+    for (size_t i = 0; i < COUNT_OF(usages); i++) {
+        const struct command *command = commands[i];
+        snprintf(titles[i], sizeof titles[i], "ringcrawl %s", command->name);
+        usages[i] = (struct usage){{titles[i], command->flags, command->crawl_options},
+                                   command->operands,
+                                   command->summary,
+                                   command->about,
+                                   command->examples};
+    }
+    describe_if_asked(argc, argv, usages, COUNT_OF(usages));
+}
+
 int main(int argc, char **argv)
 {
     signal(SIGXFSZ, SIG_IGN); /* a failed write says more */
+    describe_commands(argc, argv);
     const char *name = args_take_command(&argc, argv);
     bool help = name && strcmp(name, "help") == 0;
     if (help)

@@ -3,6 +3,7 @@
 
 static const struct program program = {
     .name = "spiderd",
+    .summary = "fetch the URLs of a web crawl",
     .about = "Fetches a crawl's URLs for writerd and parserd. `ringcrawl crawl` starts it for\n"
              "you. One runs on each crawl. SIGTERM stops the crawl.\n",
     .examples = "  ringcrawl init --dir crawl https://example.com/\n"

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/log.h"
+#include "conf/describe.h"
 #include "conf/help.h"
 
 void program_print_version(const char *name)
@@ -15,6 +16,8 @@ void program_start(const struct program *program, int argc, char **argv, struct 
 {
     struct syntax syntax = {program->name, program->flags, false};
     struct error error;
+    describe_if_asked(argc, argv,
+                      &(struct usage){syntax, "", program->summary, program->about, program->examples}, 1);
     if (!args_parse(args, &syntax, argc, argv, &error))
         log_usage("%s", error.text);
     if (args->version)

@@ -8,6 +8,7 @@ struct program {
     const char *about;        /* one or more lines, each with its newline */
     const char *examples;     /* likewise */
     const struct flag *flags; /* or NULL */
+    const char *summary;      /* part of one line */
 };
 
 /* Exits after help, the version or wrong usage. These programs take no operands. */

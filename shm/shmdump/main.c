@@ -23,6 +23,7 @@ static const struct program program = {
         {"watch", NULL, "keep it up to date; q quits", NULL},
         {"slot", "N", "one slot's bytes: in hexadecimal on a terminal, or else as they are", NULL},
         {0}},
+    "show the shared memory of a web crawl",
 };
 
 struct request {

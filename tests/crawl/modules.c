@@ -53,7 +53,8 @@ TEST(rejects_a_url_until_its_option_changes)
     struct crawl *crawl = CRAWL(PROBE, "--module-option=reject=/old", site_url(site, "/"));
     ASSERT_STR(site_paths(site), "/ /a.png");
     ASSERT_STR(crawl_outcome(crawl, site_url(site, "/old")), "skipped blocked");
-    ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "export", "--format=crawl-log")->out, "/old");
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "why", site_url(site, "/old"))->out,
+                    "module probe: it is unwanted");
     ASSERT_CONTAINS(heard(crawl, "accept "), "/old 1 0;");
     ASSERT_CONTAINS(heard(crawl, "accept "), "/a.png 0 1;");
     ASSERT_CONTAINS(file_in(crawl, "crawl.log"), "the probe is up");
