@@ -13,15 +13,25 @@ static bool is_gone(int status)
     return status == 404 || status == 410;
 }
 
-/* The last response before this pass that says anything of the page. */
+static bool is_cut_by_chance(const struct page *page)
+{
+    return page->row.truncation == PAGE_CUT_TIME || page->row.truncation == PAGE_CUT_DISCONNECT;
+}
+
+/* The last response before this pass that says anything of the page; if possible, a whole one. */
 static bool find_old(struct txn *txn, const struct url_row *row, struct page *old)
 {
-    for (uint64_t id = row->latest; id; id = old->row.previous < id ? old->row.previous : 0) {
-        pages_need(txn, id, old);
-        if (old->row.pass < txn->tally.pass && (is_there(old->row.status) || is_gone(old->row.status)))
-            return true;
+    struct page page;
+    for (uint64_t id = row->latest; id; id = page.row.previous < id ? page.row.previous : 0) {
+        pages_need(txn, id, &page);
+        if (page.row.pass >= txn->tally.pass || !(is_there(page.row.status) || is_gone(page.row.status)))
+            continue;
+        if (!old->id || page.row.status == old->row.status)
+            *old = page;
+        if (!is_cut_by_chance(&page))
+            break;
     }
-    return false;
+    return old->id != 0;
 }
 
 static bool add_target(struct buf *key, const struct url *from, const struct page *page)
@@ -57,7 +67,7 @@ static enum change_kind compare(struct txn *txn, const struct url_entry *entry, 
         return is_gone(change->status) ? CHANGE_GONE : CHANGE_UNKNOWN;
     struct page now;
     pages_need(txn, entry->row.page, &now);
-    if (now.row.truncation == PAGE_CUT_TIME || now.row.truncation == PAGE_CUT_DISCONNECT)
+    if (is_cut_by_chance(&now))
         return CHANGE_UNKNOWN;
     return is_same(&entry->url, old, &now) ? CHANGE_NONE : CHANGE_CHANGED;
 }
