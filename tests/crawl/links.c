@@ -13,7 +13,7 @@ TEST(lists_each_link_once)
         {"/",
          .body =
              "<a href=a#1><a href=%61#2><img src=i.png><a href=mailto:x><a href=http://localhost:{port}/>"},
-        {"/a", .location = "/b"}, {"/b", .body = "<a href=/>", .gzip = true},
+        {"/a", .location = "/b"}, {"/b", .body = "<a href=/ id=1><p id=2>", .gzip = true},
         {"/i.png", .body = "<a href=no>"});
     struct crawl *crawl = CRAWL(site_url(site, "/"));
     ASSERT_STR(COMMAND(crawl, EXIT_DONE, "links")->out,
