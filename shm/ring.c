@@ -88,11 +88,11 @@ static size_t find_oldest(const struct segment *segment, enum slot_state state, 
     return count;
 }
 
-/* Ends the batch before its first suspect, or after it if that comes first. */
-static size_t isolate_suspect(const struct ring *ring, enum ring_type type, const uint32_t *ids, size_t count)
+/* Ends the batch before the first slot that has to go alone, or after it if that comes first. */
+static size_t isolate(const struct ring *ring, enum ring_type type, const uint32_t *ids, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (ring_crashes(ring, type, ids[i]))
+        if (ring_crashes(ring, type, ids[i]) || ring->segment->labels[ids[i]].bytes > RING_LARGE_BODY)
             return MAX(i, 1);
     return count;
 }
@@ -106,7 +106,7 @@ static size_t choose_batch(struct ring *ring, enum ring_type type, uint32_t *ids
     size_t count = find_oldest(segment, finished_by_other(type), ids, share);              /* rule 3 */
     count += find_oldest(segment, SLOT_FILLED, ids + count, MIN(share - count, may_open(segment, &census)));
     segment->asleep[type] |= count == 0;
-    return isolate_suspect(ring, type, ids, count);
+    return isolate(ring, type, ids, count);
 }
 
 size_t request_buffer(struct ring *ring, enum ring_type type, uint32_t *ids, size_t most)

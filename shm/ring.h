@@ -10,11 +10,13 @@ enum slot_state { SLOT_IDLE, SLOT_FILLED, SLOT_WRITTEN, SLOT_PARSED };
 
 enum {
     RING_MAX_SLOTS = 4096,
+    RING_LARGE_BODY = 16 * MIB,
     RING_URL_SIZE = 232, /* as much of a URL as is shown */
 };
 
 /* Claims up to `most` slots into `ids`, and returns how many. It never waits.
- * A slot that has crashed a worker of this type comes alone. */
+ * A slot that has crashed a worker of this type comes alone. So does a large body, which would hold up the
+ * rest. */
 size_t request_buffer(struct ring *ring, enum ring_type type, uint32_t *ids, size_t most);
 
 /* Moves claimed slots on to their next state, and wakes whoever has work by that. */

@@ -230,8 +230,9 @@ static void advance(struct host *host)
 
 bool chain_has_room(const struct spider *spider)
 {
-    return transfer_count(spider->transfers) + outbox_count(spider->outbox) <
-               http_connections(spider->http) &&
+    size_t in_flight = transfer_count(spider->transfers);
+    return !outbox_has_plenty(spider->outbox, in_flight) &&
+           in_flight + outbox_count(spider->outbox) < http_connections(spider->http) &&
            !http_is_over_rate(spider->http) && !budget_limit_reached(spider->budget);
 }
 

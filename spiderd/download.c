@@ -2,7 +2,7 @@
 
 #include "proc/record.h"
 
-enum { BUDGET = 48 * MIB, MOST_FOR_ONE = 2 * MIB, LEAST_TO_SPOOL = 4 * KIB };
+enum { MOST_FOR_ONE = 2 * MIB, LEAST_TO_SPOOL = 4 * KIB };
 
 static const char *spool_directory;
 static uint64_t last_spool;
@@ -29,7 +29,7 @@ static void release(struct download *download)
 
 void download_expect(struct download *download, uint64_t size)
 {
-    if (size < MOST_FOR_ONE && in_memory + size < BUDGET / 2)
+    if (size < MOST_FOR_ONE && in_memory + size < DOWNLOAD_BUDGET)
         reserve(download, size);
 }
 
@@ -39,7 +39,7 @@ void download_add(struct download *download, struct str bytes)
     buf_add(&download->memory, bytes);
     download->size += bytes.len;
     if (!download->stays_in_memory &&
-        download->memory.len >= (in_memory > BUDGET ? LEAST_TO_SPOOL : MOST_FOR_ONE))
+        download->memory.len >= (in_memory > DOWNLOAD_BUDGET ? LEAST_TO_SPOOL : MOST_FOR_ONE))
         download_spool(download);
 }
 

@@ -4,6 +4,8 @@
 
 #include "base/buf.h"
 
+enum { DOWNLOAD_BUDGET = 64 * MIB };
+
 /* All zeros is empty. */
 struct download {
     struct buf memory; /* what the spool file does not have */

@@ -9,7 +9,7 @@ enum { SLOTS_AT_ONCE = 64 };
 struct outbox {
     struct spider *spider;
     struct list results;
-    size_t count;
+    size_t count, bytes;
     uint64_t last_id;
 };
 
@@ -47,10 +47,12 @@ void outbox_add(struct outbox *outbox, const struct record *record, struct downl
     list_init(&result->node);
     list_append(&outbox->results, &result->node);
     outbox->count++;
+    outbox->bytes += result->record.page.size;
 }
 
 static void remove_result(struct outbox *outbox, struct result *result, bool is_published)
 {
+    outbox->bytes -= result->record.page.size;
     download_free(&result->body, is_published);
     list_remove(&result->node);
     free(result);
@@ -96,6 +98,11 @@ bool outbox_publish(struct outbox *outbox)
 size_t outbox_count(const struct outbox *outbox)
 {
     return outbox->count;
+}
+
+bool outbox_has_plenty(const struct outbox *outbox, size_t in_flight)
+{
+    return outbox->count && outbox->bytes / outbox->count * (outbox->count + in_flight) > DOWNLOAD_BUDGET / 2;
 }
 
 void outbox_drop_all(struct outbox *outbox)

@@ -16,5 +16,8 @@ bool outbox_publish(struct outbox *outbox);
 
 size_t outbox_count(const struct outbox *outbox);
 
+/* Whether the ring is behind, and the transfers in flight will bring as much as may wait for it in memory. */
+bool outbox_has_plenty(const struct outbox *outbox, size_t in_flight);
+
 /* Their URLs are still queued. */
 void outbox_drop_all(struct outbox *outbox);

@@ -105,10 +105,11 @@ static void apply_all(struct conf *conf, const struct settings *settings)
     free(steps);
 }
 
+/* Two writers at least: one compresses while the other waits for the disk, or stores a large body. */
 static void size_pools(struct options *options, int64_t cores)
 {
     if (!options->writers)
-        options->writers = MIN(MAX(cores / 4, 1), AUTOMATIC_WRITERS_MOST);
+        options->writers = MIN(MAX(cores / 4, 2), AUTOMATIC_WRITERS_MOST);
     if (!options->parsers)
         options->parsers = MIN(MAX(cores / 2, 1), AUTOMATIC_PARSERS_MOST);
 }
