@@ -83,7 +83,8 @@ static void back_off(struct pool *pool, pid_t pid, int status)
 {
     bool is_barren = workers_pages_of(pool->ring, pid) == 0;
     bool is_killed = !WIFSIGNALED(status) || WTERMSIG(status) == SIGKILL;
-    static const enum counter finished[RING_TYPE_COUNT] = {COUNTER_requests, COUNTER_written, COUNTER_parsed};
+    static const enum counter finished[RING_TYPE_COUNT] = {COUNTER_responses, COUNTER_written,
+                                                           COUNTER_parsed};
     uint64_t progress = counters_get(pool->ring, finished[pool->type]);
     pool->barren_deaths = is_barren ? (progress == pool->progress ? pool->barren_deaths : 0) + 1 : 0;
     pool->progress = progress;

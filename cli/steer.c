@@ -125,25 +125,36 @@ bool steer_stop(struct crawl *crawl, bool wait, struct error *error)
     return true;
 }
 
-static bool shrink_pool(struct crawl *crawl, const struct snapshot *snapshot, enum ring_type type,
-                        struct error *error)
+static bool shrink_pool(struct crawl *crawl, enum ring_type type, struct error *error)
 {
-    if (type == RING_SPIDER || snapshot->pool_size[type] == 1)
-        return error_set(
-            error, "that is the only %s, and the crawl needs one; add --replace, or use `ringcrawl stop`",
-            ring_type_name(type));
-    /* One that was started by hand is no part of the pool's size. */
-    if (!snapshot->supervised || snapshot->pool_size[type] > pool_size(crawl, type))
-        return true;
     struct settings settings = {0};
     char size[24];
     snprintf(size, sizeof size, "%" PRId64, pool_size(crawl, type) - 1);
-    /* With no notice: the supervisor reads the settings when a daemon dies, so it retires no other. */
     bool shrunk =
         settings_set(&settings, type == RING_WRITER ? OPTION_writers : OPTION_parsers, size, error) &&
         store_settings(crawl, &settings, error);
     settings_free(&settings);
     return shrunk;
+}
+
+static bool strike(const struct worker_view *worker, struct error *error)
+{
+    if (kill(worker->pid, SIGKILL) < 0 && errno != ESRCH)
+        return error_set(error, "cannot kill pid %d: %s", worker->pid, strerror(errno));
+    log_event("killed %s %" PRIu32, ring_type_name(worker->type), worker->serial);
+    return true;
+}
+
+/* The supervisor reads the settings when a daemon dies, so if the size is stored first it starts no other.
+ * But that takes the write lock, and a worker that may be stuck with it has to go first. */
+static bool strike_for_good(struct crawl *crawl, const struct worker_view *worker, struct error *error)
+{
+    enum step step = worker->step;
+    if (step != STEP_LOCK && step != STEP_STORE && step != STEP_ENQUEUE && step != STEP_COMMIT)
+        return shrink_pool(crawl, worker->type, error) && strike(worker, error);
+    bool done = strike(worker, error) && shrink_pool(crawl, worker->type, error);
+    steer_notify(crawl);
+    return done;
 }
 
 static bool kill_worker(struct crawl *crawl, const struct snapshot *snapshot, uint32_t serial, bool replace,
@@ -155,15 +166,17 @@ static bool kill_worker(struct crawl *crawl, const struct snapshot *snapshot, ui
     if (worker == end)
         return error_set(error, "no worker has the serial %" PRIu32 "; `ringcrawl status` lists them",
                          serial);
-    if (!replace && !shrink_pool(crawl, snapshot, worker->type, error))
-        return false;
-    if (kill(worker->pid, SIGKILL) < 0 && errno != ESRCH)
-        return error_set(error, "cannot kill pid %d: %s", worker->pid, strerror(errno));
-    log_event("killed %s %" PRIu32, ring_type_name(worker->type), serial);
+    uint32_t alive = snapshot->pool_size[worker->type];
+    if (!replace && alive == 1)
+        return error_set(
+            error, "that is the only %s, and the crawl needs one; add --replace, or use `ringcrawl stop`",
+            ring_type_name(worker->type));
     if (replace && !snapshot->supervised)
         log_warn("`ringcrawl crawl` does not supervise this crawl, so whatever started that worker has to "
                  "replace it");
-    return true;
+    /* One that was started by hand is no part of the pool's size. */
+    bool shrinks = !replace && snapshot->supervised && alive <= pool_size(crawl, worker->type);
+    return shrinks ? strike_for_good(crawl, worker, error) : strike(worker, error);
 }
 
 bool steer_kill(struct crawl *crawl, uint32_t serial, bool replace, struct error *error)

@@ -26,6 +26,7 @@ static void on_reaper(evutil_socket_t fd, short what, void *context)
     struct spider *spider = context;
     (void)fd, (void)what;
     workers_reap(spider->ring);
+    store_forget_dead_readers(spider->crawl->store); /* commands too: the file grows while one is listed */
     intake_expect_news(spider->intake);
 }
 

@@ -44,6 +44,10 @@ void hook_page(struct str url)
     uint64_t milliseconds;
     if (setting("RINGCRAWL_POISON", &rest) && str_find(url, rest) != STR_NONE)
         raise(SIGSEGV);
-    if (setting("RINGCRAWL_SLEEP", &rest) && str_to_u64(rest, &milliseconds))
-        clock_sleep((int64_t)milliseconds * MILLISECOND);
+    if (!setting("RINGCRAWL_SLEEP", &rest) || !str_to_u64(rest, &milliseconds))
+        return;
+    /* Like real work, it goes on after a signal. */
+    for (int64_t left = (int64_t)milliseconds * MILLISECOND, end = clock_now() + left; left > 0;
+         left = end - clock_now())
+        clock_sleep(left);
 }

@@ -9,6 +9,9 @@
 #include "proc/claim.h"
 #include "proc/modules.h"
 
+/* To leave in good order once the supervisor has died. SIGALRM then ends one that is stuck on a page. */
+enum { ORPHAN_SECONDS = 3 };
+
 static struct daemon self;
 static volatile sig_atomic_t joined, retiring, orphaned;
 
@@ -17,12 +20,14 @@ static void on_signal(int number)
     if (!joined)
         _exit(EXIT_DONE);
     int saved = errno;
-    if (number == DAEMON_ORPHANED)
+    if (number == DAEMON_ORPHANED) {
         orphaned = true;
-    else if (self.type == RING_SPIDER)
+        alarm(ORPHAN_SECONDS);
+    } else if (self.type == RING_SPIDER) {
         control_ask_stop(self.ring, STOP_BY_SPIDER);
-    else
+    } else {
         retiring = true;
+    }
     ring_wake(self.ring, self.type);
     errno = saved;
 }

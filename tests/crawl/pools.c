@@ -139,6 +139,8 @@ TEST_ROWS(kill_shrinks_the_pool_unless_it_replaces, COUNT_OF(consumers))
 {
     struct site *site = running_site();
     struct crawl *crawl = RUNNING_START(crawl_new(), site, "--writers=3", "--parsers=3");
+    WAIT_UNTIL(field_int(crawl_status(crawl), "fetched") == RUNNING_HELD_AFTER);
+    WAIT_UNTIL(field_int(crawl_status(crawl), "active") == 0);
     const json_t *before = running_pool(crawl, consumers[_i]);
     COMMAND(crawl, EXIT_DONE, "kill", serial_of(before, 0), "--replace");
     const json_t *pool = running_await_pool(crawl, consumers[_i], 3);
@@ -153,6 +155,24 @@ TEST_ROWS(kill_shrinks_the_pool_unless_it_replaces, COUNT_OF(consumers))
     ck_assert_uint_eq(json_array_size(after), 1);
     ck_assert_int_eq(member(after, 0, "pid"), member(pool, 1, "pid"));
     running_finish(crawl, site, 0);
+}
+
+/* The test holds the lock, as the worker would if it were stuck one step further on. */
+TEST(kill_does_not_wait_for_the_write_lock_to_strike)
+{
+    struct site *site = running_site();
+    struct crawl *crawl = RUNNING_START(crawl_new(), site, "--writers=2");
+    int lock = take_write_lock(crawl);
+    site_release(site);
+    const json_t *worker;
+    WAIT_UNTIL((worker = rows_find(running_pool(crawl, "writer"), "step", "lock")));
+    struct run *command =
+        CRAWL_SPAWN(crawl, "ringcrawl", "kill", scratch_printf("%" PRId64, field_int(worker, "serial")));
+    WAIT_UNTIL(running_logged(crawl, "ended: Killed"));
+    close(lock);
+    run_expect(command, EXIT_DONE);
+    running_finish(crawl, site, 0);
+    ck_assert_int_eq(running_logged(crawl, "set writers=1"), 1);
 }
 
 static void assert_waits_on(struct crawl *crawl, const char *cause, const char *naming, const char *advice)

@@ -1,7 +1,9 @@
 /* Processes are killed, pages crash their workers, the machine runs short, and no page is lost. */
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "store/env.h"
 #include "tests/support/running.h"
 
 /* What a kill of the spider, or of everything, may repeat with these options. */
@@ -44,6 +46,17 @@ TEST(backs_off_only_for_daemons_that_finish_no_page)
     running_finish(crawl, site, 0);
 }
 
+TEST(spider_that_asks_and_dies_before_any_answer_is_backed_off)
+{
+    struct site *site = SITE({"/", .held = true, .body = ""});
+    struct crawl *crawl = RUNNING_START(crawl_new(), site, "--robots=ignore");
+    for (int requests = 1; requests <= 3; requests++) {
+        WAIT_UNTIL(site_hits(site, "/") == requests);
+        kill_and_await_another(crawl, "spider");
+    }
+    ck_assert_int_eq(running_logged(crawl, "the next starts in"), 1);
+}
+
 TEST(kill_of_everything_again_and_again_loses_nothing)
 {
     struct site *site = site_start((struct site_plan){.pages = 200});
@@ -68,6 +81,44 @@ TEST(daemons_do_not_outlive_the_command)
         WAIT_UNTIL(family_has_ended((pid_t)field_int(json_array_get(workers, i), "pid")));
     ck_assert(!crawl_has_segment(crawl));
     running_resume(crawl, site, PROMISE);
+}
+
+TEST(daemon_that_is_stuck_on_a_page_does_not_outlive_it_either)
+{
+    const char *url = site_url(SITE({"/", .body = "slow"}), "/");
+    struct crawl *crawl = crawl_new();
+    crawl->environment = ARGS("RINGCRAWL_SLEEP=parserd:1000000");
+    CRAWL_START(crawl, "--robots=ignore", "--parsers=1", url);
+    WAIT_UNTIL(rows_find(running_pool(crawl, "parser"), "url", url));
+    pid_t parser = crawl_worker(crawl, "parser");
+    crawl_signal(crawl, SIGKILL);
+    WAIT_UNTIL(family_has_ended(parser));
+    crawl->environment = NULL;
+    ASSERT_STR(crawl_cat(CRAWL_TO_END(crawl, EXIT_DONE), url), "slow");
+}
+
+static int stop_at_reader(const char *line, void *pid)
+{
+    return strtol(line, NULL, 10) == *(pid_t *)pid ? -1 : 0;
+}
+
+/* LMDB reuses no page that a listed reader could see, so the file would grow with every commit. */
+TEST(reader_that_died_is_forgotten_while_the_crawl_runs)
+{
+    static struct store *store;
+    struct error error;
+    struct crawl *crawl = crawl_new();
+    COMMAND(crawl, EXIT_DONE, "init", site_url(SITE({"/", .body = ""}), "/"));
+    running_daemon(crawl, "spiderd", NULL);
+    WAIT_UNTIL(running_counter(crawl, "responses") > 0);
+    store = store_open(crawl->dir, STORE_READ, &error);
+    pid_t reader = fork();
+    if (reader == 0) {
+        store_read(store_open(crawl->dir, STORE_READ, &error), &(struct txn){0});
+        _exit(0);
+    }
+    WAIT_UNTIL(family_has_ended(reader));
+    WAIT_UNTIL(mdb_reader_list(store->env, stop_at_reader, &reader) == 0);
 }
 
 TEST(second_crawl_or_spider_is_refused)
