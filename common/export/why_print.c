@@ -38,7 +38,7 @@ static void add_attempt(struct buf *out, const struct why_attempt *attempt)
     if (attempt->status)
         buf_printf(out, " %d", attempt->status);
     if (attempt->reason)
-        buf_printf(out, " %s", reason_name(attempt->reason));
+        buf_printf(out, " %s", reason_is_failure(attempt->reason) ? reason_name(attempt->reason) : "skipped");
     if (attempt->duration)
         buf_printf(out, " after %s", human_duration(attempt->duration).text);
     if (attempt->detail.len) {
