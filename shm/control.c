@@ -3,6 +3,11 @@
 #include "base/log.h"
 #include "shm/layout.h"
 
+int64_t control_began(const struct ring *ring)
+{
+    return ring->segment->started;
+}
+
 enum phase control_phase(const struct ring *ring)
 {
     return ring->segment->phase;

@@ -18,6 +18,9 @@ enum phase {
 
 enum stop_source { STOP_BY_COMMAND, STOP_BY_SUPERVISOR, STOP_BY_SPIDER, STOP_SOURCE_COUNT };
 
+/* When the ring was made, by clock_now(). It tells one ring from another. */
+int64_t control_began(const struct ring *ring);
+
 enum phase control_phase(const struct ring *ring);
 bool control_has_ended(const struct ring *ring);
 

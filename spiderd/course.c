@@ -7,6 +7,7 @@
 #include "spiderd/transfer.h"
 #include "store/queue.h"
 #include "store/review.h"
+#include "store/untold.h"
 
 #define TRANSFER_GRACE (10 * SECOND)
 #define RING_GRACE (1 * SECOND)         /* after a second stop */
@@ -88,6 +89,8 @@ static void recover(struct course *course)
 /* Only a write transaction can say that the crawl is finished, because `add` may be unsaying it. */
 static bool try_to_finish(struct spider *spider, enum crawl_limit limit)
 {
+    if (modules_have.stored && untold_any(spider_txn(spider)))
+        return false; /* herald_catch_up() wakes us */
     struct txn txn;
     begin_writing(spider, &txn);
     txn.tally.elapsed = MAX(txn.tally.elapsed, budget_elapsed(spider->budget));

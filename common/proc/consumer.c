@@ -3,9 +3,10 @@
 #include "base/clock.h"
 #include "base/hook.h"
 #include "proc/confine.h"
-#include "proc/modules_page.h"
-#include "store/body.h"
+#include "proc/herald.h"
+#include "proc/modules.h"
 #include "store/shelf.h"
+#include "store/untold.h"
 
 /* The first crash may have been another page's doing, so a page is given up when it crashes a worker alone.
  */
@@ -22,8 +23,12 @@ struct batch {
     const struct consumer *consumer;
     uint32_t slots[CONSUMER_BATCH];
     struct job jobs[CONSUMER_BATCH];
-    struct body body; /* for modules */
 };
+
+static bool has_audience(const struct daemon *daemon)
+{
+    return modules_have.stored && daemon->type == RING_WRITER;
+}
 
 static void turn_to(struct batch *batch, size_t i)
 {
@@ -76,6 +81,8 @@ static void commit_job(struct batch *batch, struct txn *txn, size_t first, size_
         turn_to(batch, i);
         batch->consumer->commit(batch->consumer->context, txn, i - first, record);
         confine_leave();
+        if (has_audience(batch->daemon))
+            herald_promise(batch->daemon, txn, record);
     }
 }
 
@@ -98,28 +105,21 @@ static void commit(struct batch *batch, size_t first, size_t end)
     daemon_count_commits(daemon);
 }
 
-/* While the slots are still held, so that another writer does it again if this one dies. */
 static void announce(struct batch *batch, size_t first, size_t end)
 {
-    struct crawl *crawl = &batch->daemon->crawl;
-    struct txn txn;
-    store_read(crawl->store, &txn);
-    crawl_refresh(crawl, &txn);
-    store_end(&txn);
     workers_step(batch->daemon->ring, STEP_MODULE);
     for (size_t i = first; i < end; i++) {
-        const struct record *record = &batch->jobs[i].record;
-        if (batch->jobs[i].kind != JOB_WORK || record->report.kind != REPORT_PAGE)
-            continue;
-        struct url url;
-        bool over;
         turn_to(batch, i);
-        url_split(record->url, &url);
-        uint64_t limit = (uint64_t)conf_for_host(crawl->conf, url_hostname(&url))->max_page_size;
-        modules_page_stored(record->url, record->head,
-                            body_decode(&batch->body, record->head, record->body, limit, &over));
+        if (batch->jobs[i].kind == JOB_WORK)
+            herald_tell(batch->daemon, &batch->jobs[i].record);
         confine_leave();
     }
+    struct txn txn;
+    workers_step(batch->daemon->ring, STEP_COMMIT);
+    store_write(batch->daemon->crawl.store, &txn);
+    for (size_t i = first; i < end; i++)
+        untold_remove(&txn, batch->jobs[i].record.report.id);
+    store_end(&txn);
 }
 
 /* Rule 5: this follows the commit. */
@@ -141,7 +141,7 @@ static void consume(struct batch *batch, size_t count)
     for (size_t first = 0, i = 0; i < count; i++) {
         if (prepare(batch, first, i) || i + 1 == count) {
             commit(batch, first, i + 1);
-            if (modules_have.stored && batch->daemon->type == RING_WRITER)
+            if (has_audience(batch->daemon))
                 announce(batch, first, i + 1);
             give_back(batch, first, i + 1);
             first = i + 1;
@@ -157,6 +157,8 @@ void consumer_run(struct daemon *daemon, const struct consumer *consumer)
     confine_start(daemon);
     if (!daemon->crawl.conf->global->module.count)
         confine_lock_down();
+    if (has_audience(daemon))
+        herald_catch_up(daemon);
     /* A third of the ring, so that the spider, the writers and the parsers can all be at work. */
     size_t most = MIN(CONSUMER_BATCH, (ring_slot_count(daemon->ring) + 2) / 3);
     for (;;) {

@@ -1,5 +1,5 @@
-/* modules - load the user's modules into this process, and call their hooks. ringcrawl/module.h is the
- * contract. A hot path tests `modules_have` before it prepares anything for a hook. */
+/* modules - load the user's modules, and call their hooks. ringcrawl/module.h is the contract.
+ * A hot path tests `modules_have` before it prepares anything for a hook. */
 #pragma once
 
 #include <ringcrawl/module.h>
@@ -19,8 +19,7 @@ const struct ringcrawl_module *modules_list(void);
 /* Whether they all load and start with these options. It stops them again. */
 bool modules_try(const char *directory, const struct options *options, struct error *error);
 
-/* Failure is fatal. Until modules_stop(), modules_follow() starts them again if their options have changed.
- */
+/* Failure is fatal. Until modules_stop(), modules_follow() restarts them if their options change. */
 void modules_start(const char *directory, const struct options *options);
 void modules_follow(const struct options *options);
 void modules_stop(void);

@@ -1,13 +1,11 @@
-/* ringcrawl/module.h - all that a module needs: `cc -shared -fPIC -o mine.so mine.c`, then `--module
- * mine.so`.
+/* ringcrawl/module.h - all that a module needs. Build one with `cc -shared -fPIC -o mine.so mine.c`.
  *
- *     static const char *skip_print_views(const struct ringcrawl_candidate *candidate)
+ *     static const char *no_print(const struct ringcrawl_candidate *candidate)
  *     {
  *         return strstr(candidate->url, "?print") ? "it is a print view" : NULL;
  *     }
  *
- *     const struct ringcrawl_module ringcrawl_module = {RINGCRAWL_MODULE("mine"), .accept =
- * skip_print_views};
+ *     const struct ringcrawl_module ringcrawl_module = {RINGCRAWL_MODULE("mine"), .accept = no_print};
  *
  * Every process of a crawl has its own copy of a module, and calls it from one thread. Any of them may be
  * killed at any moment. What a hook is given lasts until it returns, and what it gives is copied. Modules are
@@ -82,8 +80,7 @@ struct ringcrawl_parse {
     void (*add_link)(struct ringcrawl_parse *parse, const char *link, size_t len);
 
     /* These set a member of the page's row in `export --format jsonl`: to a string, or to any JSON value.
-     * They return 0 and change nothing if the name or the JSON is not valid, or past a megabyte for one page.
-     */
+     * They return 0 and change nothing if the name or the JSON is not valid, or past 1 MB for one page. */
     int (*set_text)(struct ringcrawl_parse *parse, const char *name, const char *text, size_t len);
     int (*set_json)(struct ringcrawl_parse *parse, const char *name, const char *json);
 };
@@ -103,17 +100,17 @@ struct ringcrawl_module {
     /* These two run in spiderd, where every transfer waits for them and a crash cannot be put down to a page.
      *
      * `accept` returns NULL, or why the URL is to be skipped as `blocked`. It is asked about what the crawl's
-     * own rules let through, except robots.txt, and may be asked more than once. `request` sees every
-     * request, to whatever host: look at the URL before you add a credential. */
+     * own rules let through, except robots.txt, and may be asked more than once.
+     *
+     * `request` sees every request, to whatever host: look at the URL before you add a credential. */
     const char *(*accept)(const struct ringcrawl_candidate *candidate);
     void (*request)(struct ringcrawl_request *request);
 
-    /* These two may see a page more than once. A page that crashes one twice is given up, and the crawl goes
-     * on.
+    /* These two may see a page more than once. One that crashes a hook twice is passed over.
      *
      * `parsed` runs in parserd, for responses of any type but errors, 304 and robots.txt.
-     * `stored` runs in writerd, once a response of any status is on the disk. Delivery is at least once: if
-     * the writer dies before the hook returns, another calls it again. */
+     * `stored` runs in writerd, once a response of any status is on the disk. Delivery is at least once:
+     * after a kill, of one writer or of the whole crawl, a call that had not returned is made again. */
     void (*parsed)(struct ringcrawl_parse *parse);
     void (*stored)(const struct ringcrawl_page *page);
 

@@ -132,6 +132,28 @@ TEST(hears_of_a_page_whose_writer_was_killed)
     ck_assert_int_eq(site_repeats(site), 0);
 }
 
+TEST(hears_of_a_page_when_the_whole_crawl_was_killed)
+{
+    struct site *site = three_pages();
+    struct crawl *crawl = CRAWL_TO_END(crawl_new(), 128 + SIGKILL, PROBE, "--module-option=kill-stored=/old",
+                                       "--module-option=kill-all=", site_url(site, "/"));
+    ASSERT_STR(heard(crawl, "stored /old "), "");
+    CRAWL_TO_END(crawl, EXIT_DONE);
+    ASSERT_STR(heard(crawl, "stored /old "), "200 text/html o;");
+    ck_assert_int_eq(site_hits(site, "/old"), 1);
+    COMMAND(crawl, EXIT_DONE, "check");
+}
+
+TEST(gives_up_a_page_that_crashes_writers_after_such_a_kill)
+{
+    struct site *site = three_pages();
+    struct crawl *crawl = CRAWL_TO_END(crawl_new(), 128 + SIGKILL, PROBE, "--module-option=kill-stored=/old",
+                                       "--module-option=kill-all=", site_url(site, "/"));
+    CRAWL_TO_END(crawl, EXIT_DONE, "--module-option=crash-stored=/old");
+    ASSERT_CONTAINS(file_in(crawl, "crawl.log"), "/old, since writers keep dying on it");
+    ASSERT_CONTAINS(heard(crawl, "stored "), "/new 200");
+}
+
 TEST_ROWS(blames_a_crash_on_the_page, 2)
 {
     struct site *site = three_pages();
