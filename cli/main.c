@@ -54,6 +54,28 @@ static const struct command *find_command(const char *name)
     log_usage("%s is not a command; see `ringcrawl --help`", name);
 }
 
+/* They last as long as the process. */
+static char **copy_words(int argc, char **argv)
+{
+    static char **volatile copy; /* where a leak checker finds them */
+    copy = mem_zalloc((argc + 1) * sizeof *copy);
+    for (int i = 0; i < argc; i++)
+        copy[i] = str_dup(str_of(argv[i]));
+    return copy;
+}
+
+static bool has_secret(const struct args *args)
+{
+    bool found = false;
+    for (size_t i = 0; i < args->settings.count; i++) {
+        const struct setting *setting = &args->settings.items[i];
+        found |= (setting->option->flags & OPTION_SECRET) || strchr(setting->value, '@');
+    }
+    for (size_t i = 0; i < args->operand_count; i++)
+        found |= strchr(args->operands[i], '@') != NULL;
+    return found;
+}
+
 static enum exit_code run(const struct command *command, int argc, char **argv, bool help)
 {
     char title[64];
@@ -61,8 +83,11 @@ static enum exit_code run(const struct command *command, int argc, char **argv, 
     struct syntax syntax = {title, command ? command->flags : NULL, !command || command->crawl_options};
     static struct args args;
     struct error error;
-    if (!args_parse(&args, &syntax, argc, argv, &error))
+    if (!args_parse(&args, &syntax, argc, copy_words(argc, argv), &error))
         log_usage("%s", error.text);
+    /* Anyone on the machine can read a command line. */
+    for (int i = has_secret(&args) ? 1 : argc; i < argc; i++)
+        memset(argv[i], 0, strlen(argv[i]));
     if (args.version)
         program_print_version("ringcrawl");
     help |= args.help;

@@ -53,7 +53,7 @@ struct secrets secrets_for(const struct job *job)
     struct secrets secrets = {0};
     const struct options *section = host_options(job->host);
     bool is_https = url_is_https(&job->url);
-    if (!is_https && (job->way.flags & WAY_DOWNGRADED))
+    if (!is_https && ((job->way.flags & WAY_DOWNGRADED) || job->purpose == JOB_PROBE)) /* which has no way */
         return secrets;
     if ((section->user || section->password || section->header.count) &&
         (is_https || !was_given_as_https(job->host)))

@@ -67,6 +67,8 @@ static void of_code(const struct transfer *transfer, struct trouble *trouble)
         error_set(&trouble->detail, "the answer is not HTTP");
     else if (transfer->code == CURLE_OUT_OF_MEMORY && !transfer->has_head)
         error_set(&trouble->detail, "a header is larger than %d KiB", CURL_MAX_HTTP_HEADER / KIB);
+    else if (transfer->route.proxy && strchr(transfer->error, '@')) /* it quotes the proxy's password */
+        error_set(&trouble->detail, "the proxy variable is not a URL that we can use");
     else
         error_set(&trouble->detail, "%s",
                   *transfer->error ? transfer->error : curl_easy_strerror(transfer->code));
@@ -75,12 +77,12 @@ static void of_code(const struct transfer *transfer, struct trouble *trouble)
 /* Whether the fault may lie in how strictly curl reads a head or a chunk, and not in the connection. */
 static bool is_oddity(const struct transfer *transfer)
 {
-    if (transfer->is_framed || transfer->cutoff || transfer->os_error ||
-        str_starts(buf_str(&transfer->head), STR("HTTP/2 ")))
+    if (transfer->is_framed || transfer->cutoff || str_starts(buf_str(&transfer->head), STR("HTTP/2 ")))
         return false;
     if (transfer->code == CURLE_WEIRD_SERVER_REPLY || transfer->code == CURLE_UNSUPPORTED_PROTOCOL)
         return true;
-    return transfer->has_head ? strstr(transfer->error, "chunked") != NULL : transfer->head.len > 0;
+    return transfer->has_head ? strstr(transfer->error, "chunked") != NULL
+                              : transfer->head.len > 0 && !transfer->os_error;
 }
 
 void trouble_of(const struct transfer *transfer, struct trouble *trouble)

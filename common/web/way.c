@@ -24,6 +24,7 @@ struct way way_follow(const struct way *from, uint64_t via, enum way_step step)
         break;
     case WAY_ROBOTS:
         way.role = ROLE_ROBOTS;
+        way.flags = from->flags & WAY_DOWNGRADED;
         break;
     default:
         way.depth++;
