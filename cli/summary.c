@@ -70,6 +70,9 @@ static void print_limits(const struct tally *tally)
     if (tally->truncated)
         fprintf(stderr, "  limit    %s truncated, by max-page-size, by max-time or by the server\n",
                 human_count(tally->truncated).text);
+    if (tally->abridged)
+        fprintf(stderr, "  limit    %s with links left out: too many, too long or nested too deep\n",
+                human_count(tally->abridged).text);
     if (tally->broken_robots)
         fprintf(stderr, "  robots   robots.txt answers 5xx on %s host%s, which forbids everything there\n",
                 human_count(tally->broken_robots).text, tally->broken_robots > 1 ? "s" : "");

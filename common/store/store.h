@@ -40,8 +40,9 @@ struct tally {
     uint32_t generation; /* rises with each change of the settings, seeds or secrets */
     uint32_t opened;     /* the address ranges that seeds have opened */
     uint32_t finished;
-    uint32_t limit; /* the enum crawl_limit that finished it */
-    uint64_t spare[7];
+    uint32_t limit;    /* the enum crawl_limit that finished it */
+    uint64_t abridged; /* URLs with links that the parser's limits left out */
+    uint64_t spare[6];
 };
 
 struct store;

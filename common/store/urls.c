@@ -120,6 +120,7 @@ void urls_count(struct tally *tally, const struct url_row *row, int sign)
     tally->reasons[row->reason] += sign;
     tally->due += sign * (row->due == DUE_FETCH);
     tally->truncated += sign * ((row->flags & URL_TRUNCATED) != 0);
+    tally->abridged += sign * ((row->flags & URL_TOO_MANY_LINKS) != 0);
     tally->broken_robots += sign * (row->way.role == ROLE_ROBOTS && row->status >= 500);
 }
 

@@ -80,6 +80,7 @@ static void compare_tally(struct audit *audit, const struct recount *recount)
                 found->reasons[reason]);
     compare(audit, "URLs due", "", said->due, found->due);
     compare(audit, "truncated pages", "", said->truncated, found->truncated);
+    compare(audit, "pages with links left out", "", said->abridged, found->abridged);
     compare(audit, "broken robots.txt files", "", said->broken_robots, found->broken_robots);
     compare(audit, "responses", "", said->responses, found->responses);
     compare(audit, "bytes", "", said->all_bytes, found->all_bytes);
