@@ -7,14 +7,6 @@
 #include <sys/resource.h>
 #include <sys/time.h>
 
-#if defined(__SANITIZE_ADDRESS__)
-#define SANITIZED true
-#elif defined(__has_feature)
-#define SANITIZED __has_feature(address_sanitizer)
-#else
-#define SANITIZED false
-#endif
-
 /* A page may take this many seconds of CPU, and one more for each megabyte. */
 enum { PAGE_SECONDS = 60, MOST_MEMORY = 1024 * MIB, NO_SLOT = -1 };
 

@@ -1,0 +1,91 @@
+/* The user's limits, and ours. */
+#include "tests/support/crawl.h"
+#include "web/document.h"
+
+static bool is_truncated(struct crawl *crawl, const char *url)
+{
+    return json_is_true(json_object_get(crawl_row(crawl, url), "truncated"));
+}
+
+static const struct {
+    const char *name, *low;
+} limits[] = {{"max-pages", "5"}, {"max-bytes", "5k"}, {"max-duration", "50ms"}};
+
+TEST_ROWS(a_limit_ends_the_crawl_and_a_higher_one_continues_it, COUNT_OF(limits))
+{
+    struct site *site =
+        site_start((struct site_plan){.pages = 20, .page_size = KIB, .delay = 10 * MILLISECOND});
+    const char *option = scratch_printf("--%s", limits[_i].name);
+    struct crawl *crawl = CRAWL(option, limits[_i].low, site_url(site, "/"));
+    ASSERT_CONTAINS(crawl->run->err, scratch_printf("%s was reached", limits[_i].name));
+    int hits = site_hits(site, "/*");
+    ck_assert(_i ? hits < 15 : hits == 6);
+    CRAWL_TO_END(crawl, EXIT_DONE);
+    ck_assert_int_eq(site_hits(site, "/*"), hits);
+
+    ASSERT_LACKS(CRAWL_TO_END(crawl, EXIT_DONE, option, "1000000")->run->err, "was reached");
+    crawl_assert_whole(crawl, site, 0);
+}
+
+static void send_without_end(struct exchange *exchange, const struct visit *visit)
+{
+    static const char filling[16 * KIB];
+    bool drips = strcmp(visit->path, "/drip") == 0;
+    exchange_send(exchange, STR("HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n<a href=next></a>"));
+    while (exchange_send(exchange, (struct str){filling, drips ? 1 : sizeof filling}))
+        clock_sleep(drips ? 10 * MILLISECOND : 0);
+}
+
+TEST_ROWS(a_body_without_end_is_kept_up_to_its_limit, 2)
+{
+    const char *path = _i ? "/drip" : "/flood";
+    struct site *site = SITE({path, .answer = send_without_end});
+    struct crawl *crawl = CRAWL("--robots=ignore", "--retry-delay=1ms", "--retries=50",
+                                _i ? "--max-time=500ms" : "--max-page-size=3M", site_url(site, path));
+    ck_assert(is_truncated(crawl, site_url(site, path)));
+    ck_assert(_i || crawl_cat(crawl, site_url(site, path)).len == 3 * MIB);
+    ASSERT_CONTAINS(crawl->run->err, "1 truncated");
+    ck_assert_int_ge(site_hits(site, "/next"), 1);
+}
+
+TEST(a_compression_bomb_stays_under_a_memory_cap)
+{
+    struct buf start = {0}, members = {0};
+    buf_add(&start, STR("<a href=next></a>"));
+    buf_add_repeated(&start, ' ', MIB);
+    struct str member = site_gzip(scratch_take(&start));
+    for (int i = 0; i < 1500; i++)
+        buf_add(&members, member);
+    struct site *site = SITE(
+        {"/", .bytes = site_gzip(scratch_take(&members)), .headers = "Content-Encoding: gzip, gzip\r\n"});
+    struct crawl *crawl = crawl_new();
+    /* A sanitizer needs more address space than any cap allows. */
+    RUN(EXIT_DONE, "sh", "-c", SANITIZED ? "exec \"$@\"" : "ulimit -d 98304 && exec \"$@\"", "sh",
+        run_program("ringcrawl"), "crawl", "--dir", crawl->dir, "--max-page-size=150M", site_url(site, "/"));
+    ASSERT_STR(crawl_outcome(crawl, site_url(site, "/")), "fetched 200");
+    ck_assert(is_truncated(crawl, site_url(site, "/")));
+    ck_assert_int_eq(site_hits(site, "/next"), 1);
+}
+
+static const struct {
+    const char *before, *repeated, *after;
+    size_t times;
+    bool is_read_whole;
+} excesses[] = {
+    {"<a href=/", "x", "></a>", .times = 10 * URL_MAX},
+    {"", "<a href=#>", "", .times = DOCUMENT_MAX_LINKS + 1},
+    {"", "<div><svg>", "", 100000, .is_read_whole = true},
+};
+
+TEST_ROWS(a_page_past_a_limit_is_read_up_to_it_and_the_summary_says_so, COUNT_OF(excesses))
+{
+    struct buf page = {0};
+    buf_printf(&page, "<a href=next></a>%s", excesses[_i].before);
+    for (size_t i = 0; i < excesses[_i].times; i++)
+        buf_add(&page, str_of(excesses[_i].repeated));
+    buf_add(&page, str_of(excesses[_i].after));
+    struct site *site = SITE({"/", .bytes = scratch_take(&page)});
+    struct crawl *crawl = CRAWL(site_url(site, "/"));
+    ASSERT_STR(site_paths(site), "/ /next");
+    test_contains(__FILE__, __LINE__, crawl->run->err, "1 with links left out", !excesses[_i].is_read_whole);
+}

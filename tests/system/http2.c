@@ -1,0 +1,38 @@
+/* HTTP/2, against nginx. */
+#include <unistd.h>
+
+#include "tests/support/crawl.h"
+
+static const char configuration[] =
+    "daemon off; master_process off; pid nginx.pid; error_log error.log; events {}\n"
+    "http { client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .;\n"
+    "  scgi_temp_path .; log_format short '$server_protocol $connection $uri'; access_log access.log short;\n"
+    "  server { listen 127.0.0.1:{port} ssl http2; ssl_certificate cert.pem; ssl_certificate_key key.pem;\n"
+    "    default_type text/html; gzip on; gzip_min_length 1;\n"
+    "    location = / { add_header Set-Cookie a=1; return 200 '<a href=1></a><a href=2></a><a href=go></a>'; "
+    "}\n"
+    "    location = /go { return 301 /3; }\n"
+    "    location / { return 200 '$uri $http_cookie'; } } }\n";
+
+TEST(a_site_is_crawled_over_one_connection)
+{
+    struct site *port = site_start((struct site_plan){.tls = true}); /* only to reserve one */
+    site_stop(port);
+    RUN(0, "openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
+        "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", "key.pem", "-out",
+        "cert.pem");
+    const char *path = scratch_write("nginx.conf", str_of(site_expand(port, configuration)));
+    struct run *nginx = run_start((struct run_plan){
+        .argv = ARGS("/usr/sbin/nginx", "-p", scratch_path("."), "-c", path, "-e", "error.log")});
+    WAIT_UNTIL(access(scratch_path("nginx.pid"), F_OK) == 0 || run_has_ended(nginx));
+    ck_assert_msg(!nginx->ended, "nginx has ended: %s", nginx->err.ptr);
+
+    struct crawl *crawl = CRAWL("--ca-certificate=cert.pem", site_url(port, "/"));
+    ASSERT_STR(crawl_cat(crawl, site_url(port, "/3")), "/3 a=1");
+    kill(nginx->pid, SIGTERM);
+    run_wait(nginx);
+    int requests = 0;
+    for (struct str log = scratch_read(scratch_path("access.log")); log.len; requests++)
+        ASSERT_CONTAINS(str_cut(&log, '\n'), "HTTP/2.0 1 /");
+    ck_assert_int_eq(requests, 6);
+}
