@@ -68,7 +68,7 @@ static void commit_pieces(struct writer *writer, const struct record *record, si
 static void compress(struct writer *writer, size_t index, const struct record *record)
 {
     struct page_row *row = &writer->drafts[index].row;
-    row->packing = coding_is_coded(record->head, record->body) ? PAGE_PLAIN : PAGE_ZSTD;
+    row->packing = coding_is_coded(record->head, record->body) ? PAGE_PLAIN : PAGE_DEFLATE;
     size_t first = writer->piece_count;
     uint32_t number = 0;
     for (struct str rest = record->body; rest.len; rest = str_skip(rest, PAGES_PIECE)) {
@@ -76,7 +76,7 @@ static void compress(struct writer *writer, size_t index, const struct record *r
             (writer->piece_count > first && writer->packed.len >= PENDING_BYTES))
             commit_pieces(writer, record, first);
         size_t offset = writer->packed.len;
-        if (row->packing == PAGE_ZSTD)
+        if (row->packing == PAGE_DEFLATE)
             pages_pack(writer->packer, str_head(rest, PAGES_PIECE), &writer->packed);
         else
             buf_add(&writer->packed, str_head(rest, PAGES_PIECE));

@@ -1,17 +1,24 @@
 #include "store/pages.h"
 
+#include <isa-l/igzip_lib.h>
+#include <libdeflate.h>
 #include <stdlib.h>
-#include <zstd.h>
 
+#include "base/log.h"
 #include "store/table.h"
 
 _Static_assert(sizeof(struct page_row) == 104, "the row is stored");
 
-enum { ZSTD_LEVEL = 1 };
+/* Packing is the largest cost of a page. ISA-L's deflate takes a third less time over it than zstd at level
+ * 1, for a tenth more bytes. libdeflate is the faster at unpacking. */
+struct deflater {
+    struct isal_zstream stream;
+    uint8_t memory[ISAL_DEF_LVL1_DEFAULT];
+};
 
 struct packer {
-    ZSTD_CCtx *packing;
-    ZSTD_DCtx *unpacking;
+    struct deflater *deflater;
+    struct libdeflate_decompressor *inflater;
     struct buf piece;
 };
 
@@ -64,22 +71,30 @@ struct packer *pages_packer_new(void)
 
 void pages_packer_free(struct packer *packer)
 {
-    ZSTD_freeCCtx(packer->packing);
-    ZSTD_freeDCtx(packer->unpacking);
+    free(packer->deflater);
+    libdeflate_free_decompressor(packer->inflater);
     buf_free(&packer->piece);
     free(packer);
 }
 
 void pages_pack(struct packer *packer, struct str piece, struct buf *out)
 {
-    if (!packer->packing)
-        packer->packing = mem_check(ZSTD_createCCtx());
-    size_t room = ZSTD_compressBound(piece.len);
-    size_t len =
-        ZSTD_compressCCtx(packer->packing, buf_reserve(out, room), room, piece.ptr, piece.len, ZSTD_LEVEL);
-    if (ZSTD_isError(len))
-        mem_check(NULL); /* with that much room, nothing else can fail */
-    out->len += len;
+    if (!packer->deflater)
+        packer->deflater = mem_zalloc(sizeof *packer->deflater);
+    struct isal_zstream *stream = &packer->deflater->stream;
+    isal_deflate_stateless_init(stream);
+    stream->level = 1;
+    stream->level_buf = packer->deflater->memory;
+    stream->level_buf_size = sizeof packer->deflater->memory;
+    stream->next_in = (uint8_t *)piece.ptr;
+    stream->avail_in = (uint32_t)piece.len;
+    stream->end_of_stream = true;
+    stream->avail_out =
+        (uint32_t)piece.len + KIB; /* what will not shrink is stored, at 5 bytes for each 64 KiB */
+    stream->next_out = (uint8_t *)buf_reserve(out, stream->avail_out);
+    if (isal_deflate_stateless(stream) != COMP_OK)
+        log_panic("a piece of %zu bytes did not fit its packed form", piece.len);
+    out->len += stream->total_out;
 }
 
 static struct key piece_key(uint64_t id, uint32_t piece)
@@ -102,12 +117,13 @@ void pages_remove_pieces(struct txn *txn, uint64_t id)
 
 static bool unpack(struct packer *packer, struct str *piece, size_t expected)
 {
-    if (!packer->unpacking)
-        packer->unpacking = mem_check(ZSTD_createDCtx());
+    if (!packer->inflater)
+        packer->inflater = mem_check(libdeflate_alloc_decompressor());
+    struct str packed = *piece;
     char *room = buf_reserve(&packer->piece, expected);
-    size_t len = ZSTD_decompressDCtx(packer->unpacking, room, expected, piece->ptr, piece->len);
-    *piece = (struct str){room, len};
-    return !ZSTD_isError(len);
+    *piece = (struct str){room, expected};
+    return libdeflate_deflate_decompress(packer->inflater, packed.ptr, packed.len, room, expected, NULL) ==
+           LIBDEFLATE_SUCCESS;
 }
 
 bool pages_read_body(struct txn *txn, struct packer *packer, const struct page *owner, struct sink out)
@@ -117,7 +133,8 @@ bool pages_read_body(struct txn *txn, struct packer *packer, const struct page *
         size_t expected = MIN(left, PAGES_PIECE);
         struct str piece;
         if (!table_get(txn, TABLE_BODIES, piece_key(owner->id, number), &piece) ||
-            (owner->row.packing == PAGE_ZSTD && !unpack(packer, &piece, expected)) || piece.len != expected)
+            (owner->row.packing == PAGE_DEFLATE && !unpack(packer, &piece, expected)) ||
+            piece.len != expected)
             return false;
         left -= expected;
         if (!sink_write(out, piece))

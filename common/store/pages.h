@@ -13,7 +13,7 @@ enum { PAGES_PIECE = 1 * MIB };
 
 enum page_truncation { PAGE_WHOLE, PAGE_CUT_LENGTH, PAGE_CUT_TIME, PAGE_CUT_DISCONNECT };
 
-enum page_packing { PAGE_PLAIN, PAGE_ZSTD };
+enum page_packing { PAGE_PLAIN, PAGE_DEFLATE };
 
 struct page_row {
     uint64_t url;      /* its URL's id */
