@@ -13,7 +13,7 @@
 
 static struct output output;
 
-/* It may run in a signal handler. */
+/* It may run in a signal handler, so it calls nothing that allocates or locks. */
 static void give_up(const char *cause)
 {
     progress_clear();
@@ -36,7 +36,7 @@ static void expect_damage(void)
 {
     static const int crashes[] = {SIGBUS, SIGSEGV, SIGABRT, SIGFPE};
     for (size_t i = 0; i < COUNT_OF(crashes); i++)
-        signal(crashes[i], on_crash);
+        sigaction(crashes[i], &(struct sigaction){.sa_handler = on_crash}, NULL);
     store_on_damage(give_up);
 }
 

@@ -85,7 +85,7 @@ struct change changes_of(struct txn *txn, const struct url_entry *entry)
 {
     const struct url_row *row = &entry->row;
     if (!row->page || row->way.role != ROLE_PAGE || !was_tried(txn, row))
-        return (struct change){CHANGE_NONE};
+        return (struct change){.kind = CHANGE_NONE};
     struct change change = {.status = row->state == URL_FETCHED ? row->status : 0};
     struct page old = {0};
     if (find_old(txn, row, &old)) {
