@@ -1,5 +1,6 @@
 #include "proc/crawl.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -64,6 +65,26 @@ static enum frontier_growth widen(void *context, struct txn *txn, const struct u
     return growth;
 }
 
+/* A tmpfs that was mounted for the crawl is sticky too, but it is empty, and none of the system's. */
+static bool is_shared(const char *directory, const struct stat *folder)
+{
+    static const char *const commons[] = {"/tmp", "/var/tmp", "/dev/shm", "/run/lock"};
+    if (!(folder->st_mode & S_ISVTX))
+        return false;
+    struct stat other;
+    for (size_t i = 0; i < COUNT_OF(commons); i++)
+        if (stat(commons[i], &other) == 0 && other.st_dev == folder->st_dev && other.st_ino == folder->st_ino)
+            return true;
+    DIR *entries = opendir(directory);
+    if (!entries)
+        return true;
+    bool is_used = false;
+    for (const struct dirent *entry; !is_used && (entry = readdir(entries));)
+        is_used = strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+    closedir(entries);
+    return is_used;
+}
+
 /* It will hold passwords and cookies, so nobody else may look into it. */
 static void make_directory(const char *directory)
 {
@@ -79,7 +100,7 @@ static void make_directory(const char *directory)
         log_fatal("cannot write in %s: %s; choose another place with --dir", directory, strerror(errno));
     if (!S_ISDIR(folder.st_mode))
         log_fatal("%s is not a directory; choose another place with --dir", directory);
-    if (folder.st_mode & S_ISVTX)
+    if (is_shared(directory, &folder))
         log_fatal("%s is shared with other users; name a directory inside it with --dir", directory);
     if ((folder.st_mode & 077) && chmod(directory, 0700) < 0)
         log_fatal("cannot make %s private: %s; choose a directory of your own with --dir", directory,

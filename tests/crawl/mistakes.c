@@ -54,6 +54,16 @@ TEST(directory_that_cannot_be_made_is_named)
     assert_one_line(crawl->run, "file/crawl");
 }
 
+TEST_ROWS(sticky_directory_is_made_private_only_if_nobody_uses_it, 2)
+{
+    struct crawl *crawl = crawl_new();
+    RUN(0, "mkdir", "-m", "1777", crawl->dir);
+    if (_i)
+        RUN(0, "touch", scratch_printf("%s/somebody's", crawl->dir));
+    COMMAND(crawl, _i ? EXIT_TROUBLE : EXIT_DONE, "init");
+    ASSERT_STR(RUN(0, "stat", "-c", "%a", crawl->dir)->out, _i ? "1777\n" : "700\n");
+}
+
 TEST(unknown_url_is_named)
 {
     struct site *site = SITE({"/", .body = ""});
