@@ -9,6 +9,10 @@ $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(call objects,tests/bench/suppor
 	$(call say,LD)
 	$(Q)$(LINK) -o $@ $^ $(LIBS) $(TEST_LIBS)
 
+# This one is written as a crawl test.
+$(BUILD)/bench/pools: $(BUILD)/libsupport.a
+$(BUILD)/bench/pools: private TEST_LIBS += $(LIBRARY) $(LIBS)
+
 .PHONY: bench
 bench:
 	$(call need,build test bench)

@@ -39,9 +39,9 @@ TEST_ROWS(sync_comes_before_each_return_of_a_slot, COUNT_OF(consumers))
     COMMAND(crawl, EXIT_DONE, "init", "--slots=4", site_url(site, "/"));
     struct run *spider = running_daemon(crawl, "spiderd", NULL);
     struct run *other = running_daemon(crawl, consumers[!_i], NULL);
-    RUN(0, "strace", "-y", "-s64", "-o", scratch_path("calls"), "-E", "RINGCRAWL_TRACE=/dev/null", "-e",
-        "trace=/^(open|openat|p?writev?(64|2)?|f(data)?sync)$", run_program(consumers[_i]), "--dir",
-        crawl->dir);
+    RUN(0, "strace", "-y", "-s64", "-o", scratch_path("calls"), "-E", "RINGCRAWL_TRACE=/dev/null", "-E",
+        "ASAN_OPTIONS=detect_leaks=0", "-e", "trace=/^(open|openat|p?writev?(64|2)?|f(data)?sync)$",
+        run_program(consumers[_i]), "--dir", crawl->dir);
     run_expect(spider, EXIT_DONE);
     run_expect(other, EXIT_DONE);
     crawl_assert_whole(crawl, site, 0);
