@@ -1,5 +1,4 @@
-/* make install, uninstall, dist and deb, and what they install. They reuse the build that this test is from.
- */
+/* make install, uninstall, dist and deb. They reuse the build that this test is from. */
 #include <stdlib.h>
 
 #include "tests/support/crawl.h"
