@@ -57,7 +57,7 @@ void transfer_begin(struct transfers *pool, struct job *job, const struct route 
 bool transfer_could_go_by_hand(const struct transfer *transfer);
 
 /* For http_new(). */
-void transfer_done(void *transfer, CURLcode code);
+void transfer_done(void *context, CURLcode code);
 
 size_t transfer_count(const struct transfers *pool);
 
