@@ -24,7 +24,8 @@ struct visit {
 struct exchange;
 
 /* The first route that matches answers. If none does, a generated page or a 404 does. */
-struct route { /* NOLINT(clang-analyzer-optin.performance.Padding): ordered for the reader */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): ordered for the reader */
+struct route {
     const char *path; /* the whole request target, or its start and a star */
     int host;         /* 0 for all */
     int times;        /* matches so many requests, then leaves them to later routes; 0 for all */
