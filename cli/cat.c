@@ -25,6 +25,8 @@ struct cat {
 
 static _Noreturn void refuse_unfetched(const struct url_entry *entry)
 {
+    if (entry->row.state == URL_ELSEWHERE)
+        log_fatal("%.*s belongs to another node; `ringcrawl why` says which", STR_ARG(entry->url.text));
     if (!entry->row.reason)
         log_fatal("%.*s is %s and has no page yet; `ringcrawl crawl` fetches it", STR_ARG(entry->url.text),
                   urls_state_name(entry->row.state));

@@ -1,6 +1,7 @@
 #include "cli/change.h"
 
 #include "base/log.h"
+#include "cluster/member.h"
 #include "conf/cookie_file.h"
 #include "conf/seeds.h"
 #include "proc/modules.h"
@@ -78,7 +79,8 @@ static bool store_options(struct crawl *crawl, struct txn *txn, const struct set
     settings_merge(&merged, &old);
     settings_merge(&merged, newer);
     struct conf *trial = conf_new(&merged, error);
-    bool valid = trial && (!names_modules(newer) || modules_try(crawl->directory, trial->global, error));
+    bool valid = trial && (!names_modules(newer) || modules_try(crawl->directory, trial->global, error)) &&
+                 member_follow_options(txn, crawl->conf->global, trial->global, error);
     if (valid) {
         unsigned reasons = 0;
         for (int id = 0; id < OPTION_COUNT; id++)

@@ -102,7 +102,8 @@ static enum exit_code run(struct args *args)
 
     store_read(crawl.store, &txn);
     for (struct url_entry entry = {0}; urls_next(&txn, &entry); output_breathe(&output, &txn)) {
-        if ((all || entry.row.state == URL_FETCHED) && filter_passes_entry(&filter, &txn, &entry)) {
+        bool is_listed = all ? entry.row.state != URL_ELSEWHERE : entry.row.state == URL_FETCHED;
+        if (is_listed && filter_passes_entry(&filter, &txn, &entry)) {
             add(&output.pending, &txn, &entry);
             buf_add_char(&output.pending, '\n');
         }

@@ -8,6 +8,9 @@
 
 #define RATE_WINDOW (10 * SECOND)
 
+static const enum node_state node_states[CRAWL_STATES] = {NODE_RUNNING, NODE_PAUSED, NODE_RUNNING,
+                                                          NODE_STOPPED, NODE_FINISHED};
+
 static struct snapshot *look_at_ring(const char *directory)
 {
     struct ring *ring = segment_visit(directory, SEGMENT_LOOK);
@@ -61,6 +64,7 @@ void overview_take(struct overview *overview, struct crawl *crawl)
     overview->tally = txn.tally;
     overview->state = state_of(overview->snapshot, &txn.tally);
     measure_rates(overview, &txn);
+    overview->nodes = nodes_read(crawl, &txn, node_states[overview->state]);
     store_end(&txn);
     overview->waiting =
         waiting_explain(overview->snapshot, crawl->conf->global->keep_running && !overview->tally.due);
@@ -69,6 +73,7 @@ void overview_take(struct overview *overview, struct crawl *crawl)
 void overview_free(struct overview *overview)
 {
     free(overview->snapshot);
+    free(overview->nodes.reports);
 }
 
 uint64_t overview_count(const struct overview *overview, enum url_state state)
@@ -120,5 +125,6 @@ void overview_json(struct buf *out, const struct overview *overview)
     json_add_text_or_null(out, "advice", str_of(overview->waiting.advice));
     json_add_int(out, "in_flight", (int64_t)overview->snapshot->counters[COUNTER_transfers]);
     json_add_int(out, "active", overview->snapshot->active);
+    nodes_json(out, &overview->nodes);
     view_workers_json(out, overview->snapshot);
 }

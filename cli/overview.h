@@ -2,6 +2,7 @@
  * It reads a few rows and the ring, so its cost does not grow with the crawl. */
 #pragma once
 
+#include "cli/nodes.h"
 #include "proc/crawl.h"
 #include "shm/waiting.h"
 
@@ -14,6 +15,7 @@ struct overview {
     double pages_per_second, bytes_per_second; /* lately; or over the whole pass, if nothing is running */
     struct snapshot *snapshot;                 /* if nothing is running, one with no slots and no workers */
     struct waiting waiting;
+    struct nodes nodes;
 };
 
 /* Refreshes the crawl's options too. Release with overview_free(). */

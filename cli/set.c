@@ -1,6 +1,7 @@
 /* set, block and add - change the options or the seeds of a crawl, running or stopped. */
 #include "cli/change.h"
 #include "cli/command.h"
+#include "cli/nodes.h"
 #include "cli/steer.h"
 #include "proc/claim.h"
 #include "store/review.h"
@@ -54,6 +55,8 @@ static enum exit_code run_add(struct args *args)
         log_usage("add needs a URL or --seeds FILE; see `ringcrawl add --help`");
     change_check(args);
     crawl_open(&crawl, args->dir, STORE_WRITE);
+    if (args_has(args, "all-nodes"))
+        nodes_expect_cluster(&crawl);
     if (claim_holder(&crawl, POST_SPIDER) || claim_holder(&crawl, POST_SUPERVISOR))
         refuse_what_needs_a_start(&args->settings);
     store_write(crawl.store, &txn);
@@ -62,6 +65,9 @@ static enum exit_code run_add(struct args *args)
     store_end(&txn);
     log_event("added seeds");
     steer_notify(&crawl);
+    struct error error;
+    if (args_has(args, "all-nodes") && !nodes_send_outbox(&crawl, &error))
+        log_fatal("%s; this node keeps the seeds, and will pass them on", error.text);
     crawl_close(&crawl);
     return EXIT_DONE;
 }
@@ -89,6 +95,8 @@ const struct command command_add = {
              "Headers and credentials go only to the seeds that they are given with.\n",
     .examples = "  ringcrawl add https://example.com/blog/\n"
                 "  ringcrawl add --seeds more.txt\n",
+    .flags = (const struct flag[]){NODES_FLAG("return once NATS has the seeds, even if this node is stopped"),
+                                   {0}},
     .crawl_options = true,
     .run = run_add,
 };

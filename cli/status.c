@@ -99,6 +99,9 @@ static bool draw_text(struct screen *screen, void *crawl)
     overview_take(&overview, crawl);
     draw_state(screen, &overview);
     draw_counts(screen, &overview);
+    if (*overview.snapshot->cluster_wait && !strstr(overview.waiting.on, overview.snapshot->cluster_wait))
+        prose_line(screen, "cluster", INK_PLAIN, overview.snapshot->cluster_wait);
+    nodes_draw(screen, &overview.nodes);
     if (overview_is_live(&overview))
         draw_run(screen, overview.snapshot);
     overview_free(&overview);

@@ -125,6 +125,12 @@ bool steer_stop(struct crawl *crawl, bool wait, struct error *error)
     return true;
 }
 
+void steer_await_end(struct crawl *crawl)
+{
+    while (has_leader(crawl))
+        clock_sleep(GLANCE);
+}
+
 static bool shrink_pool(struct crawl *crawl, enum ring_type type, struct error *error)
 {
     struct settings settings = {0};

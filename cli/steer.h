@@ -15,5 +15,8 @@ void steer_notify(struct crawl *crawl);
 bool steer_pause(struct crawl *crawl, bool pause, bool wait, struct error *error);
 bool steer_stop(struct crawl *crawl, bool wait, struct error *error);
 
+/* For a crawl that has been told to stop in another way. */
+void steer_await_end(struct crawl *crawl);
+
 /* Without `replace`, its pool shrinks by one. */
 bool steer_kill(struct crawl *crawl, uint32_t serial, bool replace, struct error *error);

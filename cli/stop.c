@@ -1,5 +1,6 @@
 /* pause, resume, stop and kill - steer a running crawl. */
 #include "cli/command.h"
+#include "cli/nodes.h"
 #include "cli/steer.h"
 
 enum order { PAUSE, RESUME, STOP, KILL };
@@ -18,19 +19,32 @@ static enum exit_code give(const struct args *args, enum order order, uint32_t s
     return obeyed || order == STOP ? EXIT_DONE : EXIT_TROUBLE; /* a crawl that is not running has stopped */
 }
 
+static enum exit_code give_to_all(const struct args *args, enum order_kind order)
+{
+    struct crawl crawl;
+    struct error error;
+    crawl_open(&crawl, args->dir, STORE_WRITE);
+    if (!nodes_order(&crawl, order, &error))
+        log_fatal("%s", error.text);
+    if (order == ORDER_STOP)
+        steer_await_end(&crawl);
+    crawl_close(&crawl);
+    return EXIT_DONE;
+}
+
 static enum exit_code run_pause(struct args *args)
 {
-    return give(args, PAUSE, 0);
+    return args_has(args, "all-nodes") ? give_to_all(args, ORDER_PAUSE) : give(args, PAUSE, 0);
 }
 
 static enum exit_code run_resume(struct args *args)
 {
-    return give(args, RESUME, 0);
+    return args_has(args, "all-nodes") ? give_to_all(args, ORDER_RESUME) : give(args, RESUME, 0);
 }
 
 static enum exit_code run_stop(struct args *args)
 {
-    return give(args, STOP, 0);
+    return args_has(args, "all-nodes") ? give_to_all(args, ORDER_STOP) : give(args, STOP, 0);
 }
 
 static enum exit_code run_kill(struct args *args)
@@ -48,6 +62,7 @@ const struct command command_pause = {
     .about = "It returns once those in flight have ended. They have 10 s; what is dropped\n"
              "then stays queued.\n",
     .examples = "  ringcrawl pause\n",
+    .flags = (const struct flag[]){NODES_FLAG("pause every node of the cluster"), {0}},
     .run = run_pause,
 };
 
@@ -57,6 +72,7 @@ const struct command command_resume = {
     .summary = "go on after a pause",
     .about = "A crawl that has stopped is resumed by `ringcrawl crawl`.\n",
     .examples = "  ringcrawl resume\n",
+    .flags = (const struct flag[]){NODES_FLAG("resume every node of the cluster"), {0}},
     .run = run_resume,
 };
 
@@ -67,6 +83,7 @@ const struct command command_stop = {
     .about = "It returns once the daemons have exited. Transfers in flight have 10 s; a second\n"
              "stop drops them at once. What is dropped stays queued.\n",
     .examples = "  ringcrawl stop\n",
+    .flags = (const struct flag[]){NODES_FLAG("stop every node of the cluster"), {0}},
     .run = run_stop,
 };
 

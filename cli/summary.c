@@ -3,8 +3,10 @@
 #include <stdio.h>
 
 #include "base/human.h"
+#include "cli/nodes.h"
 #include "store/notes.h"
 #include "store/queue.h"
+#include "store/share.h"
 
 static const char *const limit_names[] = {
     [LIMIT_PAGES] = "max-pages", [LIMIT_BYTES] = "max-bytes", [LIMIT_DURATION] = "max-duration"};
@@ -26,14 +28,20 @@ static bool all_seeds_failed(struct txn *txn, struct url_entry *first, uint64_t 
     for (struct url_entry seed = {0}; urls_next_seed(txn, &seed);) {
         if (seed.row.state == URL_FETCHED || seed.row.state == URL_QUEUED)
             return false;
-        if (!(*count)++)
+        if (!(*count)++ || first->row.state == URL_ELSEWHERE)
             *first = seed;
     }
-    return *count > 0;
+    return *count > 0 && !nodes_have_good_seed(txn);
 }
 
 static void explain_seed(struct txn *txn, const struct url_entry *seed, uint64_t count)
 {
+    if (seed->row.state == URL_ELSEWHERE) {
+        log_warn("no seed could be fetched, such as %.*s; node %u tried that one, and says why",
+                 STR_ARG(str_head(seed->url.text, 300)),
+                 share_owner(url_hostname(&seed->url), txn->tally.share.nodes));
+        return;
+    }
     struct note note;
     enum reason reason = seed->row.reason;
     struct str detail =
@@ -103,7 +111,9 @@ enum exit_code summary_print(struct crawl *crawl, const struct tally *before, in
     uint64_t seeds;
     store_read(crawl->store, &txn);
     const struct tally *tally = &txn.tally;
-    bool has_work = !tally->finished && queue_length(&txn) > 0;
+    bool has_cluster_work = share_is_on(tally) && !crawl->conf->global->keep_running;
+    bool has_work =
+        !tally->finished && (queue_length(&txn) > 0 || parcel_count(&txn) > 0 || has_cluster_work);
     bool is_barren = tally->finished && all_seeds_failed(&txn, &seed, &seeds);
     if (is_barren)
         explain_seed(&txn, &seed, seeds);

@@ -12,6 +12,7 @@
 #include "spiderd/outcome.h"
 #include "spiderd/proxy.h"
 #include "spiderd/rulebook.h"
+#include "spiderd/scout.h"
 #include "spiderd/transfer.h"
 #include "store/queue.h"
 #include "web/site.h"
@@ -90,6 +91,9 @@ static enum progress choose_address(struct attempt *attempt, const struct addres
             return GO_ON;
         }
     }
+    struct list *until_scouted = scout_waiters(attempt->spider->scout);
+    if (until_scouted)
+        return wait_for(attempt, HOST_RESOLVING, until_scouted, 0);
     struct error why;
     char text[ADDRESS_TEXT_SIZE];
     guard.deny_count = 0;

@@ -3,6 +3,7 @@
 #include "proc/modules.h"
 #include "spiderd/budget.h"
 #include "spiderd/intake.h"
+#include "spiderd/node.h"
 #include "spiderd/outbox.h"
 #include "spiderd/transfer.h"
 #include "store/queue.h"
@@ -96,8 +97,8 @@ static bool try_to_finish(struct spider *spider, enum crawl_limit limit)
     txn.tally.elapsed = MAX(txn.tally.elapsed, budget_elapsed(spider->budget));
     review_run(&txn, &spider->crawl->rules);
     bool settings_hold = txn.tally.generation == spider->generation;
-    bool finished =
-        settings_hold && (limit || !spider_options(spider)->keep_running) && frontier_finish(&txn, limit);
+    bool finished = settings_hold && (limit || !spider_options(spider)->keep_running) &&
+                    node_may_finish(spider->node, &txn.tally) && frontier_finish(&txn, limit);
     store_end(&txn);
     intake_expect_news(spider->intake);
     spider->again = true;
@@ -113,6 +114,9 @@ static void finish_if_done(struct spider *spider)
     budget_settle(spider->budget, &txn->tally);
     enum crawl_limit limit = budget_limit_reached(spider->budget);
     bool is_empty = queue_length(txn) == 0;
+    node_set_spent(spider->node, limit != LIMIT_NONE);
+    if (!node_may_finish(spider->node, &txn->tally) && !txn->tally.review_from)
+        return;
     if (limit || (is_empty && (txn->tally.review_from || !spider_options(spider)->keep_running)))
         try_to_finish(spider, limit);
 }
@@ -177,6 +181,8 @@ void course_steer(struct course *course)
     bool grace_is_over = halt(course, now);
     bool ring_is_empty = ring_is_idle(ring);
     bool is_quiet = ring_is_empty && !transfer_count(spider->transfers) && !outbox_count(spider->outbox);
+    if (!is_quiet)
+        node_set_spent(spider->node, false);
     budget_count_time(spider->budget, !control_pause_asked(ring));
 
     if (control_stops_asked(ring)) {

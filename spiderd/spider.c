@@ -7,8 +7,10 @@
 #include "spiderd/gate.h"
 #include "spiderd/http.h"
 #include "spiderd/intake.h"
+#include "spiderd/node.h"
 #include "spiderd/outbox.h"
 #include "spiderd/rulebook.h"
+#include "spiderd/scout.h"
 #include "spiderd/transfer.h"
 
 struct txn *spider_txn(struct spider *spider)
@@ -79,6 +81,7 @@ static void pass(struct spider *spider, struct course *course)
     outbox_publish(spider->outbox);
     if (course_may_fetch(course)) {
         intake_run(spider->intake);
+        scout_run(spider->scout);
         chain_run(spider);
         http_start_added(spider->http);
         spider->again |= outbox_publish(spider->outbox);
@@ -106,6 +109,8 @@ void spider_run(struct daemon *daemon)
     spider.http = http_new(&spider, transfer_done);
     spider.transfers = transfers_new(&spider);
     spider.outbox = outbox_new(&spider);
+    spider.scout = scout_new(&spider);
+    spider.node = node_start(&spider);
     course = course_new(&spider);
     follow_settings(&spider);
     wake = mem_check(
@@ -120,4 +125,5 @@ void spider_run(struct daemon *daemon)
     transfer_drop_all(spider.transfers);
     outbox_drop_all(spider.outbox);
     spider_end_txn(&spider);
+    node_stop(spider.node);
 }

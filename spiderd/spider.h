@@ -32,6 +32,8 @@ struct spider {
     struct http *http;
     struct transfers *transfers;
     struct outbox *outbox;
+    struct node *node; /* these two only in a cluster */
+    struct scout *scout;
 
     uint32_t pass;
     uint32_t opened;         /* the address ranges that seeds have opened */

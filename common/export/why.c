@@ -7,6 +7,7 @@
 #include "store/body.h"
 #include "store/hosts.h"
 #include "store/notes.h"
+#include "store/share.h"
 #include "web/headers.h"
 #include "web/robots.h"
 
@@ -137,6 +138,18 @@ static void find_way(struct why *why, struct txn *txn, struct url_entry entry)
     set_free(&met);
 }
 
+static void name_owner(struct why *why, const struct tally *tally, const struct url *url)
+{
+    struct buf text = {0};
+    if (share_has_joined(tally))
+        buf_printf(&text, "its site belongs to node %u; ask there",
+                   share_owner(url_hostname(url), tally->share.nodes));
+    else
+        buf_add(&text, STR("this node has not joined its cluster yet"));
+    why->cause = arena_copy(&why->arena, buf_str(&text));
+    buf_free(&text);
+}
+
 void why_explain(struct why *why, const struct scope *scope, struct txn *txn, const struct url_entry *entry)
 {
     *why = (struct why){.row = entry->row};
@@ -144,6 +157,8 @@ void why_explain(struct why *why, const struct scope *scope, struct txn *txn, co
     why->rule = arena_copy(&why->arena, str_of(scope->rule));
     why->pattern = arena_copy(&why->arena, str_of(scope->pattern));
     find_robots_line(why, conf_for_host(scope->conf, url_hostname(&entry->url)), txn, &entry->url);
+    if (entry->row.state == URL_ELSEWHERE)
+        name_owner(why, &txn->tally, &entry->url);
     find_limits(why, txn);
     find_attempts(why, txn, entry->id);
     find_way(why, txn, *entry);

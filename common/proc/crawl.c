@@ -31,7 +31,8 @@ bool crawl_refresh(struct crawl *crawl, struct txn *txn)
     settings_free(&settings);
     crawl->scope.conf = crawl->conf;
     crawl->generation = txn->tally.generation;
-    modules_follow(crawl->conf->global);
+    if (!crawl->is_view) /* modules belong to the main thread */
+        modules_follow(crawl->conf->global);
     return true;
 }
 
@@ -107,9 +108,27 @@ static void make_directory(const char *directory)
                   strerror(errno));
 }
 
-void crawl_open(struct crawl *crawl, const char *directory, enum store_mode mode)
+static void prepare(struct crawl *crawl, const char *directory)
 {
     *crawl = (struct crawl){directory, .rules = {judge, widen, crawl}, .scope = {.has_name = has_name}};
+}
+
+void crawl_open_view(struct crawl *view, const struct crawl *crawl)
+{
+    prepare(view, crawl->directory);
+    view->store = crawl->store;
+    view->is_view = true;
+}
+
+void crawl_close_view(struct crawl *view)
+{
+    scope_free(&view->scope);
+    conf_free(view->conf);
+}
+
+void crawl_open(struct crawl *crawl, const char *directory, enum store_mode mode)
+{
+    prepare(crawl, directory);
     if (mode == STORE_CREATE)
         make_directory(directory);
     struct error error;
@@ -129,8 +148,7 @@ void crawl_open(struct crawl *crawl, const char *directory, enum store_mode mode
 
 void crawl_close(struct crawl *crawl)
 {
-    scope_free(&crawl->scope);
-    conf_free(crawl->conf);
+    crawl_close_view(crawl);
     store_close(crawl->store);
 }
 

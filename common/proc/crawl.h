@@ -13,12 +13,17 @@ struct crawl {
     uint32_t generation;         /* of `conf` */
     struct frontier_rules rules; /* they refresh the crawl themselves */
     struct scope scope;
+    bool is_view;
 };
 
 /* Trouble is fatal. STORE_CREATE makes the directory too. The struct must not move afterwards.
  * Unless it is only to be read, events go to the crawl's log from here on. */
 void crawl_open(struct crawl *crawl, const char *directory, enum store_mode mode);
 void crawl_close(struct crawl *crawl);
+
+/* For another thread: the same store, with options and rules of its own. `crawl` must outlast it. */
+void crawl_open_view(struct crawl *view, const struct crawl *crawl);
+void crawl_close_view(struct crawl *view);
 
 /* Follows any change of the settings, and returns whether there was one. That frees the old `conf`. */
 bool crawl_refresh(struct crawl *crawl, struct txn *txn);

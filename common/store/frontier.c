@@ -2,6 +2,7 @@
 
 #include "store/hosts.h"
 #include "store/queue.h"
+#include "store/share.h"
 
 /* A gate may set its cookie in a few steps. */
 enum { MOST_COMEBACKS = 3 };
@@ -41,6 +42,17 @@ static void skip(struct url_row *row, enum reason reason)
     row->flags |= URL_OUT_OF_RULES;
 }
 
+/* A pass of 0 marks a seed whose owner is not known yet. */
+static void hand_over(struct txn *txn, struct url_entry *entry)
+{
+    struct url_row *row = &entry->row;
+    row->state = URL_ELSEWHERE;
+    row->reason = REASON_NONE;
+    row->flags &= (uint16_t)~URL_OUT_OF_RULES;
+    row->pass = share_has_joined(&txn->tally) ? txn->tally.pass : 0;
+    share_post_link(txn, &entry->url, &row->way);
+}
+
 static void save(struct txn *txn, struct url_entry *entry, const struct verdict *verdict)
 {
     (entry->id ? urls_save : urls_add)(txn, entry);
@@ -57,6 +69,8 @@ static void admit(struct txn *txn, struct url_entry *entry, const struct way *wa
     entry->row.reach = (uint8_t)verdict->reach;
     if (verdict->reason)
         skip(&entry->row, verdict->reason);
+    else if (!way->handed_over && share_is_foreign(txn, &entry->url))
+        hand_over(txn, entry);
     else
         urls_want_fetch(txn, &entry->row);
     save(txn, entry, verdict);
@@ -84,6 +98,8 @@ static void improve(struct txn *txn, struct url_entry *entry, const struct way *
     if (memcmp(&old, row, sizeof old) == 0)
         return;
     row->way_version++;
+    if (row->state == URL_ELSEWHERE)
+        share_post_link(txn, &entry->url, way);
     save(txn, entry, verdict);
 }
 
@@ -133,14 +149,29 @@ static void come_back(struct txn *txn, struct url_entry *entry, const struct url
     urls_respell(txn, entry, url);
 }
 
+static bool is_admitted(const struct url_row *row, const struct way *way)
+{
+    return !(row->flags & URL_OUT_OF_RULES) && !(row->state == URL_ELSEWHERE && way->handed_over);
+}
+
+bool frontier_is_news(struct txn *txn, const struct url *url, const struct way *way)
+{
+    struct url_entry entry;
+    return way->step == WAY_REDIRECT || !urls_find(txn, url, &entry) || !is_admitted(&entry.row, way) ||
+           could_improve(&entry.row, way);
+}
+
 static void add(struct txn *txn, const struct frontier_rules *rules, const struct url *url,
                 const struct way *way, struct url_entry *entry)
 {
     *entry = (struct url_entry){.url = *url};
     bool known = urls_find(txn, url, entry);
-    bool admitted = known && !(entry->row.flags & URL_OUT_OF_RULES);
+    bool admitted = known && is_admitted(&entry->row, way);
     if (admitted && may_answer_otherwise(txn, url, way, entry)) {
-        come_back(txn, entry, url);
+        if (entry->row.state == URL_ELSEWHERE)
+            share_post_link(txn, url, way);
+        else
+            come_back(txn, entry, url);
         return;
     }
     if (admitted && !could_improve(&entry->row, way))
@@ -158,11 +189,16 @@ void frontier_judge_again(struct txn *txn, const struct frontier_rules *rules, u
     urls_need(txn, id, &entry);
     struct url_row *row = &entry.row;
     bool refused = row->flags & URL_OUT_OF_RULES;
-    if (!refused && row->reach == REACH_ALL)
+    bool is_unplaced = row->state == URL_ELSEWHERE && !row->pass && share_has_joined(&txn->tally);
+    if (!refused && !is_unplaced && row->reach == REACH_ALL)
         return;
     struct verdict verdict = rules->judge(rules->context, txn, &entry.url, &row->way);
     struct way way = row->way;
-    if (refused && verdict.reason != row->reason)
+    if (is_unplaced) {
+        share_post_seed(txn, &entry.url);
+        urls_need(txn, id, &entry);
+    }
+    if (is_unplaced || (refused && verdict.reason != row->reason))
         admit(txn, &entry, &way, &verdict);
     else if (!refused && !verdict.reason)
         improve(txn, &entry, &way, &verdict);
@@ -173,15 +209,21 @@ static void judge_neighbour(void *rules, struct txn *txn, uint64_t id)
     frontier_judge_again(txn, rules, id);
 }
 
+bool frontier_widen(struct txn *txn, const struct frontier_rules *rules, const struct url *url)
+{
+    enum frontier_growth growth = rules->widen(rules->context, txn, url);
+    if (growth != GREW_NOT)
+        urls_each_near(txn, url_hostname(url), growth == GREW_ON_DOMAIN, judge_neighbour, (void *)rules);
+    return growth != GREW_NOT;
+}
+
 void frontier_add(struct txn *txn, const struct frontier_rules *rules, const struct url *url,
                   const struct way *way)
 {
-    bool widens = (way->flags & WAY_FROM_SEED) && way->hops <= WAY_MAX_HOPS;
-    enum frontier_growth growth = widens ? rules->widen(rules->context, txn, url) : GREW_NOT;
+    if ((way->flags & WAY_FROM_SEED) && way->hops <= WAY_MAX_HOPS && frontier_widen(txn, rules, url))
+        share_post_scope(txn, url);
     struct url_entry entry;
     add(txn, rules, url, way, &entry);
-    if (growth != GREW_NOT)
-        urls_each_near(txn, url_hostname(url), growth == GREW_ON_DOMAIN, judge_neighbour, (void *)rules);
 }
 
 bool frontier_add_seed(struct txn *txn, const struct frontier_rules *rules, const struct url *url)
@@ -199,6 +241,7 @@ bool frontier_add_seed(struct txn *txn, const struct frontier_rules *rules, cons
     hosts_need(txn, hosts_add(txn, url_origin(url)), &host);
     host.row.flags |= HOST_SEED;
     hosts_save(txn, &host);
+    share_post_seed(txn, url);
     return true;
 }
 

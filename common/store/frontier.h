@@ -22,6 +22,12 @@ struct frontier_rules {
 void frontier_add(struct txn *txn, const struct frontier_rules *rules, const struct url *url,
                   const struct way *way);
 
+/* Whether frontier_add() might change anything. */
+bool frontier_is_news(struct txn *txn, const struct url *url, const struct way *way);
+
+/* Makes a URL's surroundings part of the scope, revives what was skipped there, and says if that was new. */
+bool frontier_widen(struct txn *txn, const struct frontier_rules *rules, const struct url *url);
+
 /* Returns whether the seed or its scope is new. If so, ask for a review: see review.h. */
 bool frontier_add_seed(struct txn *txn, const struct frontier_rules *rules, const struct url *url);
 

@@ -28,7 +28,7 @@ static void review_url(struct txn *txn, const struct frontier_rules *rules, stru
     bool obey_robots =
         robots_changed && rules->judge(rules->context, txn, &entry->url, &row->way).obey_robots;
     struct url_row old = *row;
-    if (!(row->flags & URL_OUT_OF_RULES) && row->due != DUE_FETCH &&
+    if (!(row->flags & URL_OUT_OF_RULES) && row->state != URL_ELSEWHERE && row->due != DUE_FETCH &&
         (row->pass != txn->tally.pass || (reasons & REASON_BIT(row->reason))))
         urls_want_fetch(txn, row);
     if (robots_changed && (row->flags & URL_NOFOLLOW))
@@ -37,7 +37,7 @@ static void review_url(struct txn *txn, const struct frontier_rules *rules, stru
         urls_save(txn, entry);
     if (obey_robots && row->due == DUE_FETCH)
         frontier_add_robots(txn, entry);
-    if ((row->flags & URL_OUT_OF_RULES) || row->reach != REACH_ALL)
+    if ((row->flags & URL_OUT_OF_RULES) || row->reach != REACH_ALL || !row->pass)
         frontier_judge_again(txn, rules, entry->id);
 }
 

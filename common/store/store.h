@@ -15,9 +15,24 @@ enum { STORE_FORMAT = 1 };
 
 enum store_mode { STORE_READ, STORE_WRITE, STORE_CREATE };
 
-enum url_state { URL_QUEUED, URL_FETCHED, URL_FAILED, URL_SKIPPED, URL_STATE_COUNT };
+enum url_state {
+    URL_QUEUED,
+    URL_FETCHED,
+    URL_FAILED,
+    URL_SKIPPED,
+    URL_STATE_COUNT,                 /* of those that are listed and counted */
+    URL_ELSEWHERE = URL_STATE_COUNT, /* another node's: see share.h */
+};
 
 enum crawl_limit { LIMIT_NONE, LIMIT_PAGES, LIMIT_BYTES, LIMIT_DURATION };
+
+/* A node's place in its cluster. All zeros for a crawl on one machine. */
+struct tally_share {
+    uint64_t directory, crawl; /* random ids */
+    uint32_t node, nodes;      /* 0 until it has joined */
+    uint64_t last_parcel;
+    uint64_t received; /* its place in the cluster's log */
+};
 
 /* The totals of a crawl. They change in the transaction that they count, so they are always exact. */
 struct tally {
@@ -42,7 +57,8 @@ struct tally {
     uint32_t finished;
     uint32_t limit;    /* the enum crawl_limit that finished it */
     uint64_t abridged; /* URLs with links that the parser's limits left out */
-    uint64_t spare[6];
+    struct tally_share share;
+    uint64_t spare[1];
 };
 
 struct store;

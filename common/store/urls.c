@@ -40,7 +40,7 @@ struct key urls_index_key(struct txn *txn, const struct url *url)
 static void read_entry(struct txn *txn, struct str value, struct url_entry *entry)
 {
     struct str text = table_row(txn, value, &entry->row, sizeof entry->row);
-    if (!url_split(text, &entry->url) || entry->row.state >= URL_STATE_COUNT ||
+    if (!url_split(text, &entry->url) || entry->row.state > URL_ELSEWHERE ||
         entry->row.reason >= REASON_COUNT)
         table_damaged(txn, "a URL's row makes no sense");
 }
@@ -187,6 +187,6 @@ void urls_respell(struct txn *txn, struct url_entry *entry, const struct url *ur
 
 const char *urls_state_name(enum url_state state)
 {
-    static const char *const names[URL_STATE_COUNT] = {"queued", "fetched", "failed", "skipped"};
+    static const char *const names[] = {"queued", "fetched", "failed", "skipped", "elsewhere"};
     return names[state];
 }

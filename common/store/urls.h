@@ -78,7 +78,7 @@ void urls_respell(struct txn *txn, struct url_entry *entry, const struct url *ur
 /* Makes the row ask for a fetch, with all its retries. A page that it has stays readable. */
 void urls_want_fetch(const struct txn *txn, struct url_row *row);
 
-/* "queued", "fetched", "failed" or "skipped". */
+/* "queued", "fetched", "failed", "skipped" or "elsewhere". */
 const char *urls_state_name(enum url_state state);
 
 /* For verify.c: a URL's key in the index, the queue of a row that is due, and its part in a tally. `sign` is

@@ -56,7 +56,7 @@ bool verify_get_url(struct audit *audit, uint64_t id, struct url_entry *entry)
     entry->id = id;
     return table_get(&audit->txn, TABLE_URLS, key_of_id(id), &value) && value.len >= sizeof *row &&
            url_split(table_row(&audit->txn, value, row, sizeof *row), &entry->url) &&
-           row->state < URL_STATE_COUNT && row->reason < REASON_COUNT && row->due <= DUE_REREAD;
+           row->state <= URL_ELSEWHERE && row->reason < REASON_COUNT && row->due <= DUE_REREAD;
 }
 
 static bool get_page(struct audit *audit, uint64_t id, struct page *page)

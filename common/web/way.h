@@ -22,14 +22,15 @@ enum way_flag {
 };
 
 struct way {
-    uint64_t via;   /* the id of the URL before, or 0 */
-    uint32_t depth; /* links from a seed */
-    uint8_t step;   /* enum way_step: the last one */
-    uint8_t role;   /* enum way_role */
-    uint8_t embeds; /* in a row, up to here */
-    uint8_t hops;   /* redirects, or sitemaps of sitemaps, in a row */
-    uint8_t flags;  /* enum way_flag */
-    uint8_t spare[7];
+    uint64_t via;        /* the id of the URL before, or 0 */
+    uint32_t depth;      /* links from a seed */
+    uint8_t step;        /* enum way_step: the last one */
+    uint8_t role;        /* enum way_role */
+    uint8_t embeds;      /* in a row, up to here */
+    uint8_t hops;        /* redirects, or sitemaps of sitemaps, in a row */
+    uint8_t flags;       /* enum way_flag */
+    uint8_t handed_over; /* by another node, so it is ours even if our Public Suffix List disagrees */
+    uint8_t spare[6];
 };
 
 /* Which of a URL's own links are followed. Each includes those before it. */

@@ -5,6 +5,7 @@ import { byId } from "./dom.js";
 import { startCharts } from "./charts.js";
 import { drawControls, startControls } from "./controls.js";
 import { startLists } from "./lists.js";
+import { drawNodes } from "./nodes.js";
 import { drawRing } from "./ring.js";
 import { drawSummary } from "./summary.js";
 
@@ -14,7 +15,7 @@ async function refresh() {
   try {
     const status = await get("status");
     status.isLive = !["stopped", "finished"].includes(status.state);
-    for (const draw of [drawSummary, drawControls, drawRing]) draw(status);
+    for (const draw of [drawSummary, drawControls, drawRing, drawNodes]) draw(status);
     main.hidden = false;
     main.className = "";
     byId("offline").hidden = true;

@@ -1,0 +1,95 @@
+#include "cluster/member.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/random.h>
+
+#include "base/log.h"
+#include "store/review.h"
+#include "store/share.h"
+
+uint64_t member_random_id(void)
+{
+    uint64_t id;
+    if (getrandom(&id, sizeof id, 0) != sizeof id)
+        log_fatal("cannot get random numbers: %s", strerror(errno));
+    return id >> 1 | 1;
+}
+
+static struct str scope_word(uint64_t scope)
+{
+    struct str words = str_of(option_table[OPTION_scope].placeholder);
+    while (scope-- && words.len)
+        str_cut(&words, '|');
+    return str_cut(&words, '|');
+}
+
+bool member_follow_options(struct txn *txn, const struct options *old, const struct options *options,
+                           struct error *error)
+{
+    struct tally *tally = &txn->tally;
+    struct tally_share *share = &tally->share;
+    if (share_is_on(tally) && !options->cluster.name)
+        return error_set(error, "this directory is a node of a cluster; use another for a crawl of its own");
+    if (share_has_joined(tally) &&
+        (options->node.number != share->node || options->node.count != share->nodes ||
+         !str_equal(str_of(options->cluster.name), str_of(old->cluster.name))))
+        return error_set(error,
+                         "this directory is node %u/%u of the crawl %s for good; use another with --dir",
+                         share->node, share->nodes, old->cluster.name);
+    if (share_has_joined(tally) && options->scope != old->scope)
+        return error_set(error,
+                         "a cluster's scope is fixed, and this one's is %.*s; `ringcrawl add` widens it",
+                         STR_ARG(scope_word((uint64_t)old->scope)));
+    if (share_is_on(tally) || !options->cluster.name)
+        return true;
+    if (tally->last_url)
+        return error_set(error, "this directory has a crawl of its own; give a node a new one with --dir");
+    share->directory = member_random_id();
+    return true;
+}
+
+static bool agrees(const struct charter *charter, const struct options *options, const struct tally *tally,
+                   struct error *error)
+{
+    const char *name = options->cluster.name;
+    if (share_has_joined(tally) && charter->crawl != tally->share.crawl)
+        return error_set(error,
+                         "the crawl %s on this NATS server is not the one that this directory joined; give "
+                         "--cluster the right server, or start afresh with another --dir",
+                         name);
+    if (charter->protocol != BOARD_PROTOCOL)
+        return error_set(error, "the crawl %s was begun by another version of ringcrawl; use that one", name);
+    if (charter->nodes != (uint64_t)options->node.count)
+        return error_set(error,
+                         "the crawl %s has %" PRIu64 " nodes, not %" PRId64 "; use --node I/%" PRIu64
+                         ", or another name for a new crawl",
+                         name, charter->nodes, options->node.count, charter->nodes);
+    if (charter->scope != (uint64_t)options->scope)
+        return error_set(
+            error, "the crawl %s has --scope %.*s, not %.*s; use that, or another name for a new crawl", name,
+            STR_ARG(scope_word(charter->scope)), STR_ARG(scope_word((uint64_t)options->scope)));
+    return true;
+}
+
+bool member_check_charter(struct jet *jet, const struct options *options, const struct tally *tally,
+                          uint64_t *crawl)
+{
+    bool is_new = !share_has_joined(tally);
+    struct charter charter = {BOARD_PROTOCOL, member_random_id(), (uint64_t)options->node.count,
+                              (uint64_t)options->scope};
+    if (!jet_find_streams(jet, is_new, options->cluster_replicas) ||
+        !board_agree_charter(jet, &charter, is_new))
+        return false;
+    *crawl = charter.crawl;
+    jet->is_hopeless = !agrees(&charter, options, tally, &jet->error);
+    return !jet->is_hopeless;
+}
+
+void member_admit(struct txn *txn, const struct options *options, uint64_t crawl)
+{
+    txn->tally.share.crawl = crawl;
+    txn->tally.share.node = (uint32_t)options->node.number;
+    txn->tally.share.nodes = (uint32_t)options->node.count;
+    review_ask(txn, 0);
+}

@@ -1,0 +1,21 @@
+/* member - let a directory into its cluster as one node, or say why not. */
+#pragma once
+
+#include "cluster/board.h"
+#include "store/store.h"
+
+/* In the transaction that stores new options: makes the directory a node if they say so. False if they would
+ * change what is fixed once it has joined, or it has begun as a crawl of its own. */
+bool member_follow_options(struct txn *txn, const struct options *old, const struct options *options,
+                           struct error *error);
+
+/* Finds or founds the crawl, and checks the options and the directory against its charter. `*crawl` becomes
+ * the crawl's id. A conflict makes the jet hopeless. */
+bool member_check_charter(struct jet *jet, const struct options *options, const struct tally *tally,
+                          uint64_t *crawl);
+
+/* Records that the directory is that node for good, and asks for the review that places its seeds. */
+void member_admit(struct txn *txn, const struct options *options, uint64_t crawl);
+
+/* Never 0, and it fits a JSON integer. */
+uint64_t member_random_id(void);

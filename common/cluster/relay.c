@@ -1,0 +1,331 @@
+#include "cluster/relay.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "base/log.h"
+#include "cluster/member.h"
+#include "cluster/post.h"
+#include "store/queue.h"
+
+/* Between exchanges. Links are gathered for longer when the queue is long, since nobody is short of work. */
+#define SHORT_REST (20 * MILLISECOND)
+#define LONG_REST (200 * MILLISECOND)
+
+#define RETRY (500 * MILLISECOND)
+#define COMPLAINT_DELAY (2 * SECOND) /* nodes start, and servers hand over, at slightly different times */
+#define RERUN_GRACE (3 * SECOND)     /* for the others to come back too, with what they have to try again */
+
+/* Each node reads each report. So in a larger cluster it does so less often. */
+enum { REPORTS_IN_A_BEAT = 16 };
+
+struct relay {
+    struct relay_host host;
+    pthread_t thread;
+    atomic_bool is_ending, is_spent;
+    _Atomic uint64_t done_before; /* the next parcel's id when the crawl was seen done, or 0 */
+
+    struct jet jet;
+    struct post post;
+    struct census census;
+    uint32_t number;
+    bool has_claimed; /* its number, in this run */
+
+    struct tally tally;              /* as of `report` */
+    struct node_report report, told; /* as things are, and as the board has them */
+    uint64_t version;                /* of `told` */
+    bool is_well_fed;
+    int64_t told_at, changed_at, census_at, grace_until;
+
+    int64_t troubled_at;
+    bool has_complained;
+};
+
+static void rest(struct relay *relay, int64_t duration)
+{
+    for (; duration > 0 && !relay->is_ending; duration -= LONG_REST / 4)
+        clock_sleep(MIN(duration, LONG_REST / 4));
+}
+
+/* Trouble that lasts is also said once on standard error. */
+static void show_wait(struct relay *relay, struct str text, bool is_trouble)
+{
+    relay->host.show_wait(relay->host.context, text);
+    relay->troubled_at = !is_trouble ? 0 : relay->troubled_at ? relay->troubled_at : clock_now();
+    bool is_lasting = is_trouble && clock_now() >= relay->troubled_at + COMPLAINT_DELAY;
+    if (is_lasting && !relay->has_complained)
+        log_warn("waiting for the cluster: %.*s", STR_ARG(text));
+    else if (!is_lasting && relay->has_complained)
+        log_event("the wait for the cluster is over");
+    relay->has_complained = is_lasting;
+}
+
+/* A URL stays in the queue until its links are in the store, so one transaction tells the whole truth. */
+static const struct options *look_at_store(struct relay *relay)
+{
+    struct node_report *report = &relay->report;
+    struct txn txn;
+    bool is_spent = relay->is_spent; /* first, so that the transaction has the links of its last page */
+    store_read(relay->host.store, &txn);
+    const struct options *options = relay->host.options(relay->host.context, &txn);
+    const struct tally *tally = &txn.tally;
+    report->directory = tally->share.directory;
+    report->state = relay->host.state(relay->host.context);
+    census_count(report, &txn);
+    report->is_idle = share_has_joined(tally) && !report->outbox && !tally->review_from &&
+                      (is_spent || (!queue_length(&txn) && !options->keep_running));
+    report->received = tally->share.received;
+    report->published = relay->post.published;
+    if (report->is_idle && (!relay->told.is_idle || report->fetched != relay->told.fetched))
+        report->has_good_seed = share_has_good_seed(&txn);
+    relay->is_well_fed = tally->due > 4 * (uint64_t)options->connections;
+    relay->tally = *tally;
+    store_end(&txn);
+    return options;
+}
+
+static bool tell(struct relay *relay)
+{
+    relay->told = relay->report;
+    relay->told_at = clock_now();
+    return board_write_report(&relay->jet, relay->number, &relay->told, &relay->version);
+}
+
+/* The number is ours unless another directory keeps reporting under it. */
+static bool claim_number(struct relay *relay)
+{
+    struct census_node holder = {0};
+    for (uint64_t first = 0; !relay->is_ending; first = holder.version, rest(relay, LONG_REST)) {
+        struct node_report found;
+        if (!board_read_report(&relay->jet, relay->number, &found, &relay->version))
+            return false;
+        census_hear(&holder, &found, relay->version, clock_now());
+        bool is_ours =
+            relay->has_claimed ? found.run == relay->report.run : found.directory == relay->report.directory;
+        if (found.state == NODE_FINISHED)
+            relay->grace_until = clock_now() + RERUN_GRACE;
+        if (is_ours || !census_is_live(&holder.report))
+            return tell(relay);
+        relay->jet.is_hopeless = first && first != holder.version;
+        if (relay->jet.is_hopeless)
+            return error_set(
+                &relay->jet.error,
+                "node %u of this crawl is running in another directory; give this one a number of "
+                "its own with --node, or stop that one",
+                relay->number);
+        show_wait(relay, STR("making sure that this node's number is free"), false);
+    }
+    return false;
+}
+
+static void admit(struct relay *relay, uint64_t crawl)
+{
+    struct txn txn;
+    store_write(relay->host.store, &txn);
+    member_admit(&txn, relay->host.options(relay->host.context, &txn), crawl);
+    store_end(&txn);
+    relay->host.wake(relay->host.context);
+    log_event("joined the cluster as node %u/%u", relay->number, relay->census.count);
+}
+
+static bool join(struct relay *relay)
+{
+    struct jet *jet = &relay->jet;
+    const struct options *options = look_at_store(relay);
+    uint64_t crawl;
+    enum order_kind old_order;
+    if (!jet_open(jet, options)) {
+        jet->is_hopeless &= !relay->has_claimed; /* the options were good, so the server may be mended */
+        return false;
+    }
+    if (!member_check_charter(jet, options, &relay->tally, &crawl) ||
+        (!relay->has_claimed && !board_read_order(jet, &old_order, &relay->report.order)) ||
+        !claim_number(relay))
+        return false;
+    relay->has_claimed = true;
+    if (!share_has_joined(&relay->tally))
+        admit(relay, crawl);
+    relay->census_at = 0;
+    return jet_listen(jet, post_topic(relay->number), relay->tally.share.received);
+}
+
+static bool follow_order(struct relay *relay)
+{
+    enum order_kind order;
+    uint64_t version;
+    if (!board_read_order(&relay->jet, &order, &version))
+        return false;
+    if (version > relay->report.order) {
+        relay->host.obey(relay->host.context, order);
+        relay->report.order = version;
+    }
+    return true;
+}
+
+/* Finds the latest message for each node, and then whether the log has grown meanwhile. */
+static bool read_log(struct relay *relay, uint64_t *end)
+{
+    struct census *census = &relay->census;
+    if (!jet_log_end(&relay->jet, end))
+        return false;
+    if (*end == census->log_end)
+        return true;
+    census->log_end = 0;
+    for (uint32_t i = 0; i < census->count; i++)
+        if (!jet_latest(&relay->jet, post_topic(i + 1), NULL, &census->nodes[i].last_for_it))
+            return false;
+    census->log_end = *end;
+    return jet_log_end(&relay->jet, end);
+}
+
+static void save_roster(struct relay *relay)
+{
+    struct buf roster = {0};
+    struct txn txn;
+    census_write_roster(&relay->census, &roster);
+    store_read(relay->host.store, &txn);
+    bool is_same = str_equal(share_roster(&txn), buf_str(&roster));
+    store_end(&txn);
+    if (!is_same) {
+        store_write(relay->host.store, &txn);
+        share_put_roster(&txn, buf_str(&roster));
+        store_end(&txn);
+    }
+    buf_free(&roster);
+}
+
+static bool take_census(struct relay *relay)
+{
+    struct census *census = &relay->census;
+    uint64_t end = 0;
+    if (!follow_order(relay) || !jet_check_inbox(&relay->jet) || !board_take_census(&relay->jet, census) ||
+        (census_all_idle(census) && !read_log(relay, &end)))
+        return false;
+    save_roster(relay);
+    relay->census_at = clock_now();
+    bool is_done =
+        relay->report.is_idle && census_is_done(census, end) && relay->census_at >= relay->grace_until;
+    relay->done_before = is_done ? relay->tally.share.last_parcel + 1 : 0;
+    if (is_done)
+        relay->host.wake(relay->host.context);
+
+    struct buf text = {0};
+    bool is_trouble = census_explain(census, relay->number, &text);
+    show_wait(relay, buf_str(&text), is_trouble);
+    buf_free(&text);
+    return true;
+}
+
+/* What the others' decisions rest on is told at once. The counts can wait for the beat. */
+static bool keep_in_touch(struct relay *relay)
+{
+    const struct node_report *report = &relay->report, *told = &relay->told;
+    int64_t now = clock_now();
+    bool has_changed = report->is_idle != told->is_idle || report->state != told->state ||
+                       report->order != told->order ||
+                       (report->is_idle && memcmp(report, told, sizeof *told) != 0);
+    if (has_changed) {
+        relay->changed_at = now;
+        relay->done_before = 0;
+    }
+    if ((has_changed || now >= relay->told_at + CENSUS_BEAT) && !tell(relay))
+        return false;
+    bool may_end_soon = report->is_idle && now < relay->changed_at + CENSUS_BEAT;
+    int64_t period = (may_end_soon ? LONG_REST : CENSUS_BEAT) * (1 + relay->census.count / REPORTS_IN_A_BEAT);
+    return now < relay->census_at + period || take_census(relay);
+}
+
+static bool take_turn(struct relay *relay)
+{
+    bool is_behind;
+    uint64_t received = relay->tally.share.received;
+    /* With nothing queued there will be nothing to send, so it may as well sleep on the inbox. */
+    bool is_starved = !relay->report.queued;
+    if (!post_exchange(&relay->post, &relay->jet, is_starved ? LONG_REST / 2 : 0, &is_behind))
+        return false;
+    look_at_store(relay);
+    if (relay->tally.share.received != received)
+        relay->host.wake(relay->host.context);
+    if (!keep_in_touch(relay))
+        return false;
+    if (!is_behind && relay->report.queued)
+        rest(relay, relay->is_well_fed ? LONG_REST : SHORT_REST);
+    return true;
+}
+
+static void say_farewell(struct relay *relay)
+{
+    bool is_behind;
+    bool is_connected = post_exchange(&relay->post, &relay->jet, 0, &is_behind);
+    look_at_store(relay);
+    if (is_connected)
+        tell(relay);
+    for (uint32_t i = 0; i < relay->census.count && relay->report.state == NODE_FINISHED; i++)
+        relay->census.nodes[i].report.state = NODE_FINISHED;
+    relay->census.nodes[relay->number - 1].report = relay->report;
+    save_roster(relay);
+}
+
+static void *run(void *context)
+{
+    struct relay *relay = context;
+    while (!relay->is_ending && !relay->jet.is_hopeless) {
+        bool is_connected = join(relay);
+        while (is_connected && !relay->is_ending)
+            is_connected = take_turn(relay);
+        if (is_connected)
+            say_farewell(relay);
+        jet_close(&relay->jet);
+        if (relay->jet.is_hopeless) {
+            relay->host.fail(relay->host.context, relay->jet.error.text);
+        } else if (!relay->is_ending) {
+            show_wait(relay, str_of(relay->jet.error.text), true);
+            rest(relay, RETRY);
+        }
+    }
+    jet_end();
+    return NULL;
+}
+
+struct relay *relay_start(const struct relay_host *host)
+{
+    struct relay *relay = mem_zalloc(sizeof *relay);
+    relay->host = *host;
+    relay->report.run = member_random_id();
+    post_init(&relay->post, host->store, host->rules);
+    const struct options *options = look_at_store(relay);
+    relay->number = (uint32_t)options->node.number;
+    census_init(&relay->census, (uint32_t)options->node.count);
+
+    /* Signals are the spider's. libnats' threads inherit this mask too. */
+    sigset_t all, old;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &old);
+    errno = pthread_create(&relay->thread, NULL, run, relay);
+    if (errno)
+        log_fatal("cannot start the cluster's thread: %s; raise the limit on processes", strerror(errno));
+    pthread_sigmask(SIG_SETMASK, &old, NULL);
+    return relay;
+}
+
+void relay_set_spent(struct relay *relay, bool is_spent)
+{
+    relay->is_spent = is_spent;
+}
+
+bool relay_is_done(struct relay *relay, const struct tally *tally)
+{
+    return relay->done_before == tally->share.last_parcel + 1;
+}
+
+void relay_stop(struct relay *relay)
+{
+    relay->is_ending = true;
+    pthread_join(relay->thread, NULL);
+    post_free(&relay->post);
+    census_free(&relay->census);
+    free(relay);
+}
