@@ -1,0 +1,175 @@
+/* A cluster that loses a node, a disk, a server or a link, and no page. */
+#include <fcntl.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "tests/support/cluster.h"
+
+enum { PAGES = 200, IN_FLIGHT = 8 + 16 }; /* connections and slots */
+
+/* It stands still part of the way through, until site_release(). */
+static struct site *held_web(void)
+{
+    struct site *site = site_start((struct site_plan){.pages = PAGES, .hosts = CLUSTER_HOSTS});
+    site_hold_after(site, 60);
+    return site;
+}
+
+static struct cluster *start_held(struct cluster *cluster, struct site *site)
+{
+    CLUSTER_START(cluster, "--scope=any", site_url(site, "/"));
+    WAIT_UNTIL(site_held(site) > 0);
+    for (int number = 1; number <= cluster->count; number++)
+        WAIT_UNTIL(field_int(crawl_status(cluster->node[number]), "queued") > 0);
+    return cluster;
+}
+
+static int64_t outbox_of(struct crawl *crawl, int number)
+{
+    return field_int(json_array_get(json_object_get(crawl_status(crawl), "nodes"), (size_t)number - 1),
+                     "outbox");
+}
+
+TEST(nobody_finishes_while_a_killed_node_has_work)
+{
+    struct site *site = held_web();
+    struct cluster *cluster = start_held(cluster_new(cluster_start_server(cluster_new_server("")), 3), site);
+    run_kill(cluster->node[2]->run);
+    site_release(site);
+    WAIT_UNTIL(cluster_waits_on(cluster->node[1], "node 2 is silent"));
+    WAIT_UNTIL(cluster_waits_on(cluster->node[3], "node 2 is silent"));
+    CRAWL_START(cluster->node[2]);
+    cluster_assert_whole(cluster, site, IN_FLIGHT);
+}
+
+/* Its last word is that it is idle, and only the log shows that this is out of date. */
+TEST(nobody_finishes_while_a_link_waits_for_an_idle_node)
+{
+    struct cluster *cluster = cluster_new(cluster_start_server(cluster_new_server("")), 2);
+    struct site *site = site_start((struct site_plan){.hosts = CLUSTER_HOSTS});
+    site_set_routes(site, ROUTES({"/", .held = true,
+                                  .body = scratch_printf("<a href=%s/last>", cluster_host_of(cluster, 2))}));
+    CLUSTER_START(cluster, "--scope=any", site_url(site, scratch_printf("%s/", cluster_host_of(cluster, 1))));
+    WAIT_UNTIL(site_held(site) > 0 && cluster_waits_on(cluster->node[2], "node 1 is still at work"));
+    COMMAND(cluster->node[2], EXIT_DONE, "stop");
+    crawl_wait(cluster->node[2], EXIT_STOPPED);
+    site_release(site);
+    WAIT_UNTIL(cluster_waits_on(cluster->node[1], "node 2 has stopped with work left"));
+    CRAWL_START(cluster->node[2]);
+    cluster_wait(cluster, EXIT_DONE);
+    ck_assert_int_eq(site_hits(site, "/last"), 1);
+}
+
+static const char *const crash_points[] = {"before-post-commit", "after-post-commit"};
+
+TEST_ROWS(a_kill_around_the_relays_commit_loses_nothing, COUNT_OF(crash_points))
+{
+    struct site *site = site_start((struct site_plan){.pages = PAGES, .hosts = CLUSTER_HOSTS});
+    struct cluster *cluster = cluster_new(cluster_start_server(cluster_new_server("")), 2);
+    const char *crash =
+        scratch_printf("RINGCRAWL_CRASH=spiderd:%s:3:%s", crash_points[_i], scratch_path("crashed"));
+    cluster->node[1]->environment = cluster->node[2]->environment = ARGS(crash);
+    cluster_assert_whole(CLUSTER_START(cluster, "--scope=any", site_url(site, "/")), site, 2 * IN_FLIGHT);
+    ck_assert_int_eq(access(scratch_path("crashed"), F_OK), 0);
+}
+
+TEST(nodes_go_on_while_the_server_is_dead)
+{
+    struct nats *nats = cluster_start_server(cluster_new_server(""));
+    struct site *site = held_web();
+    struct cluster *cluster = start_held(cluster_new(nats, 2), site);
+    run_kill(nats->run);
+    site_release(site);
+    for (int number = 1; number <= 2; number++)
+        WAIT_UNTIL(cluster_waits_on(cluster->node[number], "NATS is out of reach"));
+    ck_assert_int_gt(outbox_of(cluster->node[1], 1) + outbox_of(cluster->node[2], 2), 0);
+    cluster_start_server(nats);
+    cluster_assert_whole(cluster, site, 0);
+}
+
+/* It is given no seed: the stream has that too. */
+TEST_ROWS(an_empty_directory_replaces_a_lost_disk, 2)
+{
+    int lost = 1 + _i;
+    struct site *site = held_web();
+    struct cluster *cluster = start_held(cluster_new(cluster_start_server(cluster_new_server("")), 2), site);
+    run_kill(cluster->node[lost]->run);
+    cluster->node[lost] = crawl_new();
+    site_release(site);
+    NODE_START(cluster, lost, "--scope=any");
+    cluster_assert_whole(cluster, site, 60 + IN_FLIGHT);
+}
+
+TEST(a_replicated_cluster_loses_a_member)
+{
+    int ports[] = {cluster_reserve_port(), cluster_reserve_port(), cluster_reserve_port()};
+    struct nats *servers[3];
+    for (int i = 0; i < 3; i++)
+        servers[i] = cluster_start_server(
+            cluster_new_server(scratch_printf("cluster { name: test, listen: \"127.0.0.1:%d\", routes: "
+                                              "[\"nats://127.0.0.1:%d\", \"nats://127.0.0.1:%d\"] }",
+                                              ports[i], ports[(i + 1) % 3], ports[(i + 2) % 3])));
+    struct site *site = held_web();
+    struct cluster *cluster = cluster_new(servers[0], 2);
+    cluster->option = scratch_printf("--cluster=nats://127.0.0.1:%d,127.0.0.1:%d,127.0.0.1:%d/test",
+                                     servers[0]->port, servers[1]->port, servers[2]->port);
+    CLUSTER_START(cluster, "--scope=any", "--cluster-replicas=3", site_url(site, "/"));
+    WAIT_UNTIL(site_held(site) > 0);
+
+    /* The one that leads the log, if a server's own account still says so. */
+    struct nats *victim = servers[0];
+    for (int i = 0; i < 3; i++)
+        if (!run_has_ended(servers[i]->run) &&
+            str_find(servers[i]->run->err, STR("new stream leader for '$G > ringcrawl-test-log'")) !=
+                STR_NONE)
+            victim = servers[i];
+    run_kill(victim->run);
+    site_release(site);
+    cluster_assert_whole(cluster, site, 0);
+}
+
+static bool write_to(const char *path, const char *text)
+{
+    int fd = open(path, O_WRONLY | O_CLOEXEC);
+    return fd >= 0 && file_write_all(fd, str_of(text)) && close(fd) == 0;
+}
+
+static void enter_own_network(void)
+{
+    const char *user = scratch_printf("0 %u 1", getuid()), *group = scratch_printf("0 %u 1", getgid());
+    if (unshare(CLONE_NEWUSER | CLONE_NEWNET) < 0 || !write_to("/proc/self/setgroups", "deny") ||
+        !write_to("/proc/self/uid_map", user) || !write_to("/proc/self/gid_map", group))
+        test_skip("user namespaces are not allowed here");
+    RUN(0, "ip", "link", "set", "lo", "up");
+}
+
+#define SHELL(...) RUN(0, "sh", "-ec", scratch_printf(__VA_ARGS__))
+
+/* The server has a namespace of its own, and each node reaches it over a cable of its own. */
+TEST(a_node_that_is_cut_off_catches_up)
+{
+    enter_own_network();
+    struct run *server = run_start((struct run_plan){
+        .argv = ARGS("unshare", "--net", cluster_server_program(), "-js", "-sd", scratch_path("nats"))});
+    WAIT_UNTIL(!run_has_ended(server) && str_find(server->err, STR("Server is ready")) != STR_NONE);
+    const char *inside = scratch_printf("nsenter --net --target %d", server->pid);
+    struct site *site = held_web();
+    struct cluster *cluster = cluster_new(&(struct nats){0}, 2);
+    for (int i = 1; i <= 2; i++) {
+        SHELL("ip link add node%d type veth peer name server%d netns %d", i, i, server->pid);
+        SHELL("ip address add 10.0.%d.1/24 dev node%d; ip link set node%d up", i, i, i);
+        SHELL("%s ip address add 10.0.%d.2/24 dev server%d; %s ip link set server%d up", inside, i, i, inside,
+              i);
+        cluster->option = scratch_printf("--cluster=nats://10.0.%d.2/test", i);
+        NODE_START(cluster, i, "--scope=any", site_url(site, "/"));
+    }
+    WAIT_UNTIL(site_held(site) > 0 && field_int(crawl_status(cluster->node[2]), "queued") > 0);
+
+    SHELL("%s ip link set server2 down", inside);
+    site_release(site);
+    WAIT_UNTIL(cluster_waits_on(cluster->node[1], "node 2 is silent"));
+    WAIT_UNTIL(cluster_waits_on(cluster->node[2], "NATS"));
+    SHELL("%s ip link set server2 up", inside);
+    cluster_assert_whole(cluster, site, 0);
+}
