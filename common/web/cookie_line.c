@@ -63,11 +63,20 @@ static bool read_flag(struct str text, bool *flag)
     return *flag || str_equal_nocase(text, STR("FALSE"));
 }
 
+/* Whole seconds, and perhaps a fraction, which is dropped. */
+static bool read_seconds(struct str text, uint64_t *seconds)
+{
+    struct str whole = str_cut(&text, '.');
+    while (text.len && ascii_is_digit(text.ptr[0]))
+        text = str_skip(text, 1);
+    return !text.len && str_to_u64(whole, seconds);
+}
+
 /* Programs mark a session cookie with 0, with -1 or with nothing. */
 static bool read_expiry(struct str text, int64_t *expires)
 {
     uint64_t seconds = 0;
-    if (text.len && !str_equal(text, STR("-1")) && !str_to_u64(str_cut(&text, '.'), &seconds))
+    if (text.len && !str_equal(text, STR("-1")) && !read_seconds(text, &seconds))
         return false;
     *expires = (int64_t)MIN(seconds, LAST_SECOND) * SECOND;
     return true;

@@ -152,6 +152,8 @@ TEST(tells_comments_from_malformed_lines)
     ck_assert_int_eq(cookie_parse_line(STR("sid=1"), &fields), COOKIE_LINE_MALFORMED);
     ck_assert_int_eq(cookie_parse_line(STR("a.com TRUE / FALSE 0"), &fields), COOKIE_LINE_MALFORMED);
     ck_assert_int_eq(cookie_parse_line(STR("a.com TRUE / FALSE soon n v"), &fields), COOKIE_LINE_MALFORMED);
+    ck_assert_int_eq(cookie_parse_line(STR("a.com TRUE / FALSE 2.000.000.000 n v"), &fields),
+                     COOKIE_LINE_MALFORMED);
 }
 
 TEST(loading_passes_over_what_has_expired)
