@@ -92,27 +92,43 @@ void entity_take(struct buf *out, struct str *rest, enum entity_place place)
     } else if (first == '&' && after.len) {
         used = after.ptr[0] == '#' ? decode_number(out, after) : decode_name(out, after, place);
     }
-    if (!used)
+    if (!first && place == ENTITY_IN_ATTRIBUTE)
+        utf8_add(out, UTF8_REPLACEMENT);
+    else if (!used)
         buf_add_char(out, first);
     *rest = str_skip(after, used);
 }
 
-void entity_decode(struct buf *out, struct str text, enum entity_place place)
+static size_t find_nul(struct str text, enum entity_place place)
 {
-    while (text.len) {
-        struct str plain = str_head(text, str_find_char(text, '&'));
-        buf_add(out, plain);
-        text = str_skip(text, plain.len);
-        if (text.len)
-            entity_take(out, &text, place);
+    return place == ENTITY_IN_ATTRIBUTE ? str_find_char(text, '\0') : STR_NONE;
+}
+
+bool entity_is_plain(struct str text, enum entity_place place)
+{
+    return str_find_char(text, '&') == STR_NONE && find_nul(text, place) == STR_NONE;
+}
+
+static void add_literal(struct buf *out, struct str text, enum entity_place place)
+{
+    for (size_t nul; (nul = find_nul(text, place)) != STR_NONE; text = str_skip(text, nul + 1)) {
+        buf_add(out, str_head(text, nul));
+        utf8_add(out, UTF8_REPLACEMENT);
     }
+    buf_add(out, text);
 }
 
 struct str entity_view(struct buf *scratch, struct str text, enum entity_place place)
 {
-    if (str_find_char(text, '&') == STR_NONE)
+    if (entity_is_plain(text, place))
         return text;
     scratch->len = 0;
-    entity_decode(scratch, text, place);
+    while (text.len) {
+        struct str literal = str_head(text, str_find_char(text, '&'));
+        add_literal(scratch, literal, place);
+        text = str_skip(text, literal.len);
+        if (text.len)
+            entity_take(scratch, &text, place);
+    }
     return buf_str(scratch);
 }

@@ -5,9 +5,9 @@
 #include "web/css.h"
 #include "web/srcset.h"
 
-static bool fits_in_memory(struct harvest *harvest, struct str text, char escape)
+static bool fits_in_memory(struct harvest *harvest, struct str text)
 {
-    if (text.len <= HARVEST_MAX_VALUE || str_find_char(text, escape) == STR_NONE)
+    if (text.len <= HARVEST_MAX_VALUE)
         return true;
     if (!str_starts_nocase(text, STR("data:")))
         harvest->document->limit = DOCUMENT_LIMIT_VALUE;
@@ -17,9 +17,9 @@ static bool fits_in_memory(struct harvest *harvest, struct str text, char escape
 bool harvest_decode(struct harvest *harvest, struct harvest_value *value, enum entity_place place)
 {
     struct buf *memory = &harvest->memory->values[value->escapes++];
-    if (str_find_char(value->text, '&') == STR_NONE)
+    if (entity_is_plain(value->text, place))
         return true;
-    if (!fits_in_memory(harvest, value->text, '&'))
+    if (!fits_in_memory(harvest, value->text))
         return false;
     value->decoded = true;
     value->place = place;
@@ -129,7 +129,7 @@ void harvest_css(struct harvest *harvest, struct harvest_value *value)
 {
     struct css css = {.rest = value->text};
     for (struct str url; !harvest->stopped && css_next_url(&css, &url);) {
-        if (!fits_in_memory(harvest, url, '\\'))
+        if (str_find_char(url, '\\') != STR_NONE && !fits_in_memory(harvest, url))
             continue;
         struct str text = css_unescape(&harvest->memory->unescaped, url);
         report(harvest, value, url,

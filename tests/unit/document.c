@@ -54,6 +54,7 @@ static const struct {
          "L:/1 L:/2 L:/33 L:/4"),
     PAGE(HTML, "<a href='?a=1&amp;b&copy=2'><area href=&#x2F;caf&eacute;>",
          "L:/d/page?a=1&b&copy=2 L:/caf%C3%A9"),
+    PAGE(HTML, "<a href='/a\0b'><a href='/c\0'>", "L:/a%EF%BF%BDb L:/c%EF%BF%BD"),
     PAGE(HTML, "<a href><a href=#top><a name=x><img src=''><img src=#x>", "L:/d/page L:/d/page"),
     PAGE(HTML,
          "<!--<a href=1>--><script>'<a href=2>'</script><form action=3><button formaction=4><p href=5 src=6>",

@@ -27,6 +27,15 @@ TEST_ROWS(decodes, COUNT_OF(references))
     buf_free(&scratch);
 }
 
+TEST(replaces_a_nul_only_in_an_attribute)
+{
+    struct buf scratch = {0};
+    struct str written = STR("\0a&lt;\0");
+    ASSERT_STR(entity_view(&scratch, written, ENTITY_IN_ATTRIBUTE), "\ufffda<\ufffd");
+    ck_assert(str_equal(entity_view(&scratch, written, ENTITY_IN_TEXT), STR("\0a<\0")));
+    buf_free(&scratch);
+}
+
 TEST(finds_every_name)
 {
     static const struct {
