@@ -170,6 +170,19 @@ TEST(reads_ten_times_the_usual_size_until_told_to_stop)
     ck_assert_uint_eq(left, 0);
 }
 
+TEST(ends_at_the_most_urls)
+{
+    struct buf lines = {0};
+    repeat(&lines, "http://a\n", 1000);
+    size_t left = SITEMAP_MAX_URLS + 1;
+    struct sitemap *sitemap = sitemap_begin(STR(HOME), count_down, &left);
+    while (sitemap_feed(sitemap, buf_str(&lines)))
+        continue;
+    ck_assert_int_eq(sitemap_end(sitemap), SITEMAP_OVER_LIMIT);
+    ck_assert_uint_eq(left, 1);
+    buf_free(&lines);
+}
+
 TEST_ROWS(where_the_input_is_split_changes_nothing, 20)
 {
     unsigned seed = _i;
