@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/human.h"
+#include "base/screen.h"
 #include "shm/control.h"
 #include "shm/counters.h"
 
@@ -14,8 +15,7 @@
 
 void ticker_start(struct ticker *ticker, struct crawl *crawl, struct ring *ring)
 {
-    const char *terminal = getenv("TERM");
-    bool is_wanted = isatty(STDERR_FILENO) && (!terminal || strcmp(terminal, "dumb") != 0);
+    bool is_wanted = screen_is_terminal(STDERR_FILENO);
     *ticker = (struct ticker){is_wanted ? crawl : NULL, ring, .shown_at = clock_now()};
 }
 

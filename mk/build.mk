@@ -23,8 +23,7 @@ say = $(if $(V),,@printf '  %-4s %s\n' $(1) $@)
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard $(1))))
 
 LIBRARY := $(BUILD)/libringcrawl.a
-PROGRAMS := $(addprefix $(BUILD)/bin/,$(if $(wildcard cli/main.c),ringcrawl) \
-	$(patsubst %/main.c,%,$(wildcard spiderd/main.c writerd/main.c parserd/main.c)) $(if $(wildcard shm/shmdump/main.c),shmdump))
+PROGRAMS := $(addprefix $(BUILD)/bin/,ringcrawl spiderd writerd parserd shmdump)
 
 .PHONY: all clean
 all: $(LIBRARY) $(PROGRAMS)

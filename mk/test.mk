@@ -1,6 +1,5 @@
 # The tests. The Check suites of each of these folders of tests/ become one program.
 
-having_tests = $(foreach folder,$(1),$(if $(wildcard tests/$(folder)/*.c),$(folder)))
 SUITES ?= unit crawl
 
 TEST_LIBS = $(shell pkg-config --libs check) -lgumbo -lbrotlienc
@@ -26,7 +25,7 @@ variant_test = VARIANT='$(HOOKS) $(VARIANT)'
 variant_sanitize = VARIANT='$(HOOKS) $(SANITIZERS) $(VARIANT)' CFLAGS='-O1 -g'
 
 # $(call run_suites,VARIANT,FOLDER...)
-suite_programs = $(addprefix $(BUILD)/$(1)/tests/,$(call having_tests,$(2)))
+suite_programs = $(addprefix $(BUILD)/$(1)/tests/,$(2))
 define run_suites
 	+@$(SUBMAKE) BUILD=$(BUILD)/$(1) $(variant_$(1)) all $(suite_programs)
 	@for program in $(suite_programs); do echo $$program; $$program || exit; done

@@ -2,8 +2,8 @@
  *
  * With -DRINGCRAWL_TEST_HOOKS the environment drives them:
  *
- *     RINGCRAWL_CRASH=writerd:after-commit:3:FILE   SIGKILL the third time there, unless FILE exists; create
- * it RINGCRAWL_POISON=parserd:TEXT                 SIGSEGV on each page whose URL has TEXT
+ *     RINGCRAWL_CRASH=writerd:after-commit:3:FILE   create FILE and SIGKILL the third time, unless it exists
+ *     RINGCRAWL_POISON=parserd:TEXT                 SIGSEGV on each page whose URL has TEXT
  *     RINGCRAWL_SLEEP=parserd:MILLISECONDS          sleep on each page
  *     RINGCRAWL_TRACE=FILE                          append "program pid point" for each point passed
  */

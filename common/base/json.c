@@ -10,7 +10,7 @@ static bool is_plain(char c)
     return (unsigned char)c >= ' ' && (unsigned char)c < 0x7f && c != '"' && c != '\\';
 }
 
-void json_escape(struct buf *out, struct str text)
+static void add_escaped(struct buf *out, struct str text)
 {
     while (text.len) {
         size_t plain = 0;
@@ -35,7 +35,7 @@ void json_escape(struct buf *out, struct str text)
 static void add_string(struct buf *out, struct str text)
 {
     buf_add_char(out, '"');
-    json_escape(out, text);
+    add_escaped(out, text);
     buf_add_char(out, '"');
 }
 

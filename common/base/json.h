@@ -18,6 +18,3 @@ void json_add_null(struct buf *out, const char *name);
 
 /* `json` is a value that is JSON already. */
 void json_add_raw(struct buf *out, const char *name, struct str json);
-
-/* The inside of a string, for one that is written in pieces. */
-void json_escape(struct buf *out, struct str text);

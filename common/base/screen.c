@@ -83,15 +83,15 @@ void screen_end_line(struct screen *screen)
     screen->row++;
 }
 
-static bool is_terminal(void)
+bool screen_is_terminal(int fd)
 {
-    return isatty(STDOUT_FILENO) && !str_equal(str_of(getenv("TERM")), STR("dumb"));
+    return isatty(fd) && !str_equal(str_of(getenv("TERM")), STR("dumb"));
 }
 
 static struct screen blank_screen(bool whole_window)
 {
     struct screen screen = {.columns = SCREEN_ENDLESS, .rows = SCREEN_ENDLESS};
-    if (!is_terminal())
+    if (!screen_is_terminal(STDOUT_FILENO))
         return screen;
     struct winsize window;
     if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) < 0 || !window.ws_col || !window.ws_row)
@@ -205,7 +205,7 @@ static bool print_once(struct screen_report report)
 
 void screen_show(struct screen_report report)
 {
-    if (report.watch && !report.is_json && is_terminal())
+    if (report.watch && !report.is_json && screen_is_terminal(STDOUT_FILENO))
         watch_in_window(report);
     else
         while (print_once(report) && report.watch)

@@ -25,6 +25,9 @@ struct screen_report {
     bool is_json;
 };
 
+/* Whether it is a terminal that can redraw a line. */
+bool screen_is_terminal(int fd);
+
 /* Watching on a terminal takes the whole window until q, Ctrl-C or a signal. Otherwise, and for JSON, it
  * prints a drawing each second until no later one could differ. */
 void screen_show(struct screen_report report);

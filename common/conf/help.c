@@ -2,7 +2,8 @@
 
 enum { WIDTH = 79, TEXT_COLUMN = 26 };
 
-void help_print_entry(FILE *out, const char *term, const char *text)
+/* Indented, with `text` wrapped in a column beside `term`. */
+static void print_entry(FILE *out, const char *term, const char *text)
 {
     int column = fprintf(out, "  %s", term);
     bool line_is_full = column > TEXT_COLUMN - 2, first = true;
@@ -23,7 +24,7 @@ static void print_flag(FILE *out, const char *name, const char *placeholder, con
     buf_printf(&term, "--%s", name);
     if (placeholder && *placeholder)
         buf_printf(&term, " %s", placeholder);
-    help_print_entry(out, buf_cstr(&term), text);
+    print_entry(out, buf_cstr(&term), text);
     buf_free(&term);
 }
 

@@ -5,9 +5,6 @@
 
 #include "conf/args.h"
 
-/* One indented entry, with `text` wrapped in a column beside `term`. */
-void help_print_entry(FILE *out, const char *term, const char *text);
-
 /* Under headings: the command's own flags and the common ones, then the crawl options by group if it takes
  * them. */
 void help_print_options(FILE *out, const struct syntax *syntax);

@@ -193,11 +193,6 @@ void output_close(struct output *output)
     output_flush(output);
     if (output->name)
         take_name(output);
-    output_discard(output);
-}
-
-void output_discard(struct output *output)
-{
     if (output->temporary[0])
         unlinkat(output->folder, output->temporary, 0);
     if (output->name) {

@@ -53,6 +53,3 @@ void output_flush(struct output *output);
 _Noreturn void output_fail(const char *path);
 
 void output_close(struct output *output);
-
-/* Ends as a failure would, leaving no file. */
-void output_discard(struct output *output);

@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/human.h"
+#include "base/screen.h"
 
 #define FIRST_DRAWING (500 * MILLISECOND)
 #define BETWEEN_DRAWINGS (200 * MILLISECOND)
@@ -29,7 +30,7 @@ void progress_begin(const char *doing, const char *things, uint64_t total)
     line.total = total;
     line.began = clock_now();
     line.next_drawing = line.began + FIRST_DRAWING;
-    line.wanted = isatty(STDERR_FILENO) && !str_equal(str_of(getenv("TERM")), STR("dumb"));
+    line.wanted = screen_is_terminal(STDERR_FILENO);
 }
 
 void progress_update(uint64_t done)

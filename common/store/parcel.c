@@ -13,7 +13,8 @@ struct head {
 
 _Static_assert(sizeof(struct head) == 20 && URL_MAX <= UINT16_MAX, "the head is sent");
 
-void parcel_encode(const struct parcel *parcel, struct buf *out)
+/* In a form that is the same on any machine. */
+static void encode(const struct parcel *parcel, struct buf *out)
 {
     const struct way *way = &parcel->way;
     struct head head = {
@@ -60,7 +61,7 @@ bool parcel_decode(struct str *rest, struct parcel *parcel)
 void parcel_post(struct txn *txn, uint32_t node, const struct parcel *parcel)
 {
     txn->scratch.len = 0;
-    parcel_encode(parcel, &txn->scratch);
+    encode(parcel, &txn->scratch);
     TABLE_PUT(txn, TABLE_OUTBOX, key_of_id(++txn->tally.share.last_parcel), VALUE_OF(node),
               buf_str(&txn->scratch));
     txn->tally.finished = false;

@@ -23,9 +23,6 @@ struct parcel {
     } referrer;
 };
 
-/* Appends it in a form that is the same on any machine. */
-void parcel_encode(const struct parcel *parcel, struct buf *out);
-
 /* Takes one off the front of `*rest`, as a view. False if that is not a parcel. Its URLs are not checked. */
 bool parcel_decode(struct str *rest, struct parcel *parcel);
 

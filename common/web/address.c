@@ -50,12 +50,12 @@ static struct address from_ipv4_bytes(const void *bytes)
     return address;
 }
 
-struct address address_from_ipv4(struct in_addr from)
+static struct address from_ipv4(struct in_addr from)
 {
     return from_ipv4_bytes(&from);
 }
 
-struct address address_from_ipv6(struct in6_addr from)
+static struct address from_ipv6(struct in6_addr from)
 {
     struct address address;
     memcpy(address.bytes, &from, sizeof address.bytes);
@@ -65,9 +65,9 @@ struct address address_from_ipv6(struct in6_addr from)
 bool address_from_sockaddr(const struct sockaddr *from, struct address *address)
 {
     if (from->sa_family == AF_INET)
-        *address = address_from_ipv4(((const struct sockaddr_in *)from)->sin_addr);
+        *address = from_ipv4(((const struct sockaddr_in *)from)->sin_addr);
     else if (from->sa_family == AF_INET6)
-        *address = address_from_ipv6(((const struct sockaddr_in6 *)from)->sin6_addr);
+        *address = from_ipv6(((const struct sockaddr_in6 *)from)->sin6_addr);
     else
         return false;
     return true;
@@ -84,7 +84,7 @@ bool address_parse(struct str text, struct address *address)
     struct in_addr ipv4;
     if (bracketed || inet_pton(AF_INET, copy, &ipv4) != 1)
         return inet_pton(AF_INET6, copy, address->bytes) == 1;
-    *address = address_from_ipv4(ipv4);
+    *address = from_ipv4(ipv4);
     return true;
 }
 

@@ -42,8 +42,6 @@ bool address_parse(struct str text, struct address *address);
 
 /* False if it is neither AF_INET nor AF_INET6. */
 bool address_from_sockaddr(const struct sockaddr *from, struct address *address);
-struct address address_from_ipv4(struct in_addr from);
-struct address address_from_ipv6(struct in6_addr from);
 
 bool address_is_ipv4(struct address address);
 

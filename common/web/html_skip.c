@@ -22,7 +22,7 @@ void html_watch(struct html_watch *watch, struct str name)
     /* Names that end alike share a bit, so that few others match by mixing their letters. */
     const char *ending = name.ptr + name.len - BEHIND;
     uint8_t alike = watch->endings[BEHIND - 1][LOW(ending[BEHIND - 1])];
-    uint8_t bit = alike ? alike : (uint8_t)(1U << watch->count++ % 8);
+    uint8_t bit = (uint8_t)(alike ? alike : 1U << watch->count++ % 8);
     for (int place = 0; place < BEHIND; place++)
         watch->endings[place][LOW(ending[place])] |= bit;
 }

@@ -1,8 +1,11 @@
 /* crawl - a crawl directory, and the real programs at work on it. A test reads as a story:
  *
- *     struct site *site = SITE({"/", .body = "<a href=old>"}, {"/old", .location = "/new"}, {"/new", .body =
- * "hi"}); struct crawl *crawl = CRAWL("--max-depth=1", site_url(site, "/")); ASSERT_STR(crawl_cat(crawl,
- * site_url(site, "/new")), "hi"); ASSERT_STR(site_paths(site), "/ /new /old");
+ *     struct site *site = SITE({"/", .body = "<a href=old>"},
+ *                              {"/old", .location = "/new"},
+ *                              {"/new", .body = "hi"});
+ *     struct crawl *crawl = CRAWL("--max-depth=1", site_url(site, "/"));
+ *     ASSERT_STR(crawl_cat(crawl, site_url(site, "/new")), "hi");
+ *     ASSERT_STR(site_paths(site), "/ /new /old");
  *
  * All that these return lasts until the test ends. What goes wrong fails the test. */
 #pragma once

@@ -1,8 +1,8 @@
 /* site - a web site on loopback, declared as a table and served by threads of the test until it ends.
  *
- *     SITE({"/", .body = "<img src=flaky.png>"}, {"/flaky.png", .status = 503, .times = 2}, {"/flaky.png",
- * .body = "PNG"}) site_start((struct site_plan){ROUTES({"/", .body = "<a href={2}/>"}), .hosts = 2, .tls =
- * true}) site_start((struct site_plan){.pages = 500})
+ *     SITE({"/flaky.png", .status = 503, .times = 2}, {"/flaky.png", .body = "PNG"})
+ *     site_start((struct site_plan){ROUTES({"/", .body = "<a href={2}/>"}), .hosts = 2, .tls = true})
+ *     site_start((struct site_plan){.pages = 500})
  *
  * Host N is 127.0.0.N, and all have the same port. Paths are relative to host 1 unless they start with {N}.
  * Wherever a route or a call takes a C string, {N} becomes host N's origin and {port} the port. */
