@@ -122,7 +122,7 @@ void nodes_json(struct buf *out, const struct nodes *nodes)
         const struct node_report *report = &nodes->reports[i];
         json_open(out, NULL, '{');
         json_add_int(out, "node", i + 1);
-        json_add_text(out, "state", str_of(census_state_name(report->state)));
+        json_add_text(out, "state", str_of(census_state_name((enum node_state)report->state)));
         json_add_bool(out, "idle", report->is_idle);
         json_add_int(out, "queued", (int64_t)report->queued);
         json_add_int(out, "fetched", (int64_t)report->fetched);
@@ -146,7 +146,8 @@ void nodes_draw(struct screen *screen, const struct nodes *nodes)
         const struct node_report *report = &nodes->reports[i];
         bool is_well = report->state == NODE_RUNNING || report->state == NODE_FINISHED;
         screen_add(screen, INK_PLAIN, "%-4u%-7s", i + 1, i + 1 == nodes->self ? "(here)" : "");
-        screen_add(screen, is_well ? INK_PLAIN : INK_YELLOW, "%-9s", census_state_name(report->state));
+        screen_add(screen, is_well ? INK_PLAIN : INK_YELLOW, "%-9s",
+                   census_state_name((enum node_state)report->state));
         screen_add(screen, INK_PLAIN, "%13s%13s%10s%10s", human_count(report->queued).text,
                    human_count(report->fetched).text, human_count(report->failed).text,
                    human_count(report->outbox).text);
