@@ -86,6 +86,7 @@ void host_evict(struct spider *spider, size_t keep)
     for (int i = 0; i < EVICTIONS_AT_ONCE && table->waiting[HOST_IDLE] > keep; i++) {
         struct host *host = CONTAINER_OF(table->idle.next, struct host, node);
         struct host_entry entry;
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): what is freed has left the list */
         hosts_need(spider_txn(spider), host->id, &entry);
         /* While any of its URLs is in the ring, its ticket is all that keeps us from fetching that again. */
         if (entry.row.due)

@@ -88,6 +88,7 @@ bool outbox_publish(struct outbox *outbox)
             break;
         workers_step(ring, STEP_PUBLISH);
         for (size_t i = 0; i < count; i++)
+            /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): what is freed has left the list */
             publish(outbox, CONTAINER_OF(outbox->results.next, struct result, node), slots[i]);
         workers_add_pages(ring, count);
         return_buffer(ring, RING_SPIDER, slots, count);
