@@ -92,7 +92,7 @@ static size_t find_oldest(const struct segment *segment, enum slot_state state, 
 static size_t isolate(const struct ring *ring, enum ring_type type, const uint32_t *ids, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (ring_crashes(ring, type, ids[i]) || ring->segment->labels[ids[i]].bytes > RING_LARGE_BODY)
+        if (ring_goes_alone(ring, type, ids[i]))
             return MAX(i, 1);
     return count;
 }
@@ -277,6 +277,11 @@ enum slot_state ring_slot_state(const struct ring *ring, uint32_t id)
 unsigned ring_crashes(const struct ring *ring, enum ring_type type, uint32_t id)
 {
     return ring->segment->labels[id].crashes[type];
+}
+
+bool ring_goes_alone(const struct ring *ring, enum ring_type type, uint32_t id)
+{
+    return ring_crashes(ring, type, id) || ring->segment->labels[id].bytes > RING_LARGE_BODY;
 }
 
 void ring_blame(struct ring *ring, enum ring_type type, uint32_t id)

@@ -14,9 +14,7 @@ enum {
     RING_URL_SIZE = 232, /* as much of a URL as is shown */
 };
 
-/* Claims up to `most` slots into `ids`, and returns how many. It never waits.
- * A slot that has crashed a worker of this type comes alone. So does a large body, which would hold up the
- * rest. */
+/* Claims up to `most` slots into `ids`, and returns how many. It never waits. */
 size_t request_buffer(struct ring *ring, enum ring_type type, uint32_t *ids, size_t most);
 
 /* Moves claimed slots on to their next state, and wakes whoever has work by that. */
@@ -48,6 +46,10 @@ void ring_label(struct ring *ring, uint32_t id, size_t used, struct str url, uin
 
 struct str ring_slot(const struct ring *ring, uint32_t id);
 enum slot_state ring_slot_state(const struct ring *ring, uint32_t id);
+
+/* Whether request_buffer() gives it alone: it has crashed such a worker, or its large body would hold up
+ * others. */
+bool ring_goes_alone(const struct ring *ring, enum ring_type type, uint32_t id);
 
 /* How often the slot has crashed a worker of this type. ring_blame() is safe in a signal handler. */
 unsigned ring_crashes(const struct ring *ring, enum ring_type type, uint32_t id);

@@ -21,6 +21,7 @@ struct job {
 struct batch {
     struct daemon *daemon;
     const struct consumer *consumer;
+    size_t most;
     uint32_t slots[CONSUMER_BATCH];
     struct job jobs[CONSUMER_BATCH];
 };
@@ -136,10 +137,29 @@ static void give_back(struct batch *batch, size_t first, size_t end)
     }
 }
 
+static bool goes_alone(const struct batch *batch, size_t i)
+{
+    return ring_goes_alone(batch->daemon->ring, batch->daemon->type, batch->slots[i]);
+}
+
+/* A commit costs much the same for few pages as for many. So while another has the write lock, the time goes
+ * into what has become ready meanwhile. Returns how many slots that adds. */
+static size_t top_up(struct batch *batch, size_t count)
+{
+    struct daemon *daemon = batch->daemon;
+    if (count == batch->most || goes_alone(batch, count - 1) || !daemon_goes_on(daemon) ||
+        !store_is_busy(daemon->crawl.store))
+        return 0;
+    return request_buffer(daemon->ring, daemon->type, batch->slots + count, batch->most - count);
+}
+
 static void consume(struct batch *batch, size_t count)
 {
     for (size_t first = 0, i = 0; i < count; i++) {
-        if (prepare(batch, first, i) || i + 1 == count) {
+        bool is_full = prepare(batch, first, i);
+        if (!is_full && i + 1 == count)
+            count += top_up(batch, count);
+        if (is_full || i + 1 == count || goes_alone(batch, i + 1)) {
             commit(batch, first, i + 1);
             if (has_audience(batch->daemon))
                 announce(batch, first, i + 1);
@@ -159,13 +179,13 @@ void consumer_run(struct daemon *daemon, const struct consumer *consumer)
         confine_lock_down();
     if (has_audience(daemon))
         herald_catch_up(daemon);
-    /* A third of the ring, so that the spider, the writers and the parsers can all be at work. */
-    size_t most = MIN(CONSUMER_BATCH, (ring_slot_count(daemon->ring) + 2) / 3);
+    /* Half the ring, so that the writers and the parsers can both be at work. */
+    batch.most = MIN(CONSUMER_BATCH, ring_slot_count(daemon->ring) / 2);
     for (;;) {
         uint32_t turn = ring_turn(daemon->ring, daemon->type);
         if (!daemon_goes_on(daemon))
             return;
-        size_t count = request_buffer(daemon->ring, daemon->type, batch.slots, most);
+        size_t count = request_buffer(daemon->ring, daemon->type, batch.slots, batch.most);
         if (count) {
             consume(&batch, count);
         } else {

@@ -6,7 +6,7 @@
 #include "proc/daemon.h"
 #include "proc/record.h"
 
-enum { CONSUMER_BATCH = 128 };
+enum { CONSUMER_BATCH = 512 };
 
 struct consumer {
     unsigned kinds; /* a bit for each enum report_kind that it has work with; the others pass through */

@@ -195,7 +195,7 @@ static int open_store(struct store *store, enum store_mode mode, uint32_t *forma
     if (mode != STORE_READ)
         code = allocate_lock_file(store);
     if (!code)
-        code = open_environment(store, mode == STORE_READ ? MDB_RDONLY : 0);
+        code = open_environment(store, mode == STORE_READ ? MDB_RDONLY : MDB_NOMETASYNC /* see store.c */);
     if (code == EACCES && mode == STORE_READ) /* a copy that may only be read */
         code = open_environment(store, MDB_RDONLY | MDB_NOLOCK);
     if (code)

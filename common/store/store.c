@@ -55,6 +55,17 @@ void store_write(struct store *store, struct txn *txn)
     txn->locked_at = locked_at;
 }
 
+bool store_is_busy(struct store *store)
+{
+    if (pthread_mutex_trylock(&store->writer) != 0)
+        return true;
+    bool is_busy = flock(store->write_lock, LOCK_EX | LOCK_NB) < 0;
+    if (!is_busy)
+        flock(store->write_lock, LOCK_UN);
+    pthread_mutex_unlock(&store->writer);
+    return is_busy;
+}
+
 static void commit(struct txn *txn)
 {
     struct store *store = txn->store;
@@ -64,11 +75,14 @@ static void commit(struct txn *txn)
         TABLE_PUT(txn, TABLE_META, key_of_name("tally"), VALUE_OF(txn->tally));
     HOOK_CRASH("before-commit");
     env_check(store, mdb_txn_commit(txn->mdb), "write");
-    HOOK_CRASH("after-commit");
     store->costs.commits++;
     store->costs.locked += clock_now() - txn->locked_at;
     flock(store->write_lock, LOCK_UN);
     pthread_mutex_unlock(&store->writer);
+    /* LMDB has synced the pages. The meta page that names them is synced here, with the lock already free. */
+    HOOK_CRASH("before-sync");
+    env_check(store, mdb_env_sync(store->env, true), "write");
+    HOOK_CRASH("after-commit");
 }
 
 void store_end(struct txn *txn)

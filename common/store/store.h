@@ -87,6 +87,9 @@ void store_read(struct store *store, struct txn *txn);
 /* Waits for the one write lock of all processes. */
 void store_write(struct store *store, struct txn *txn);
 
+/* Whether store_write() would have to wait just now. */
+bool store_is_busy(struct store *store);
+
 /* Commits a write transaction, and returns once it is on the disk. */
 void store_end(struct txn *txn);
 

@@ -12,8 +12,9 @@ enum { SLOTS = 4, CONNECTIONS = 2, LATER = 5 };
 #define SMALL_RING "--slots=4", "--slot-size=4k", "--connections=2", "--writers=1", "--parsers=1"
 
 static const char *const daemons[] = {"spiderd", "writerd", "parserd"};
-static const char *const points[] = {"before-claim", "during-claim",  "after-claim",   "before-commit",
-                                     "after-commit", "before-return", "during-return", "after-return"};
+static const char *const points[] = {"before-claim",  "during-claim",  "after-claim",
+                                     "before-commit", "before-sync",   "after-commit",
+                                     "before-return", "during-return", "after-return"};
 
 /* One way leads to each URL, so that its depth and its referrer do not depend on the order of events. */
 static struct site *site_with_a_bit_of_everything(void)
@@ -124,7 +125,10 @@ TEST_ROWS(death_of_a_daemon_changes_nothing, COUNT_OF(daemons) * COUNT_OF(points
     ASSERT_CONTAINS(str_of(trial.expected), "/after-spool");
     ASSERT_CONTAINS(str_of(trial.expected), "/missing.png");
     /* The spider commits when it starts, and when it finishes. */
-    int later = strcmp(trial.program, "spiderd") == 0 && strstr(trial.point, "commit") ? 2 : LATER;
+    int later = strcmp(trial.program, "spiderd") == 0 && !strstr(trial.point, "claim") &&
+                        !strstr(trial.point, "return")
+                    ? 2
+                    : LATER;
     die_alone(&trial, 1);
     die_alone(&trial, later);
     die_with_all(&trial, later);

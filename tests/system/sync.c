@@ -2,9 +2,8 @@
 #include "tests/support/running.h"
 
 struct witness {
-    const char *synchronous; /* how strace shows the descriptor that has O_DSYNC */
-    bool unsynced;           /* there are pages that may not be on the disk */
-    bool committed;          /* since the last return */
+    bool unsynced;  /* something has been written that may not be on the disk */
+    bool committed; /* since the last return */
     int returns;
 };
 
@@ -13,21 +12,20 @@ static bool has(struct str line, const char *text)
     return str_find(line, str_of(text)) != STR_NONE;
 }
 
-/* LMDB writes the pages, syncs them, and then commits by writing a meta page synchronously. */
+/* LMDB writes whole pages, and then commits by writing a part of a meta page. */
 static void follow_store(struct witness *witness, struct str call)
 {
-    if (str_starts(call, STR("open"))) {
-        if (has(call, "O_DSYNC") || has(call, "O_SYNC"))
-            witness->synchronous =
-                scratch_printf("(%.*s", STR_ARG(str_skip(call, str_find(call, STR(" = ")) + 3)));
-    } else if (has(call, "sync(")) {
+    uint64_t written = 0;
+    str_to_u64(str_skip(call, str_find_last_char(call, ' ') + 1), &written);
+    if (has(call, "sync(")) {
         witness->unsynced &= !str_ends(call, STR(" = 0"));
-    } else if (witness->synchronous && has(call, witness->synchronous)) {
+        return;
+    }
+    if (written % 4096) {
         ck_assert_msg(!witness->unsynced, "a commit names pages that are not on the disk");
         witness->committed = true;
-    } else {
-        witness->unsynced = true;
     }
+    witness->unsynced = true;
 }
 
 static const char *const consumers[] = {"writerd", "parserd"};
@@ -40,7 +38,7 @@ TEST_ROWS(sync_comes_before_each_return_of_a_slot, COUNT_OF(consumers))
     struct run *spider = running_daemon(crawl, "spiderd", NULL);
     struct run *other = running_daemon(crawl, consumers[!_i], NULL);
     RUN(0, "strace", "-y", "-s64", "-o", scratch_path("calls"), "-E", "RINGCRAWL_TRACE=/dev/null", "-E",
-        "ASAN_OPTIONS=detect_leaks=0", "-e", "trace=/^(open|openat|p?writev?(64|2)?|f(data)?sync)$",
+        "ASAN_OPTIONS=detect_leaks=0", "-e", "trace=/^(p?writev?(64|2)?|f(data)?sync)$",
         run_program(consumers[_i]), "--dir", crawl->dir);
     run_expect(spider, EXIT_DONE);
     run_expect(other, EXIT_DONE);
