@@ -67,6 +67,15 @@ static void print_reasons(const struct tally *tally, enum url_state state)
     fputc('\n', stderr);
 }
 
+static void print_errors(const struct tally *tally)
+{
+    if (tally->not_found)
+        fprintf(stderr, "  error    %s answered 404\n", human_count(tally->not_found).text);
+    if (tally->other_errors)
+        fprintf(stderr, "  error    %s answered %s 4xx or 5xx\n", human_count(tally->other_errors).text,
+                tally->not_found ? "another" : "a");
+}
+
 static void print_limits(const struct tally *tally)
 {
     if (tally->finished && tally->limit)
@@ -98,6 +107,8 @@ static void print_next_steps(const struct crawl *crawl, const struct tally *tall
     fprintf(stderr, "  ringcrawl ls%s\n", buf_cstr(&dir));
     if (tally->states[URL_FAILED] || tally->states[URL_SKIPPED])
         fprintf(stderr, "  ringcrawl ls --all%s    # then: ringcrawl why URL\n", buf_cstr(&dir));
+    if (tally->not_found || tally->other_errors)
+        fprintf(stderr, "  ringcrawl links --broken%s\n", buf_cstr(&dir));
     if (tally->pass > 1)
         fprintf(stderr, "  ringcrawl changes%s\n", buf_cstr(&dir));
     fprintf(stderr, "  ringcrawl export%s --format warc --out crawl.warc.gz\n", buf_cstr(&dir));
@@ -129,6 +140,7 @@ enum exit_code summary_print(struct crawl *crawl, const struct tally *before, in
             human_size((uint64_t)((double)bytes / seconds)).text);
     fprintf(stderr, "  fetched  %s in all, %s on disk\n", human_count(tally->states[URL_FETCHED]).text,
             human_size(store_size(crawl->store)).text);
+    print_errors(tally);
     if (tally->due)
         fprintf(stderr, "  queued   %s\n", human_count(tally->due).text);
     print_reasons(tally, URL_FAILED);

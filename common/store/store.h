@@ -58,7 +58,8 @@ struct tally {
     uint32_t limit;    /* the enum crawl_limit that finished it */
     uint64_t abridged; /* URLs with links that the parser's limits left out */
     struct tally_share share;
-    uint64_t spare[1];
+    uint32_t not_found;    /* URLs whose page is a 404, without robots.txt and sitemaps */
+    uint32_t other_errors; /* likewise, any other 4xx or 5xx */
 };
 
 struct store;

@@ -122,6 +122,8 @@ void urls_count(struct tally *tally, const struct url_row *row, int sign)
     tally->truncated += sign * ((row->flags & URL_TRUNCATED) != 0);
     tally->abridged += sign * ((row->flags & URL_TOO_MANY_LINKS) != 0);
     tally->broken_robots += sign * (row->way.role == ROLE_ROBOTS && row->status >= 500);
+    if (row->state == URL_FETCHED && row->status >= 400 && row->way.role == ROLE_PAGE)
+        *(row->status == 404 ? &tally->not_found : &tally->other_errors) += sign;
 }
 
 uint32_t urls_queue(const struct url_row *row)

@@ -82,6 +82,8 @@ static void compare_tally(struct audit *audit, const struct recount *recount)
     compare(audit, "truncated pages", "", said->truncated, found->truncated);
     compare(audit, "pages with links left out", "", said->abridged, found->abridged);
     compare(audit, "broken robots.txt files", "", said->broken_robots, found->broken_robots);
+    compare(audit, "pages not found", "", said->not_found, found->not_found);
+    compare(audit, "pages with other errors", "", said->other_errors, found->other_errors);
     compare(audit, "responses", "", said->responses, found->responses);
     compare(audit, "bytes", "", said->all_bytes, found->all_bytes);
     compare(audit, "hosts", "", said->last_host, table_count(txn, TABLE_HOSTS));

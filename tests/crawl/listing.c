@@ -126,3 +126,15 @@ TEST(directory_is_private_and_can_be_moved)
     RUN(0, "mv", crawl->dir, moved->dir);
     crawl_assert_whole(CRAWL_TO_END(moved, EXIT_DONE), site, 0);
 }
+
+TEST(the_summary_counts_error_statuses_but_not_a_missing_robots_file)
+{
+    struct site *site =
+        SITE({"/", .body = "<a href=lost></a><a href=gone></a><a href=shut></a>"}, {"/shut", .status = 403});
+    struct crawl *crawl = crawl_new();
+    struct str summary = COMMAND(crawl, EXIT_DONE, "crawl", site_url(site, "/"))->err;
+    ASSERT_CONTAINS(summary, "error    2 answered 404\n  error    1 answered another 4xx or 5xx\n");
+    ASSERT_CONTAINS(summary, "ringcrawl links --broken");
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "recrawl")->err, "2 answered 404");
+    COMMAND(crawl, EXIT_DONE, "check");
+}
