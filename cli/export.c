@@ -22,9 +22,9 @@ static const struct format {
 } formats[] = {
     {"warc", export_warc, "response", NULL, {".warc", ".warc.gz"}},
     {"wacz", export_wacz, "response", "site.wacz", {".wacz"}},
-    {"jsonl", export_jsonl, "page", NULL, {".jsonl"}},
+    {"jsonl", export_jsonl, "page", NULL, {".jsonl", ".jsonl.gz"}},
     {"mirror", export_mirror, "file", "FOLDER", {NULL}},
-    {"crawl-log", export_crawl_log, "line", NULL, {".log"}},
+    {"crawl-log", export_crawl_log, "line", NULL, {".log", ".log.gz"}},
     {"sitemap", export_sitemap, "URL", NULL, {".xml"}},
 };
 
@@ -105,6 +105,22 @@ static char *spill_beside(const char *path)
     return copy;
 }
 
+/* Its files are not the user's to replace, but a new name there harms nothing. */
+static void refuse_crawl_file(const struct crawl *crawl, const char *path)
+{
+    static const char *const names[] = {"data.mdb", "lock.mdb", "run.lock", "crawl.log"};
+    struct stat target, own;
+    if (!path || stat(path, &target) != 0)
+        return;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        char *own_path = crawl_path(crawl, names[i]);
+        bool is_own = stat(own_path, &own) == 0 && own.st_dev == target.st_dev && own.st_ino == target.st_ino;
+        free(own_path);
+        if (is_own)
+            log_usage("--out %s would replace the crawl's own %s; choose another name", path, names[i]);
+    }
+}
+
 static void report(const struct export_job *job, const struct format *format)
 {
     const char *plural = job->count == 1 ? "" : "s";
@@ -124,6 +140,7 @@ static enum exit_code run(struct args *args)
 
     struct crawl crawl;
     crawl_open(&crawl, args->dir, STORE_READ);
+    refuse_crawl_file(&crawl, job.path);
     job.store = crawl.store;
     job.conf = crawl.conf;
     char *spill_folder = spill_beside(job.path);

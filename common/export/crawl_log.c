@@ -169,7 +169,7 @@ void export_crawl_log(struct export_job *job)
     struct logbook book = {.job = job};
     struct output output;
     struct txn txn;
-    output_open(&output, job->path);
+    output_open_text(&output, job->path);
     progress_begin("reading", "responses", job->tally.responses);
     for (struct page page = {0}; export_next_page(job, &txn, &page); store_end(&txn))
         if (export_passes(job, &page))

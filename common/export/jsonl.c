@@ -115,7 +115,7 @@ void export_jsonl(struct export_job *job)
 {
     struct corpus corpus = {.job = job};
     struct txn txn;
-    output_open(&corpus.output, job->path);
+    output_open_text(&corpus.output, job->path);
     progress_begin("exporting", "URLs", job->tally.last_url);
     for (struct url_entry entry = {0}; export_next_url(job, &txn, &entry);) {
         bool loaded = load(&corpus, &txn, &entry);

@@ -13,6 +13,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
+#include "export/gzip.h"
 #include "export/progress.h"
 
 enum { BATCH = 256 * KIB };
@@ -118,6 +119,13 @@ void output_open(struct output *output, const char *path)
         output_fail(path);
 }
 
+void output_open_text(struct output *output, const char *path)
+{
+    output_open(output, path);
+    if (path && str_ends(str_of(path), STR(".gz")))
+        output->gzip = gzip_new();
+}
+
 void output_open_in(struct output *output, int folder, const char *path)
 {
     *output = (struct output){.path = str_dup(str_of(path))};
@@ -130,13 +138,23 @@ bool output_is_terminal(const struct output *output)
     return isatty(output->fd);
 }
 
-static void put(struct output *output, struct str bytes)
+static bool put_as_is(void *context, struct str bytes)
 {
+    struct output *output = context;
     if (!output->name && output_is_terminal(output))
         progress_clear();
     if (!file_write_all(output->fd, bytes))
         output_fail(output->path);
     output->written += bytes.len;
+    return true;
+}
+
+static void put(struct output *output, struct str bytes)
+{
+    if (output->gzip)
+        gzip_member(output->gzip, &bytes, 1, (struct sink){put_as_is, output});
+    else
+        put_as_is(output, bytes);
 }
 
 void output_flush(struct output *output)
@@ -191,6 +209,8 @@ static void take_name(struct output *output)
 void output_close(struct output *output)
 {
     output_flush(output);
+    if (output->gzip && !output->written)
+        put(output, STR("")); /* an empty file is not gzip */
     if (output->name)
         take_name(output);
     if (output->temporary[0])
@@ -201,6 +221,7 @@ void output_close(struct output *output)
     }
     if (output->path)
         close(output->fd);
+    gzip_free(output->gzip);
     free(output->path);
     free(output->name);
     buf_free(&output->pending);

@@ -28,11 +28,15 @@ struct output {
     char temporary[48]; /* likewise; empty unless it is unfinished */
     int folder;
     bool synced;
+    struct gzip *gzip;
     int64_t breathed_at;
 };
 
 /* NULL and "-" are standard output. */
 void output_open(struct output *output, const char *path);
+
+/* The same, but gzipped if the path ends in .gz. */
+void output_open_text(struct output *output, const char *path);
 
 /* For one of many files: the last part of `path`, in the open `folder`. It replaces a symbolic link rather
  * than follow it, and leaves the sync to the caller. */

@@ -100,7 +100,7 @@ static struct str cut_part(struct str *entries)
 static void write_file(const char *path, struct str opening, struct str entries, struct str closing)
 {
     struct output output;
-    output_open(&output, path);
+    output_open_text(&output, path);
     output_write(&output, opening);
     output_write(&output, entries);
     output_write(&output, closing);

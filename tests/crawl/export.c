@@ -52,6 +52,27 @@ TEST_ROWS(a_full_disk_is_an_error, STREAM_FORMATS)
                     "free some space");
 }
 
+static const char *const text_formats[] = {"jsonl", "crawl-log", "sitemap"};
+
+TEST_ROWS(a_name_that_ends_in_gz_is_gzipped, COUNT_OF(text_formats))
+{
+    struct crawl *crawl = CRAWL(site_url(SITE({"/", .body = "hi"}), "/"));
+    EXPORT(crawl, "--format", text_formats[_i], "--out=all.gz");
+    ASSERT_STR(RUN(0, "gzip", "-dc", "all.gz")->out, EXPORT(crawl, "--format", text_formats[_i])->out.ptr);
+    EXPORT(crawl, "--format", text_formats[_i], "--match=none", "--out=none.gz");
+    RUN(0, "gzip", "-t", "none.gz");
+}
+
+TEST(the_store_is_not_replaced_by_its_export)
+{
+    const char *program = run_program("ringcrawl");
+    RUN(EXIT_DONE, program, "init", "--dir=own", "http://a.invalid/");
+    ASSERT_CONTAINS(
+        RUN(EXIT_USAGE, program, "export", "--dir=own", "--format=jsonl", "--out=./own/data.mdb")->err,
+        "would replace");
+    RUN(EXIT_DONE, program, "check", "--dir=own");
+}
+
 TEST(corpus_has_a_row_for_each_page)
 {
     struct site *site = SITE(
