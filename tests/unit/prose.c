@@ -147,6 +147,7 @@ static const char *const pages[] = {
     "<nav>" LINKS("DROP") "</nav><ul><li>" LINKS("KEEP") "</ul><footer>DROP</footer>",
     "<nav>" LINKS("KEEP") "</nav><nav>" LINKS("KEEP") "</nav>",
     STORY "<div class=toc><dl><dt>" LINKS("KEEP") "</dl></div>",
+    STORY "<div class=sharedaddy>DROP this: " LINKS("DROP") "</div>" STORY,
     /* Names that mislead. */
     "<div class=has-sidebar><p>KEEP</p><div class=sidebar>" LINKS("DROP") "</div></div>",
     "<div class=sidebar-layout>" LINKS("KEEP") "</div><footer>DROP</footer>",

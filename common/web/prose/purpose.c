@@ -53,6 +53,7 @@ static const struct claim names[] = {
     CLAIM("mainheader", HEADER), CLAIM("globalheader", HEADER), CLAIM("topbar", HEADER),
     CLAIM("banner", HEADER),     CLAIM("ad", CLUTTER),          CLAIM("modal", CLUTTER),
     CLAIM("respond", CLUTTER),   CLAIM("widgetarea", SIDEBAR),  CLAIM("skiplinks", MENU),
+    CLAIM("sharedaddy", MENU),
 };
 
 /* How those names end, in one word or several: "rightsidebar", "cookie-banner". */
