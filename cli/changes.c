@@ -66,11 +66,11 @@ const struct command command_changes = {
     .name = "changes",
     .operands = "",
     .summary = "list what the latest pass found new, changed or gone",
-    .about = "A page is changed if its body, its status or the target of its redirect is; other\n"
-             "headers do not count. It is gone once it answers 404 or 410. Any other error, or\n"
-             "a host that is down, says nothing of the page, so the next pass compares it with\n"
-             "the version before that. After a first crawl every page is new. robots.txt and\n"
-             "sitemaps are left out.\n",
+    .about = "A page is changed if its body, its status or the target of its redirect is;\n"
+             "other headers do not count. It is gone once it answers 404 or 410. Any other\n"
+             "error, or a host that is down, says nothing of the page, so the next pass\n"
+             "compares it with the version before that. After a first crawl every page is\n"
+             "new. robots.txt and sitemaps are left out.\n",
     .examples = "  ringcrawl recrawl && ringcrawl changes\n"
                 "  ringcrawl changes --type text/html --json\n",
     .flags = (const struct flag[]){{"all", NULL, "also those that could not be compared, as unknown", NULL},

@@ -100,9 +100,9 @@ const struct command command_check = {
     .name = "check",
     .operands = "",
     .summary = "verify the store",
-    .about = "Reads every body and compares it with its digest, follows every row to those that\n"
-             "it names, and counts all again. It prints a line for each fault, and then exits\n"
-             "with 4. It changes nothing, and the crawl may be running.\n",
+    .about = "Reads every body and compares it with its digest, follows every row to those\n"
+             "that it names, and counts all again. It prints a line for each fault, and then\n"
+             "exits with 4. It changes nothing, and the crawl may be running.\n",
     .examples = "  ringcrawl check\n"
                 "  ringcrawl check --dir /backup/crawl\n",
     .run = run,

@@ -109,7 +109,7 @@ const struct command command_crawl = {
     .examples = "  ringcrawl crawl https://example.com/docs/\n"
                 "  ringcrawl crawl --scope domain --max-depth 3 --dir news example.com\n"
                 "  ringcrawl crawl --seeds sites.csv --config ringcrawl.conf\n"
-                "  ringcrawl crawl    resume the crawl in ./crawl\n",
+                "  ringcrawl crawl    # resume the crawl in ./crawl\n",
     .crawl_options = true,
     .run = run_crawl,
 };
@@ -131,7 +131,8 @@ const struct command command_recrawl = {
     .operands = "",
     .summary = "make a new pass with conditional requests",
     .about = "Every URL is asked for again, and earlier versions are kept. If the last\n"
-             "recrawl did not finish, this resumes it. `ringcrawl changes` tells what it found.\n",
+             "recrawl did not finish, this resumes it. `ringcrawl changes` tells what it\n"
+             "found.\n",
     .examples = "  ringcrawl recrawl && ringcrawl changes\n",
     .crawl_options = true,
     .run = run_recrawl,

@@ -94,8 +94,9 @@ const struct command command_extract = {
     .least_operands = 1,
     .most_operands = 1,
     .summary = "print the links of a file",
-    .about = "The http and https links, resolved as a browser does, without their fragments, in\n"
-             "order and with any repeats. FILE may be - for standard input. It needs no crawl.\n",
+    .about = "The http and https links, resolved as a browser does, without their fragments,\n"
+             "in order and with any repeats. FILE may be - for standard input. It needs no\n"
+             "crawl.\n",
     .examples = "  ringcrawl extract page.html --base https://example.com/docs/\n"
                 "  ringcrawl extract sitemap.xml.gz --type sitemap --base https://example.com/\n",
     .flags = (const struct flag[]){{"base", "URL", "the address of the file; required", NULL},

@@ -150,11 +150,13 @@ const struct command command_links = {
     .operands = "[URL]",
     .most_operands = 1,
     .summary = "list the links between pages, or the broken ones",
-    .about = "Each line has a page, a URL that it links to, and the kind of link or its problem,\n"
-             "with tabs between them. Given a URL, it lists the links from it and those to it.\n\n"
-             "A link is broken if it ends, after any redirects, in a 4xx or 5xx, at a host that\n"
-             "failed, in a loop (trap), or in a page that lacks its fragment. Then the exit code\n"
-             "is 4. Links that leave the scope are checked only in a crawl with --check-links.\n",
+    .about = "Each line has a page, a URL that it links to, and the kind of link or its\n"
+             "problem, with tabs between them. Given a URL, it lists the links from it and\n"
+             "those to it.\n\n"
+             "A link is broken if it ends, after any redirects, in a 4xx or 5xx, at a host\n"
+             "that failed, in a loop (trap), or in a page that lacks its fragment. Then the\n"
+             "exit code is 4. Links that leave the scope are checked only in a crawl with\n"
+             "--check-links.\n",
     .examples = "  ringcrawl links --broken\n"
                 "  ringcrawl links https://example.com/docs/old.html\n"
                 "  ringcrawl links | cut -f2 | sort | uniq -c | sort -rn | head\n",

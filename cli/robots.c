@@ -66,8 +66,8 @@ const struct command command_robots = {
     .summary = "test a URL against a robots.txt file",
     .about = "Prints allowed or disallowed, and then the line that decides. Both exit with 0.\n"
              "FILE may be - for standard input, and URL may be a path. It needs no crawl.\n",
-    .examples = "  ringcrawl robots robots.txt https://example.com/private/a.html\n"
-                "  ringcrawl cat example.com/robots.txt | ringcrawl robots - /search --user-agent mybot\n",
+    .examples = "  ringcrawl robots robots.txt https://example.com/a.html --user-agent mybot\n"
+                "  ringcrawl cat example.com/robots.txt | ringcrawl robots - /search\n",
     .flags = (const struct flag[]){{"user-agent", "AGENT", "who asks; ringcrawl unless given", NULL}, {0}},
     .run = run,
 };

@@ -93,7 +93,8 @@ const struct command command_kill = {
     .least_operands = 1,
     .most_operands = 1,
     .summary = "kill one worker; its slots go to the others",
-    .about = "Without --replace, its pool shrinks by one. `ringcrawl status` lists the serials.\n",
+    .about = "Without --replace, its pool shrinks by one. `ringcrawl status` lists the\n"
+             "serials.\n",
     .examples = "  ringcrawl kill 4 --replace\n",
     .flags = (const struct flag[]){{"replace", NULL, "start another in its place", NULL}, {0}},
     .run = run_kill,

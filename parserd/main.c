@@ -6,7 +6,7 @@ static const struct program program = {
     .summary = "find the links in the pages of a web crawl",
     .about = "Finds the links in fetched pages. `ringcrawl crawl` starts it for you.\n"
              "Any number may run on one crawl. SIGTERM retires this one after its batch.\n",
-    .examples = "  parserd --dir crawl    one more parser for that crawl\n",
+    .examples = "  parserd --dir crawl    # one more parser for that crawl\n",
 };
 
 int main(int argc, char **argv)

@@ -6,7 +6,7 @@ static const struct program program = {
     .summary = "store the pages of a web crawl",
     .about = "Stores the pages that spiderd fetches. `ringcrawl crawl` starts it for you.\n"
              "Any number may run on one crawl. SIGTERM retires this one after its batch.\n",
-    .examples = "  writerd --dir crawl    one more writer for that crawl\n",
+    .examples = "  writerd --dir crawl    # one more writer for that crawl\n",
 };
 
 int main(int argc, char **argv)

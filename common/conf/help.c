@@ -57,7 +57,7 @@ static void print_option(FILE *out, const struct option_row *option)
 
 void help_print_options(FILE *out, const struct syntax *syntax)
 {
-    fputs("Options:\n", out);
+    fputs("\nOptions:\n", out);
     print_flags(out, syntax->flags);
     print_flags(out, syntax->crawl_options ? args_config_flags : NULL);
     print_flags(out, args_common_flags);

@@ -89,3 +89,20 @@ TEST_ROWS(every_program_explains_itself, COUNT_OF(programs))
     ASSERT_CONTAINS(RUN(EXIT_DONE, program, "--version")->out, RINGCRAWL_VERSION);
     ASSERT_CONTAINS(RUN(EXIT_USAGE, program, "--no-such-option")->err, "no-such-option");
 }
+
+static const char *const command_names[] = {
+#pragma push_macro("COMMAND")
+#undef COMMAND
+#define COMMAND(name) #name,
+#include "cli/commands.def"
+#pragma pop_macro("COMMAND")
+};
+
+TEST_ROWS(help_opens_with_examples_and_fits_a_terminal, COUNT_OF(command_names))
+{
+    struct str help = RUN(EXIT_DONE, run_program("ringcrawl"), command_names[_i], "--help")->out;
+    ck_assert(str_starts(help, STR("Examples:\n")));
+    ASSERT_CONTAINS(help, "\n\nOptions:\n");
+    while (help.len)
+        ck_assert_uint_le(str_cut(&help, '\n').len, 80);
+}
