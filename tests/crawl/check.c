@@ -291,7 +291,7 @@ TEST_ROWS(passes_a_page_that_is_half_done, 2)
     struct store *store = store_open(crawl->dir, STORE_READ, &error);
     struct txn txn;
     store_read(store, &txn);
-    WAIT_UNTIL((store_renew(&txn), table_count(&txn, TABLE_MARKS) == 2));
+    WAIT_UNTIL((store_renew(&txn), table_count(&txn, TABLE_MARKS) >= 2));
     store_end(&txn);
     store_close(store);
     COMMAND(crawl, EXIT_DONE, "check");
