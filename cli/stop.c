@@ -13,6 +13,8 @@ static enum exit_code give(const struct args *args, enum order order, uint32_t s
     bool obeyed = order == KILL   ? steer_kill(&crawl, serial, args_has(args, "replace"), &error)
                   : order == STOP ? steer_stop(&crawl, true, &error)
                                   : steer_pause(&crawl, order == PAUSE, true, &error);
+    if (order == STOP)
+        segment_sweep(); /* a crawl that was killed has left its own */
     if (!obeyed)
         log_warn("%s", error.text);
     crawl_close(&crawl);

@@ -14,7 +14,7 @@
 enum {
     MOST_SPARE = 1024,  /* kept for the next transfers, with their memory */
     ODDITIES = 2,       /* after so many, a server is not asked for everything twice */
-    BUFFERS = 32 * MIB, /* curl's receive buffers, all together */
+    BUFFERS = 24 * MIB, /* a new transfer's receive buffer is its share of this */
     ROBOTS_SIZE = ROBOTS_MAX_SIZE + 1,
 };
 
@@ -192,7 +192,7 @@ static void set_request(struct transfer *transfer, const struct options *options
     transfer->by_hand = by_hand ? request_text(&transfer->request, job, &secrets) : STR("");
     transfer->is_framed = by_hand;
     bool tries_http2 = url_is_https(&job->url) && !by_hand && !job->host->server->avoid_http2;
-    long buffer = (long)(BUFFERS / http_connections(transfer->pool->spider->http));
+    long buffer = (long)(BUFFERS / transfer->pool->active_count);
     bool is_limited = spider_options(transfer->pool->spider)->limit_rate != UNLIMITED;
     curl_easy_setopt(easy, CURLOPT_URL, job->url.text.ptr);
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, transfer->request.lines);
@@ -205,7 +205,7 @@ static void set_request(struct transfer *transfer, const struct options *options
     curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, options->insecure ? 0L : 2L);
     curl_easy_setopt(easy, CURLOPT_CONNECT_ONLY, (long)by_hand);
     curl_easy_setopt(easy, CURLOPT_BUFFERSIZE,
-                     is_limited ? 16L * KIB : MAX(MIN(buffer, 256L * KIB), 4L * KIB));
+                     is_limited ? 16L * KIB : MAX(MIN(buffer, 128L * KIB), 4L * KIB));
 }
 
 void transfer_begin(struct transfers *pool, struct job *job, const struct route *route)
