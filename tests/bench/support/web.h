@@ -29,7 +29,7 @@ struct web {
     struct web_score *score;
 };
 
-struct web web_start(struct web_plan plan);
+struct web web_start(struct web_plan wanted);
 void web_stop(struct web *web);
 
 /* It lasts until the next call. */
