@@ -59,6 +59,29 @@ TEST(three_nodes_wait_for_the_server_and_share_the_hosts)
     CRAWL_TO_END(cluster->node[3], EXIT_DONE);
 }
 
+TEST(every_node_makes_a_new_pass_over_its_own_share)
+{
+    struct site *site = new_web(40);
+    struct cluster *cluster = CLUSTER_START(new_cluster(2), "--scope=any", site_url(site, "/"));
+    cluster_assert_whole(cluster, site, 0);
+    for (int number = 1; number <= 2; number++)
+        cluster->node[number]->run = CRAWL_SPAWN(cluster->node[number], "ringcrawl", "recrawl");
+    cluster_assert_whole(cluster, site, 40);
+    ck_assert_int_eq(site_repeats(site), 40);
+}
+
+TEST(a_seed_opens_its_range_for_every_node)
+{
+    struct cluster *cluster = new_cluster(2);
+    struct site *site = empty_web();
+    const char *open = url_on(site, cluster, 2, "/open"), *seed = url_on(site, cluster, 1, "/seed");
+    site_set_routes(site, ROUTES({"/seed", .body = link_to(open)}));
+    NODE_START(cluster, 1, "--scope=any", seed);
+    NODE_START(cluster, 2, "--scope=any"); /* it hears of the seed through NATS */
+    cluster_wait(cluster, EXIT_DONE);
+    ASSERT_STR(crawl_outcome(cluster->node[2], open), "fetched 404");
+}
+
 static size_t count_in(struct str text, const char *part)
 {
     size_t count = 0;

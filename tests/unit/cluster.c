@@ -1,0 +1,98 @@
+#include "cluster/census.h"
+#include "store/share.h"
+#include "tests/support/test.h"
+
+/* Directories of running crawls rest on these. */
+static const struct {
+    const char *hostname;
+    uint32_t of_3, of_1024;
+} owners[] = {
+    {"example.com", 1, 884},   {"www.example.com", 1, 884},   {"a.b.example.com.", 1, 884},
+    {"example.co.uk", 3, 108}, {"www.example.co.uk", 3, 108}, {"other.co.uk", 1, 536},
+    {"192.0.2.1", 3, 465},
+};
+
+TEST_ROWS(the_division_of_hosts_never_changes, COUNT_OF(owners))
+{
+    ck_assert_uint_eq(share_owner(str_of(owners[_i].hostname), 3), owners[_i].of_3);
+    ck_assert_uint_eq(share_owner(str_of(owners[_i].hostname), 1024), owners[_i].of_1024);
+}
+
+static struct str encoded_link(struct way way)
+{
+    struct buf bytes = {0};
+    parcel_encode(
+        &(struct parcel){
+            PARCEL_LINK, STR("http://a.test/"), way, {STR("http://b.test/"), 69999, 1, REACH_EMBEDS}},
+        &bytes);
+    return scratch_take(&bytes);
+}
+
+TEST(a_parcel_arrives_as_it_was_sent)
+{
+    struct way way = {0, 70000, WAY_REDIRECT, ROLE_SITEMAP, 2, 3, .flags = WAY_DOWNGRADED};
+    struct str rest = encoded_link(way);
+    struct parcel parcel;
+    ck_assert(parcel_decode(&rest, &parcel) && !rest.len);
+    ASSERT_STR(parcel.url, "http://a.test/");
+    ASSERT_STR(parcel.referrer.url, "http://b.test/");
+    ck_assert_mem_eq(&parcel.way, &way, sizeof way);
+    ck_assert(parcel.referrer.depth == 69999 && parcel.referrer.embeds == 1 &&
+              parcel.referrer.reach == REACH_EMBEDS);
+}
+
+TEST(a_parcel_that_is_cut_or_makes_no_sense_is_refused)
+{
+    struct parcel parcel;
+    struct str whole = encoded_link((struct way){.step = WAY_LINK}), rest;
+    for (size_t len = 0; len < whole.len; len++) {
+        rest = str_head(whole, len);
+        ck_assert(!parcel_decode(&rest, &parcel));
+    }
+    rest = encoded_link((struct way){.step = 200});
+    ck_assert(!parcel_decode(&rest, &parcel));
+}
+
+/* The second node of two. The first is idle, and the log ended at 9 when the latest messages were read. */
+static const struct {
+    struct node_report report;
+    uint64_t last_for_it, log_end;
+    bool is_done;
+    const char *excuse;
+} cases[] = {
+    {{.state = NODE_RUNNING, .is_idle = true, .received = 7}, 7, 9, true, ""},
+    {{.state = NODE_FINISHED, .is_idle = true, .received = 7}, 7, 9, true, ""},
+    {{.state = NODE_SILENT, .is_idle = true, .received = 7}, 7, 9, true, ""},
+    {{.state = NODE_RUNNING, .is_idle = true, .received = 7}, 7, 10, false, ""},
+    {{.state = NODE_RUNNING, .is_idle = true, .received = 7, .published = 10}, 7, 9, false, ""},
+    {{.state = NODE_RUNNING, .received = 7}, 7, 9, false, "node 2 is still at work"},
+    {{.state = NODE_SILENT, .is_idle = true, .received = 7},
+     8,
+     9,
+     false,
+     "node 2 is silent, and has work left"},
+    {{.state = NODE_ABSENT}, 0, 9, false, "node 2 has not joined yet"},
+};
+
+TEST_ROWS(done_needs_every_node_idle_and_caught_up_in_a_log_that_stands_still, COUNT_OF(cases))
+{
+    struct census_node nodes[] = {{.report = {.state = NODE_RUNNING, .is_idle = true}},
+                                  {cases[_i].report, .last_for_it = cases[_i].last_for_it}};
+    struct census census = {2, nodes, 9};
+    struct buf excuse = {0};
+    ck_assert_int_eq(census_is_done(&census, cases[_i].log_end), cases[_i].is_done);
+    census_explain(&census, 1, &excuse);
+    ASSERT_STR(scratch_take(&excuse), cases[_i].excuse);
+}
+
+TEST(a_node_is_silent_until_its_report_changes)
+{
+    struct census_node node = {0};
+    const struct node_report report = {.state = NODE_RUNNING};
+    census_hear(&node, &report, 1, MINUTE);
+    ck_assert_uint_eq(node.report.state, NODE_RUNNING);
+    census_hear(&node, &report, 1, 2 * MINUTE);
+    ck_assert_uint_eq(node.report.state, NODE_SILENT);
+    census_hear(&node, &report, 2, 3 * MINUTE);
+    ck_assert_uint_eq(node.report.state, NODE_RUNNING);
+}
