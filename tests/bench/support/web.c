@@ -73,6 +73,11 @@ static void write_page(const struct client *client)
          i++)
         buf_printf(&body, "<a href=\"%s\">elsewhere</a>\n",
                    web_url(&self, client->host * HOST_FANOUT + i, "/0"));
+    for (uint32_t i = 0; i < plan.cross_links; i++) {
+        uint64_t dice = hash_64(buf_str(&body), 0);
+        buf_printf(&body, "<a href=\"%s%ju\">see also</a>\n",
+                   web_url(&self, (uint32_t)dice % plan.hosts, "/"), (uintmax_t)(dice >> 32) % plan.pages);
+    }
     struct str text = str_skip(buf_str(&prose), hash_64(buf_str(&body), 0) % (PROSE / 2));
     buf_add(&body, str_head(text, plan.page_bytes - MIN(body.len, plan.page_bytes)));
 }

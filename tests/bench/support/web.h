@@ -14,6 +14,7 @@ struct web_plan {
     size_t page_bytes;
     int64_t latency; /* before every reply but robots.txt's */
     uint64_t large_bytes;
+    uint32_t cross_links; /* on every page, to any page of any host */
 };
 
 /* Shared with the child. */
