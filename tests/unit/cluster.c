@@ -18,14 +18,28 @@ TEST_ROWS(the_division_of_hosts_never_changes, COUNT_OF(owners))
     ck_assert_uint_eq(share_owner(str_of(owners[_i].hostname), 1024), owners[_i].of_1024);
 }
 
+/* As it comes out of an outbox. */
 static struct str encoded_link(struct way way)
 {
-    struct buf bytes = {0};
-    parcel_encode(
+    struct error error;
+    struct store *store = store_open(scratch_path("."), STORE_CREATE, &error);
+    ck_assert_ptr_nonnull(store);
+    struct txn txn;
+    struct str bytes;
+    uint64_t id = 0;
+    uint32_t node;
+    store_write(store, &txn);
+    parcel_post(
+        &txn, 2,
         &(struct parcel){
-            PARCEL_LINK, STR("http://a.test/"), way, {STR("http://b.test/"), 69999, 1, REACH_EMBEDS}},
-        &bytes);
-    return scratch_take(&bytes);
+            PARCEL_LINK, STR("http://a.test/"), way, {STR("http://b.test/"), 69999, 1, REACH_EMBEDS}});
+    ck_assert(parcel_next(&txn, &id, &node, &bytes) && node == 2);
+    bytes = scratch_copy(bytes);
+    parcel_remove_through(&txn, id);
+    ck_assert_uint_eq(parcel_count(&txn), 0);
+    store_end(&txn);
+    store_close(store);
+    return bytes;
 }
 
 TEST(a_parcel_arrives_as_it_was_sent)
