@@ -33,7 +33,8 @@ static inline uint64_t word_sequence(uint64_t word)
 
 struct slot_label {
     uint64_t bytes; /* of the body, wherever it is */
-    uint32_t used;  /* of the slot */
+    size_t start;   /* of what the slot holds, among the ring's bytes */
+    uint32_t used;
     atomic_uint crashes[RING_TYPE_COUNT];
     char url[RING_URL_SIZE];
 };
@@ -71,7 +72,7 @@ struct segment {
     alignas(64) _Atomic uint64_t counters[COUNTER_COUNT];
     struct worker_entry workers[WORKERS_MAX];
     _Atomic uint64_t words[RING_MAX_SLOTS];
-    struct slot_label labels[]; /* and after them, on a page boundary, the slots */
+    struct slot_label labels[]; /* and after them, on a page boundary, their bytes */
 };
 
 struct ring {
@@ -83,6 +84,8 @@ struct ring {
     bool is_member;
     struct worker_entry *worker; /* this process's, or NULL */
     int64_t locked_at;
+    struct extent *extents; /* the spider's: see space.c */
+    size_t extent_count;
 };
 
 void segment_lock_mutex(struct ring *ring);
@@ -91,6 +94,9 @@ void segment_unlock_mutex(struct ring *ring);
 /* Whether another process holds a lock on that byte. */
 bool segment_is_locked(const struct ring *ring, int byte);
 bool segment_try_lock(const struct ring *ring, int byte);
+
+/* Frees the bytes of the idle slots, which include those that the spider has just claimed. */
+void space_collect(struct ring *ring);
 
 /* Rule 6, under the mutex. Returns how many slots it freed. */
 unsigned ring_release_all(struct ring *ring, uint32_t serial);

@@ -84,6 +84,8 @@ static size_t find_oldest(const struct segment *segment, enum slot_state state, 
         if (place < most)
             ids[place] = id;
         count += count < most;
+        if (state == SLOT_IDLE && count == most) /* they have no age */
+            break;
     }
     return count;
 }
@@ -120,6 +122,8 @@ size_t request_buffer(struct ring *ring, enum ring_type type, uint32_t *ids, siz
         HOOK_CRASH("during-claim");
     }
     segment_unlock_mutex(ring);
+    if (count && type == RING_SPIDER)
+        space_collect(ring);
     if (count)
         HOOK_CRASH("after-claim");
     return count;
@@ -237,36 +241,18 @@ uint32_t ring_slot_count(const struct ring *ring)
     return ring->segment->slots;
 }
 
-size_t ring_slot_size(const struct ring *ring)
-{
-    return ring->segment->slot_size;
-}
-
 void ring_set_bound(struct ring *ring, uint32_t bound)
 {
     if (atomic_exchange(&ring->segment->bound, bound) != bound)
         ring_wake_all(ring);
 }
 
-char *ring_slot_room(struct ring *ring, uint32_t id)
-{
-    return ring->slots + (size_t)id * ring->segment->slot_size;
-}
-
-void ring_label(struct ring *ring, uint32_t id, size_t used, struct str url, uint64_t bytes)
+void ring_label(struct ring *ring, uint32_t id, struct str url, uint64_t bytes)
 {
     struct slot_label *label = &ring->segment->labels[id];
-    label->used = (uint32_t)used;
     label->bytes = bytes;
     label->crashes[RING_WRITER] = label->crashes[RING_PARSER] = 0;
     str_copy_to(label->url, sizeof label->url, url);
-}
-
-struct str ring_slot(const struct ring *ring, uint32_t id)
-{
-    const struct segment *segment = ring->segment;
-    return (struct str){ring->slots + (size_t)id * segment->slot_size,
-                        MIN(segment->labels[id].used, segment->slot_size)};
 }
 
 enum slot_state ring_slot_state(const struct ring *ring, uint32_t id)

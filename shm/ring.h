@@ -37,12 +37,16 @@ void ring_clear_wakes(struct ring *ring);
 
 bool ring_is_idle(const struct ring *ring);
 uint32_t ring_slot_count(const struct ring *ring);
-size_t ring_slot_size(const struct ring *ring);
 void ring_set_bound(struct ring *ring, uint32_t bound);
 
-/* The spider writes a slot here, and then labels it: how much it used, and for shmdump what it is. */
-char *ring_slot_room(struct ring *ring, uint32_t id);
-void ring_label(struct ring *ring, uint32_t id, size_t used, struct str url, uint64_t bytes);
+/* The slots share slots x slot-size bytes, and each takes what it needs, up to this. */
+size_t ring_largest_record(const struct ring *ring);
+
+/* Where the spider writes a slot that it has claimed, once. NULL if no gap is that large just now: it then
+ * clears the slot, and asks again when it is next woken. Afterwards it labels the slot with the page's URL
+ * and size. */
+char *ring_make_room(struct ring *ring, uint32_t id, size_t size);
+void ring_label(struct ring *ring, uint32_t id, struct str url, uint64_t bytes);
 
 struct str ring_slot(const struct ring *ring, uint32_t id);
 enum slot_state ring_slot_state(const struct ring *ring, uint32_t id);

@@ -261,6 +261,7 @@ void segment_leave(struct ring *ring)
     detach(ring);
     if (ring->fifo >= 0)
         close(ring->fifo);
+    free(ring->extents);
     free(ring->name);
     free(ring->fifo_path);
     free(ring);

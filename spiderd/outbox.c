@@ -59,40 +59,50 @@ static void remove_result(struct outbox *outbox, struct result *result, bool is_
     outbox->count--;
 }
 
-static void publish(struct outbox *outbox, struct result *result, uint32_t slot)
+static bool publish(struct outbox *outbox, struct result *result, uint32_t slot)
 {
     struct spider *spider = outbox->spider;
     struct record *record = &result->record;
     record->report.id = ++outbox->last_id;
     record->report.opened = spider->opened;
     record->report.elapsed = budget_elapsed(spider->budget);
-    if (result->body.spool || !record_fits(record, ring_slot_size(spider->ring))) {
+    if (!record->spool && (result->body.spool || record_size(record) > ring_largest_record(spider->ring))) {
         download_add(&result->body, (struct str){result->texts, record_texts_size(record)});
         download_spool(&result->body);
         record->spool = result->body.spool;
         counters_add(spider->ring, COUNTER_spooled, 1);
     }
     record->body = buf_str(&result->body.memory);
-    record_put(spider->ring, slot, record);
+    if (!record_put(spider->ring, slot, record))
+        return false;
     remove_result(outbox, result, true);
+    return true;
+}
+
+/* Returns whether the ring may take more. */
+static bool publish_some(struct outbox *outbox)
+{
+    struct ring *ring = outbox->spider->ring;
+    uint32_t slots[SLOTS_AT_ONCE];
+    size_t claimed = request_buffer(ring, RING_SPIDER, slots, MIN(outbox->count, SLOTS_AT_ONCE)), filled = 0;
+    workers_step(ring, STEP_PUBLISH);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): what is freed has left the list */
+    while (filled < claimed &&
+           publish(outbox, CONTAINER_OF(outbox->results.next, struct result, node), slots[filled]))
+        filled++;
+    for (size_t i = filled; i < claimed; i++)
+        clear_buffer(ring, slots[i]);
+    workers_add_pages(ring, filled);
+    if (filled)
+        return_buffer(ring, RING_SPIDER, slots, filled);
+    return filled == SLOTS_AT_ONCE;
 }
 
 bool outbox_publish(struct outbox *outbox)
 {
-    struct ring *ring = outbox->spider->ring;
     size_t before = outbox->count;
-    while (outbox->count) {
-        uint32_t slots[SLOTS_AT_ONCE];
-        size_t count = request_buffer(ring, RING_SPIDER, slots, MIN(outbox->count, SLOTS_AT_ONCE));
-        if (!count)
-            break;
-        workers_step(ring, STEP_PUBLISH);
-        for (size_t i = 0; i < count; i++)
-            /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): what is freed has left the list */
-            publish(outbox, CONTAINER_OF(outbox->results.next, struct result, node), slots[i]);
-        workers_add_pages(ring, count);
-        return_buffer(ring, RING_SPIDER, slots, count);
-    }
+    while (outbox->count && publish_some(outbox))
+        continue;
     return outbox->count < before;
 }
 

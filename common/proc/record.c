@@ -50,9 +50,9 @@ void record_move_texts(struct record *record, char *room)
     }
 }
 
-bool record_fits(const struct record *record, size_t slot_size)
+size_t record_size(const struct record *record)
 {
-    return sizeof(struct slot_header) + record_texts_size(record) + record->page.size <= slot_size;
+    return sizeof(struct slot_header) + (record->spool ? 0 : record_texts_size(record) + record->page.size);
 }
 
 static char *spool_path(char path[PATH_MAX], const char *directory, uint64_t spool)
@@ -92,18 +92,23 @@ void record_remove_all_spools(const char *directory)
     closedir(folder);
 }
 
-void record_put(struct ring *ring, uint32_t slot, const struct record *record)
+bool record_put(struct ring *ring, uint32_t slot, const struct record *record)
 {
     const struct str *texts[TEXT_COUNT] = TEXTS(record);
-    struct slot_header *header = (struct slot_header *)(void *)ring_slot_room(ring, slot);
+    struct slot_header *header =
+        (struct slot_header *)(void *)ring_make_room(ring, slot, record_size(record));
+    if (!header)
+        return false;
     char *to = (char *)(header + 1);
     memcpy(header->fixed, record, FIXED_SIZE);
     for (int i = 0; i < TEXT_COUNT; i++) {
         header->lens[i] = (uint32_t)texts[i]->len;
         to = record->spool ? to : put(to, *texts[i]);
     }
-    to = record->spool ? to : put(to, record->body);
-    ring_label(ring, slot, (size_t)(to - (char *)header), record->url, record->page.size);
+    if (!record->spool)
+        put(to, record->body);
+    ring_label(ring, slot, record->url, record->page.size);
+    return true;
 }
 
 static struct str map_spool(const char *directory, uint64_t spool)

@@ -23,7 +23,8 @@ struct record {
 size_t record_texts_size(const struct record *record);
 void record_move_texts(struct record *record, char *room);
 
-bool record_fits(const struct record *record, size_t slot_size);
+/* What it takes in a slot. */
+size_t record_size(const struct record *record);
 
 /* Appends to a spool file: first the body as it comes, and at last that row of texts. A full disk is fatal.
  */
@@ -33,8 +34,8 @@ void record_remove_spool(const char *directory, uint64_t spool);
 /* For when no slot and no transfer can have one. */
 void record_remove_all_spools(const char *directory);
 
-/* Copies it into a slot that the spider holds. */
-void record_put(struct ring *ring, uint32_t slot, const struct record *record);
+/* Copies it into a slot that the spider holds. False if the ring has no room for it just now. */
+bool record_put(struct ring *ring, uint32_t slot, const struct record *record);
 
 /* Makes `record` a view of the slot and of its spool file, until record_release(). */
 void record_get(const struct ring *ring, uint32_t slot, const char *directory, struct record *record);

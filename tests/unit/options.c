@@ -40,7 +40,7 @@ TEST(has_the_documented_defaults)
     ck_assert(options->delay == SECOND / 4 && options->delay_factor == 2 && options->max_time == HOUR);
     ck_assert(options->writers >= 1 && options->parsers >= 1 && !options->proxy && !options->cluster.name);
     ck_assert_str_eq(options->user_agent, "ringcrawl/" RINGCRAWL_VERSION);
-    ck_assert_int_eq(options_bound(options, options->slots), 384);
+    ck_assert_int_eq(options_bound(options, options->slots), 768);
     ck_assert_int_eq(options_bound(options, 2), 1);
     ck_assert_int_eq(options_bound(&(struct options){.bound = 100}, 8), 7);
     ck_assert(!options_given(options, OPTION_delay));

@@ -59,8 +59,8 @@ static void fill(struct ring *spider, const char *pages)
     struct batch batch = claim(spider, strlen(pages));
     ck_assert_uint_eq(batch.count, strlen(pages));
     for (size_t i = 0; i < batch.count; i++) {
-        *ring_slot_room(spider, batch.ids[i]) = pages[i];
-        ring_label(spider, batch.ids[i], 1, STR("url"), 1);
+        *ring_make_room(spider, batch.ids[i], 1) = pages[i];
+        ring_label(spider, batch.ids[i], STR("url"), 1);
     }
     give_back(batch);
 }
@@ -238,8 +238,8 @@ static void publish(struct ring *spider, uint32_t page)
     struct batch batch;
     while (!(batch = claim(spider, 1)).count)
         await_wake(spider);
-    memcpy(ring_slot_room(spider, batch.ids[0]), &page, sizeof page);
-    ring_label(spider, batch.ids[0], sizeof page, STR("url"), 0);
+    memcpy(ring_make_room(spider, batch.ids[0], sizeof page), &page, sizeof page);
+    ring_label(spider, batch.ids[0], STR("url"), 0);
     give_back(batch);
 }
 
@@ -344,4 +344,27 @@ TEST(signal_to_supervisor_and_spider_is_one_stop_and_an_end_is_final)
     control_fail(ring, "an effect");
     ck_assert(!control_end(ring, PHASE_FINISHED) && control_phase(ring) == PHASE_FAILED);
     ck_assert_str_eq(control_failure(ring), "the cause");
+}
+
+TEST(slots_share_the_bytes_and_never_overlap)
+{
+    struct ring *spider = join(RING_SPIDER), *writer = join(RING_WRITER), *parser = join(RING_PARSER);
+    struct batch batch = claim(spider, 3);
+    memset(ring_make_room(spider, batch.ids[0], 5 * 4096), 'a', 5 * 4096);
+    memset(ring_make_room(spider, batch.ids[1], 2 * 4096), 'b', 2 * 4096);
+    ck_assert_ptr_null(ring_make_room(spider, batch.ids[2], 2 * 4096));
+    clear_buffer(spider, batch.ids[--batch.count]);
+    give_back(batch);
+    give_back(expect(writer, 1, "a"));
+    give_back(expect(parser, 1, "a"));
+
+    /* A new spider knows what the old one left, and uses what has been freed. */
+    struct ring *successor = join(RING_SPIDER);
+    batch = claim(successor, 2);
+    ck_assert_ptr_null(ring_make_room(successor, batch.ids[0], 6 * 4096));
+    memset(ring_make_room(successor, batch.ids[0], 5 * 4096), 'c', 5 * 4096);
+    memset(ring_make_room(successor, batch.ids[1], 4096), 'd', 4096);
+    give_back(batch);
+    struct str kept = ring_slot(writer, expect(writer, 3, "bcd").ids[0]);
+    ck_assert(kept.len == 2 * 4096 && kept.ptr[kept.len - 1] == 'b');
 }
