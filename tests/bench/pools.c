@@ -8,7 +8,7 @@ enum { PAGES = 500, SLEEP_MILLISECONDS = 25 };
 
 static double pages_per_second(struct site *site, const char *role, int workers)
 {
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     struct run_plan plan = {
         .argv = ARGS(run_program("../test/bin/ringcrawl"), "crawl", "--dir", crawl->dir, "--per-host=8",
                      scratch_printf("--%ss=%d", role, workers), site_url(site, "/")),

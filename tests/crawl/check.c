@@ -210,7 +210,7 @@ static void find(struct txn *txn, const char *text, struct url_entry *entry)
 TEST_ROWS(names_the_damage, COUNT_OF(damages))
 {
     struct site *site = SITE({"/", .body = "<a href=page>"}, {"/page", .body = "the page"});
-    struct crawl *crawl = CRAWL(site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
     COMMAND(crawl, EXIT_DONE, "recrawl");
     ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "check")->out, "no faults in 3 URLs, 6 responses");
 
@@ -244,7 +244,7 @@ static const struct {
 TEST_ROWS(survives_a_wrecked_file, COUNT_OF(wrecks))
 {
     struct site *site = site_start((struct site_plan){.pages = 200});
-    struct crawl *crawl = CRAWL(site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
     int fd = open(scratch_printf("%s/data.mdb", crawl->dir), O_WRONLY);
     struct stat file;
     ck_assert_int_eq(fstat(fd, &file), 0);
@@ -266,7 +266,7 @@ TEST(passes_a_crawl_that_runs_or_was_killed)
 {
     struct site *site = site_start((struct site_plan){.pages = 300, .hosts = 3});
     site_hold_after(site, 100);
-    struct crawl *crawl = CRAWL_START(crawl_new(), "--scope=any", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL_START(crawl_new(), "--scope=any", site_url(site, "/"));
     WAIT_UNTIL(site_held(site) > 0);
     COMMAND(crawl, EXIT_DONE, "check");
     site_hold_after(site, 200);
@@ -282,7 +282,7 @@ TEST_ROWS(passes_a_page_that_is_half_done, 2)
 {
     struct site *site = SITE({"/robots.txt", .location = "/rules.txt"}, {"/rules.txt", .body = "# none"},
                              {"/", .body = "<a href=a>"});
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     COMMAND(crawl, EXIT_DONE, "init", site_url(site, "/"));
     CRAWL_SPAWN(crawl, "spiderd");
     CRAWL_SPAWN(crawl, _i ? "writerd" : "parserd");
@@ -305,7 +305,7 @@ TEST(passes_failures_skips_and_large_bodies)
              {"/", .body = "<a href=no><a href=reset><a href=large.bin><a href=zipped><a href=empty>"},
              {"/reset", .reset = true}, {"/large.bin", .bytes = large},
              {"/zipped", .body = "text", .gzip = true}, {"/empty", .body = ""});
-    struct crawl *crawl =
+    struct test_crawl *crawl =
         CRAWL("--retries=1", "--retry-delay=1ms", "--max-page-size=3M", site_url(site, "/"));
     ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "check")->out, "no faults in 7 URLs, 5 responses");
 }

@@ -33,7 +33,7 @@ static struct site *site_with_a_bit_of_everything(void)
 }
 
 /* Every row of `ls` without its time, in order, and the totals. */
-static const char *result_of(struct crawl *crawl)
+static const char *result_of(struct test_crawl *crawl)
 {
     const json_t *listed = ROWS(crawl, "ls", "--all", "--json");
     size_t count = json_array_size(listed);
@@ -68,18 +68,18 @@ static struct trial begin_trial(struct site *site, const char *program, const ch
     return (struct trial){site, program, point, expected, site_hits(site, "*")};
 }
 
-static const char *proof_of_death(const struct crawl *crawl)
+static const char *proof_of_death(const struct test_crawl *crawl)
 {
     return scratch_printf("%s.died", crawl->dir);
 }
 
-static const char *doom(const struct trial *trial, const struct crawl *crawl, int time)
+static const char *doom(const struct trial *trial, const struct test_crawl *crawl, int time)
 {
     return scratch_printf("RINGCRAWL_CRASH=%s:%s:%d:%s", trial->program, trial->point, time,
                           proof_of_death(crawl));
 }
 
-static void compare(const struct trial *trial, struct crawl *crawl, int requests_before, int repeats)
+static void compare(const struct trial *trial, struct test_crawl *crawl, int requests_before, int repeats)
 {
     ck_assert_msg(access(proof_of_death(crawl), F_OK) == 0, "%s never came to %s", trial->program,
                   trial->point);
@@ -90,10 +90,10 @@ static void compare(const struct trial *trial, struct crawl *crawl, int requests
     ck_assert(!crawl_has_segment(crawl));
 }
 
-static struct crawl *die_alone(const struct trial *trial, int time)
+static struct test_crawl *die_alone(const struct trial *trial, int time)
 {
     int before = site_hits(trial->site, "*");
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     crawl->environment = run_join(ARGS(doom(trial, crawl, time)), NULL);
     CRAWL_TO_END(crawl, EXIT_DONE, SMALL_RING, site_url(trial->site, "/"));
     compare(trial, crawl, before, strcmp(trial->program, "spiderd") == 0 ? SLOTS + CONNECTIONS : 0);
@@ -101,10 +101,10 @@ static struct crawl *die_alone(const struct trial *trial, int time)
 }
 
 /* The others follow it, and the ring is lost, as in a reboot. */
-static struct crawl *die_with_all(const struct trial *trial, int time)
+static struct test_crawl *die_with_all(const struct trial *trial, int time)
 {
     int before = site_hits(trial->site, "*");
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     COMMAND(crawl, EXIT_DONE, "init", SMALL_RING, site_url(trial->site, "/"));
     struct run *runs[COUNT_OF(daemons)];
     for (size_t i = 0; i < COUNT_OF(daemons); i++)
@@ -139,7 +139,7 @@ static const char *const commit_points[] = {"before-commit", "after-commit"};
 TEST_ROWS(death_of_the_command_as_it_stores_the_seeds_changes_nothing, COUNT_OF(commit_points))
 {
     struct trial trial = begin_trial(site_with_a_bit_of_everything(), "ringcrawl", commit_points[_i]);
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     crawl->environment = ARGS(doom(&trial, crawl, 1));
     CRAWL_TO_END(crawl, 128 + SIGKILL, SMALL_RING, site_url(trial.site, "/"));
     compare(&trial, CRAWL_TO_END(crawl, EXIT_DONE, SMALL_RING, site_url(trial.site, "/")), trial.requests, 0);
@@ -160,14 +160,14 @@ TEST_ROWS(death_inside_a_large_body_changes_nothing, 2 * COUNT_OF(commit_points)
     struct str body = noise(9 * (size_t)MIB);
     struct site *site = SITE({"/", .type = "application/octet-stream", .bytes = body});
     struct trial trial = begin_trial(site, "writerd", commit_points[_i / 2]);
-    struct crawl *crawl = _i % 2 ? die_with_all(&trial, 2) : die_alone(&trial, 2);
+    struct test_crawl *crawl = _i % 2 ? die_with_all(&trial, 2) : die_alone(&trial, 2);
     ck_assert(str_equal(crawl_cat(crawl, site_url(site, "/")), body));
     ASSERT_LACKS(RUN(0, "ls", crawl->dir)->out, "spool");
 }
 
 TEST(no_point_is_left_out_here)
 {
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     crawl->environment = ARGS(scratch_printf("RINGCRAWL_TRACE=%s", scratch_path("trace")));
     CRAWL_TO_END(crawl, EXIT_DONE, SMALL_RING, site_url(site_with_a_bit_of_everything(), "/"));
     for (struct str lines = scratch_read(scratch_path("trace")); lines.len;) {

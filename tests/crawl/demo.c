@@ -1,7 +1,7 @@
 /* What `make run` does once it has built the programs. */
 #include "tests/support/crawl.h"
 
-static struct run *run_demo(struct crawl *crawl, const char *url)
+static struct run *run_demo(struct test_crawl *crawl, const char *url)
 {
     const char *build = scratch_printf("%s/..", run_program("."));
     return RUN(0, run_source("demo/run"), build, crawl->dir, url);
@@ -9,7 +9,7 @@ static struct run *run_demo(struct crawl *crawl, const char *url)
 
 TEST(crawls_the_bundled_site_and_shows_it)
 {
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     struct str shown = run_demo(crawl, "")->out;
     ASSERT_CONTAINS(shown, "/bullet.svg");
     ASSERT_CONTAINS(shown, scratch_read(run_source("demo/site/planets/saturn.html")).ptr);
@@ -21,7 +21,7 @@ TEST(crawls_the_bundled_site_and_shows_it)
 TEST(crawls_the_url_that_it_is_given)
 {
     struct site *site = site_start((struct site_plan){.pages = 30});
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     ASSERT_CONTAINS(run_demo(crawl, site_url(site, "/"))->out, site_url(site, "/page/"));
     crawl_assert_whole(crawl, site, 0);
 }

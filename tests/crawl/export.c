@@ -31,7 +31,7 @@ enum { STREAM_FORMATS = 4 };
 TEST_ROWS(works_while_the_crawl_runs, COUNT_OF(formats))
 {
     struct site *site = SITE({"/", .body = "<a href=slow>"}, {"/slow", .held = true, .body = "late"});
-    struct crawl *crawl = CRAWL_START(crawl_new(), site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL_START(crawl_new(), site_url(site, "/"));
     WAIT_UNTIL(site_held(site) && str_equal(crawl_outcome(crawl, site_url(site, "/")), STR("fetched 200")));
     ASSERT_CONTAINS(
         COMMAND(crawl, EXIT_DONE, "export", "--format", formats[_i], "--status=200", "--out=result")->err,
@@ -47,7 +47,7 @@ TEST_ROWS(works_while_the_crawl_runs, COUNT_OF(formats))
 
 TEST_ROWS(a_full_disk_is_an_error, STREAM_FORMATS)
 {
-    struct crawl *crawl = CRAWL(site_url(SITE({"/", .body = "hi"}), "/"));
+    struct test_crawl *crawl = CRAWL(site_url(SITE({"/", .body = "hi"}), "/"));
     ASSERT_CONTAINS(COMMAND(crawl, EXIT_TROUBLE, "export", "--format", formats[_i], "--out=/dev/full")->err,
                     "free some space");
 }
@@ -56,7 +56,7 @@ static const char *const text_formats[] = {"jsonl", "crawl-log", "sitemap"};
 
 TEST_ROWS(a_name_that_ends_in_gz_is_gzipped, COUNT_OF(text_formats))
 {
-    struct crawl *crawl = CRAWL(site_url(SITE({"/", .body = "hi"}), "/"));
+    struct test_crawl *crawl = CRAWL(site_url(SITE({"/", .body = "hi"}), "/"));
     EXPORT(crawl, "--format", text_formats[_i], "--out=all.gz");
     ASSERT_STR(RUN(0, "gzip", "-dc", "all.gz")->out, EXPORT(crawl, "--format", text_formats[_i])->out.ptr);
     EXPORT(crawl, "--format", text_formats[_i], "--match=none", "--out=none.gz");
@@ -107,7 +107,7 @@ TEST(corpus_honours_noindex_unless_robots_are_ignored)
 TEST(corpus_takes_the_fields_of_modules_beside_its_own)
 {
     const char *url = site_url(SITE({"/", .body = "<title>Ours</title>"}), "/");
-    struct crawl *crawl = CRAWL(url);
+    struct test_crawl *crawl = CRAWL(url);
     struct error error;
     struct store *store = store_open(crawl->dir, STORE_WRITE, &error);
     struct txn txn;
@@ -157,7 +157,7 @@ TEST(mirror_writes_nothing_outside_its_folder)
 {
     struct site *site =
         SITE({"/", .body = "<a href=d/a><a href=..%2F..%2F..%2Foutside%2Fb>"}, {"/*", .body = "hi"});
-    struct crawl *crawl = CRAWL(site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
     ck_assert_int_eq(mkdir(scratch_path("outside"), 0700), 0);
     EXPORT(crawl, "--format=mirror", "--out=copy");
 

@@ -159,7 +159,7 @@ TEST(leaves_secrets_out)
 {
     struct site *site =
         SITE({"/", .headers = "Set-Cookie: id=crumb\r\n", .body = "<a href=next>"}, {"/next", .body = "hi"});
-    struct crawl *crawl =
+    struct test_crawl *crawl =
         CRAWL("--user=me", "--password=sesame", "--header=X-Key: hidden", site_url(site, "/"));
     ASSERT_CONTAINS(site_visit(site, "/next", 0)->head, "crumb");
     ASSERT_CONTAINS(site_visit(site, "/next", 0)->head, "hidden");
@@ -177,7 +177,7 @@ TEST(later_passes_are_revisits_or_new_versions)
              {"/tagged", .status = 304}, {"/news", .body = "first", .times = 1}, {"/news", .body = "second"},
              {"/moved", .body = "same", .gzip = true, .times = 1},
              {"/moved", .type = "text/plain", .body = "same"});
-    struct crawl *crawl = CRAWL(site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
     COMMAND(crawl, EXIT_DONE, "recrawl");
     struct str text = WARC_TEXT(crawl, "--out=-");
     struct archive *archive = read_archive(text);
@@ -314,7 +314,7 @@ TEST(wacz_has_a_true_index_page_list_and_manifest)
 
 TEST(is_not_written_to_a_terminal)
 {
-    struct crawl *crawl = CRAWL(site_url(SITE({"/", .body = "hi"}), "/"));
+    struct test_crawl *crawl = CRAWL(site_url(SITE({"/", .body = "hi"}), "/"));
     int terminal = posix_openpt(O_RDWR | O_NOCTTY);
     ck_assert(terminal >= 0 && unlockpt(terminal) == 0);
     ASSERT_CONTAINS(COMMAND(crawl, EXIT_USAGE, "export", "--format=warc", "--out", ptsname(terminal))->err,

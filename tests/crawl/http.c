@@ -36,7 +36,7 @@ TEST_ROWS(accepts_what_browsers_accept, COUNT_OF(oddities))
     struct str response = oddities[_i].response;
     struct site *site = SITE(
         {"/", .raw = response, .answer = oddities[_i].closes ? NULL : send_and_linger, .context = &response});
-    struct crawl *crawl = CRAWL("--retries=0", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL("--retries=0", site_url(site, "/"));
     ASSERT_STR(crawl_cat(crawl, site_url(site, "/")), PAGE);
     ck_assert_int_eq(site_hits(site, "/next"), 1);
     ck_assert_int_le(site_hits(site, "/"), oddities[_i].requests);
@@ -56,7 +56,7 @@ TEST(takes_long_headers_up_to_the_limit)
 {
     struct site *site =
         SITE({"/", .raw = with_header_of(500 * KIB)}, {"/next", .raw = with_header_of(5 * MIB)});
-    struct crawl *crawl = CRAWL(site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
     ASSERT_STR(crawl_cat(crawl, site_url(site, "/")), PAGE);
     ASSERT_STR(crawl_outcome(crawl, site_url(site, "/next")), "failed protocol");
 }
@@ -68,8 +68,8 @@ TEST(an_odd_server_gets_the_same_request_over_tls_and_is_soon_asked_only_once)
                 .headers = "Set-Cookie: a=1\r\n"},
                {"/robots.txt", .body = ""}, {"/*", .raw = STR(OK "junk\r\nContent-Length: 2\r\n\r\nhi")}),
         .tls = true});
-    struct crawl *crawl = CRAWL("--per-host=1", "--user=ann", "--password=s3cret", "--header=X-Token: t",
-                                "--ca-certificate", site_certificate(), site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL("--per-host=1", "--user=ann", "--password=s3cret", "--header=X-Token: t",
+                                     "--ca-certificate", site_certificate(), site_url(site, "/"));
     ASSERT_STR(crawl_cat(crawl, site_url(site, "/4")), "hi");
     ck_assert_int_eq(site_repeats(site), 2);
     for (const char *const *name = ARGS("Host", "User-Agent", "Authorization", "Cookie", "X-Token"); *name;
@@ -93,7 +93,7 @@ TEST(a_body_still_cut_after_its_retries_is_kept_and_parsed)
     struct site *site =
         SITE({"/", .raw = STR(OK "Content-Type: text/html\r\nContent-Length: 99\r\n\r\n" PAGE)},
              {"/next", .raw = STR(CHUNKED "9\r\nha"), .times = 1}, {"/next", .body = "whole"});
-    struct crawl *crawl = CRAWL("--retries=2", "--retry-delay=1ms", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL("--retries=2", "--retry-delay=1ms", site_url(site, "/"));
     ASSERT_STR(site_paths(site), "/ / / /next /next");
     ck_assert(json_is_true(json_object_get(crawl_row(crawl, site_url(site, "/")), "truncated")));
     ASSERT_STR(crawl_cat(crawl, site_url(site, "/next")), "whole");
@@ -105,7 +105,7 @@ TEST(retries_only_what_may_pass)
         SITE({"/", .body = "<a href=404></a><a href=500></a><a href=999></a><a href=302></a>"},
              {"/500", .status = 500}, {"/999", .status = 999},
              {"/302", .raw = STR("HTTP/1.1 302 Cut\r\nLocation: /to\r\nContent-Length: 9\r\n\r\n")});
-    struct crawl *crawl = CRAWL("--retries=2", "--retry-delay=50ms", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL("--retries=2", "--retry-delay=50ms", site_url(site, "/"));
     ASSERT_STR(site_paths(site), "/ /302 /404 /500 /500 /500 /999 /to");
     ASSERT_STR(crawl_outcome(crawl, site_url(site, "/500")), "fetched 500");
     ck_assert_int_ge(site_visit(site, "/500", 2)->time - site_visit(site, "/500", 1)->time,
@@ -121,7 +121,7 @@ TEST(a_chain_of_redirects_stops_at_twenty_hops)
 {
     struct site *site = SITE({"/", .body = "<a href=r></a><a href=loop></a>"}, {"/loop", .location = "/loop"},
                              {"/robots.txt", .body = ""}, {"/r*", .answer = redirect_onwards});
-    struct crawl *crawl = CRAWL("--max-depth=1", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL("--max-depth=1", site_url(site, "/"));
     ck_assert_int_eq(site_hits(site, "/rx*"), 20);
     ck_assert_int_eq(site_hits(site, "/loop"), 1);
     ASSERT_STR(crawl_outcome(crawl, site_url(site, "/rxxxxxxxxxxxxxxxxxxxxx")), "skipped trap");
@@ -187,7 +187,7 @@ TEST_ROWS(cookies_survive_a_restart_and_a_kill, 2)
 {
     struct site *site = SITE({"/", .body = PAGE, SET("a=1\r\nSet-Cookie: b=2; Path=/elsewhere")},
                              {"/next", .held = _i, .body = ""});
-    struct crawl *crawl =
+    struct test_crawl *crawl =
         CRAWL_START(crawl_new(), _i ? "--max-pages=9" : "--max-pages=1", site_url(site, "/"));
     if (_i) {
         WAIT_UNTIL(site_held(site) &&
@@ -204,7 +204,7 @@ TEST_ROWS(cookies_survive_a_restart_and_a_kill, 2)
 TEST_ROWS(a_certificate_must_be_trusted_or_excused, 2)
 {
     struct site *site = site_start((struct site_plan){.pages = 3, .tls = true});
-    struct crawl *crawl = CRAWL_TO_END(crawl_new(), EXIT_TROUBLE, site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL_TO_END(crawl_new(), EXIT_TROUBLE, site_url(site, "/"));
     ASSERT_CONTAINS(crawl->run->err, "--ca-certificate");
     ASSERT_STR(crawl_outcome(crawl, site_url(site, "/")), "failed tls");
     ck_assert_int_eq(site_hits(site, "/*"), 0);

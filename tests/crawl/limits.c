@@ -2,7 +2,7 @@
 #include "tests/support/crawl.h"
 #include "web/document.h"
 
-static bool is_truncated(struct crawl *crawl, const char *url)
+static bool is_truncated(struct test_crawl *crawl, const char *url)
 {
     return json_is_true(json_object_get(crawl_row(crawl, url), "truncated"));
 }
@@ -16,7 +16,7 @@ TEST_ROWS(a_limit_ends_the_crawl_and_a_higher_one_continues_it, COUNT_OF(limits)
     struct site *site =
         site_start((struct site_plan){.pages = 20, .page_size = KIB, .delay = 10 * MILLISECOND});
     const char *option = scratch_printf("--%s", limits[_i].name);
-    struct crawl *crawl = CRAWL(option, limits[_i].low, site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(option, limits[_i].low, site_url(site, "/"));
     ASSERT_CONTAINS(crawl->run->err, scratch_printf("%s was reached", limits[_i].name));
     int hits = site_hits(site, "/*");
     ck_assert(_i ? hits < 15 : hits == 6);
@@ -40,8 +40,8 @@ TEST_ROWS(a_body_without_end_is_kept_up_to_its_limit, 2)
 {
     const char *path = _i ? "/drip" : "/flood";
     struct site *site = SITE({path, .answer = send_without_end});
-    struct crawl *crawl = CRAWL("--robots=ignore", "--retry-delay=1ms", "--retries=50",
-                                _i ? "--max-time=500ms" : "--max-page-size=3M", site_url(site, path));
+    struct test_crawl *crawl = CRAWL("--robots=ignore", "--retry-delay=1ms", "--retries=50",
+                                     _i ? "--max-time=500ms" : "--max-page-size=3M", site_url(site, path));
     ck_assert(is_truncated(crawl, site_url(site, path)));
     ck_assert(_i || crawl_cat(crawl, site_url(site, path)).len == 3 * MIB);
     ASSERT_CONTAINS(crawl->run->err, "1 truncated");
@@ -58,7 +58,7 @@ TEST(a_compression_bomb_stays_under_a_memory_cap)
         buf_add(&members, member);
     struct site *site = SITE(
         {"/", .bytes = site_gzip(scratch_take(&members)), .headers = "Content-Encoding: gzip, gzip\r\n"});
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     /* A sanitizer needs more address space than any cap allows. */
     RUN(EXIT_DONE, "sh", "-c", SANITIZED ? "exec \"$@\"" : "ulimit -d 98304 && exec \"$@\"", "sh",
         run_program("ringcrawl"), "crawl", "--dir", crawl->dir, "--max-page-size=150M", site_url(site, "/"));
@@ -85,7 +85,7 @@ TEST_ROWS(a_page_past_a_limit_is_read_up_to_it_and_the_summary_says_so, COUNT_OF
         buf_add(&page, str_of(excesses[_i].repeated));
     buf_add(&page, str_of(excesses[_i].after));
     struct site *site = SITE({"/", .bytes = scratch_take(&page)});
-    struct crawl *crawl = CRAWL(site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
     ASSERT_STR(site_paths(site), "/ /next");
     test_contains(__FILE__, __LINE__, crawl->run->err, "1 with links left out", !excesses[_i].is_read_whole);
 }

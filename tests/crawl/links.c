@@ -1,7 +1,7 @@
 /* links - the graph, the broken links, and crawls with check-links. */
 #include "tests/support/crawl.h"
 
-static void assert_broken(struct crawl *crawl, struct site *site, const char *rows)
+static void assert_broken(struct test_crawl *crawl, struct site *site, const char *rows)
 {
     ASSERT_STR(COMMAND(crawl, *rows ? EXIT_FAULTS : EXIT_DONE, "links", "--broken")->out,
                site_expand(site, rows));
@@ -15,7 +15,7 @@ TEST(lists_each_link_once)
              "<a href=a#1><a href=%61#2><img src=i.png><a href=mailto:x><a href=http://localhost:{port}/>"},
         {"/a", .location = "/b"}, {"/b", .body = "<a href=/ id=1><p id=2>", .gzip = true},
         {"/i.png", .body = "<a href=no>"});
-    struct crawl *crawl = CRAWL(site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
     ASSERT_STR(COMMAND(crawl, EXIT_DONE, "links")->out,
                site_expand(site,
                            "{1}/\t{1}/a\tlink\n{1}/\t{1}/i.png\tembed\n{1}/\thttp://localhost:{port}/\tlink\n"
@@ -37,7 +37,7 @@ TEST(names_every_referrer_once)
         {"/a", .body = "<a href=gone><a href=error><a href=robots.txt>"},
         {"/s.css", .body = "a { background: url(lost.png) }"},
         {"/error", .status = 500, .body = "<a href=gone>"});
-    struct crawl *crawl = CRAWL("--retries=0", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL("--retries=0", site_url(site, "/"));
     assert_broken(
         crawl, site,
         "{1}/\t{1}/gone\t404\n{1}/a\t{1}/gone\t404\n{1}/a\t{1}/error\t500\n{1}/s.css\t{1}/lost.png\t404\n");
@@ -54,7 +54,7 @@ TEST(follows_redirects_to_their_end)
         {"/fine", .location = "/"}, {"/moved", .location = "/again"}, {"/again", .location = "/gone"},
         {"/ping", .location = "/pong"}, {"/pong", .location = "/ping"}, {"/self", .location = "/self"},
         {"/bad", .location = "http://["}, {"/mail", .location = "mailto:x"}, {"/x/*", .location = "x/"});
-    struct crawl *crawl = CRAWL(site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
     assert_broken(crawl, site,
                   "{1}/\t{1}/moved\t404\n{1}/\t{1}/ping\ttrap\n{1}/\t{1}/self\ttrap\n{1}/\t{1}/bad\t302\n"
                   "{1}/\t{1}/x/\ttrap\n");
@@ -81,7 +81,7 @@ TEST_ROWS(finds_fragments_as_a_browser_does, COUNT_OF(fragments))
         {"/moved", .location = "/a"}, {"/pinned", .location = "/a#id"}, {"/lost", .location = "/a#none"},
         {"/t.txt", .body = "text"},
         {"/cut", .raw = STR("HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: 99\r\n\r\n<p>")});
-    struct crawl *crawl = CRAWL("--retries=0", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL("--retries=0", site_url(site, "/"));
     const char *reported = fragments[_i].reported;
     assert_broken(crawl, site, reported ? scratch_printf("{1}/\t{1}/%s\tfragment\n", reported) : "");
 }
@@ -95,7 +95,7 @@ TEST(keeps_fragments_apart_when_they_are_very_many)
     struct site *site =
         SITE({"/", .body = "<a href=p1><a href=p2><a href=p3><a href=p4><a href=p5><a href=p6>"},
              {"/p*", .bytes = scratch_take(&ids)});
-    struct crawl *crawl = CRAWL(site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
     json_t *rows = crawl_parse_rows(COMMAND(crawl, EXIT_FAULTS, "links", "--broken", "--json")->out);
     ck_assert_uint_eq(json_array_size(rows), 6);
     ck_assert_uint_eq(rows_count(rows, "url", site_url(site, "/#n7")), 6);
@@ -107,7 +107,7 @@ TEST(does_not_blame_what_is_skipped_or_queued)
         SITE({"/robots.txt", .body = "User-agent: *\nDisallow: /private"},
              {"/", .body = "<a href=private#x><a href=http://localhost:{port}/><a href=slow#x>"},
              {"/slow", .status = 404, .held = true});
-    struct crawl *crawl = CRAWL_START(crawl_new(), site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL_START(crawl_new(), site_url(site, "/"));
     WAIT_UNTIL(site_held(site) > 0 &&
                str_equal(crawl_outcome(crawl, site_url(site, "/")), STR("fetched 200")));
     ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "links", "--broken")->err, "not checked yet");
@@ -126,7 +126,7 @@ TEST_ROWS(check_links_looks_outside_once_and_no_further, 2)
                {"/fine", .body = "<a href=further><img src=i.png><a href=gone>"},
                {"/moved", .location = "/gone"}),
         .hosts = 2});
-    struct crawl *crawl = _i ? CRAWL(site_url(site, "/")) : crawl_new();
+    struct test_crawl *crawl = _i ? CRAWL(site_url(site, "/")) : crawl_new();
     if (_i)
         assert_broken(crawl, site, "");
     CRAWL_TO_END(crawl, EXIT_DONE, "--check-links", "--retries=0", site_url(site, "/"));
@@ -143,7 +143,7 @@ TEST(ends_quietly_on_a_closed_pipe)
     for (int i = 0; i < 20000; i++)
         buf_printf(&page, "<a href=../%d>", i);
     struct site *site = SITE({"/in/", .bytes = scratch_take(&page)});
-    struct crawl *crawl = CRAWL(site_url(site, "/in/"));
+    struct test_crawl *crawl = CRAWL(site_url(site, "/in/"));
     struct run *run = RUN(0, "bash", "-o", "pipefail", "-c", "\"$0\" links --dir \"$1\" | head -1",
                           run_program("ringcrawl"), crawl->dir);
     ASSERT_STR(run->out, site_expand(site, "{1}/in/\t{1}/0\tlink\n"));

@@ -12,7 +12,7 @@ static struct site *small_site(void)
 TEST(ls_lists_what_was_fetched_and_with_all_the_rest)
 {
     struct site *site = small_site();
-    struct crawl *crawl = CRAWL(site_url(site, "/docs/"));
+    struct test_crawl *crawl = CRAWL(site_url(site, "/docs/"));
     struct str fetched = COMMAND(crawl, EXIT_DONE, "ls")->out;
     ASSERT_CONTAINS(fetched, site_url(site, "/docs/a.txt\n"));
     ASSERT_CONTAINS(fetched, site_url(site, "/docs/gone\n"));
@@ -37,7 +37,7 @@ TEST(ls_as_json_describes_each_url)
 TEST(cat_shows_the_headers_on_request)
 {
     struct site *site = small_site();
-    struct crawl *crawl = CRAWL(site_url(site, "/docs/"));
+    struct test_crawl *crawl = CRAWL(site_url(site, "/docs/"));
     const char *url = site_url(site, "/docs/a.txt");
     ASSERT_STR(crawl_cat(crawl, url), "twelve bytes");
     ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "cat", "--headers", url)->out, "X-Colour: green");
@@ -45,7 +45,7 @@ TEST(cat_shows_the_headers_on_request)
 
 TEST(status_and_summary_of_a_finished_crawl)
 {
-    struct crawl *crawl = CRAWL(site_url(small_site(), "/docs/"));
+    struct test_crawl *crawl = CRAWL(site_url(small_site(), "/docs/"));
     ASSERT_STR(crawl->run->out, "");
     ASSERT_CONTAINS(crawl->run->err, "scope");
     ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "status")->out, "finished");
@@ -74,8 +74,8 @@ static bool is_at_rest(const json_t *ring)
 TEST(running_crawl_can_be_read)
 {
     struct site *site = SITE({"/", .body = "<a href=slow>"}, {"/slow", .held = true});
-    struct crawl *crawl = CRAWL_START(crawl_new(), "--writers=2", "--parsers=3", "--slots=16", "--bound=12",
-                                      site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL_START(crawl_new(), "--writers=2", "--parsers=3", "--slots=16",
+                                           "--bound=12", site_url(site, "/"));
     WAIT_UNTIL(site_held(site) == 1 && crawl_is(crawl, "running") && is_at_rest(crawl_ring(crawl)));
     ck_assert(crawl_has_segment(crawl));
     ASSERT_STR(crawl_cat(crawl, site_url(site, "/")), "<a href=slow>");
@@ -93,7 +93,7 @@ TEST(running_crawl_can_be_read)
     ck_assert(!crawl_has_segment(crawl_wait(crawl, EXIT_DONE)));
 }
 
-static const json_t *written_slot(struct crawl *crawl, const char *url)
+static const json_t *written_slot(struct test_crawl *crawl, const char *url)
 {
     const json_t *slot = rows_find(json_object_get(crawl_ring(crawl), "slots"), "url", url);
     return str_equal(field_text(slot, "state"), STR("written")) ? slot : NULL;
@@ -102,7 +102,7 @@ static const json_t *written_slot(struct crawl *crawl, const char *url)
 TEST(shmdump_shows_a_page_that_waits_for_a_parser)
 {
     struct site *site = SITE({"/", .body = "in the ring"});
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     COMMAND(crawl, EXIT_DONE, "init", "--robots=ignore", site_url(site, "/"));
     struct run *writer = CRAWL_SPAWN(crawl, "writerd"), *spider = CRAWL_SPAWN(crawl, "spiderd");
     const json_t *slot;
@@ -119,7 +119,7 @@ TEST(shmdump_shows_a_page_that_waits_for_a_parser)
 TEST(directory_is_private_and_can_be_moved)
 {
     struct site *site = site_start((struct site_plan){.pages = 5});
-    struct crawl *crawl = CRAWL(site_url(site, "/")), *moved = crawl_new();
+    struct test_crawl *crawl = CRAWL(site_url(site, "/")), *moved = crawl_new();
     struct stat status;
     ck_assert_int_eq(stat(crawl->dir, &status), 0);
     ck_assert_int_eq(status.st_mode & 0777, 0700);
@@ -131,7 +131,7 @@ TEST(the_summary_counts_error_statuses_but_not_a_missing_robots_file)
 {
     struct site *site =
         SITE({"/", .body = "<a href=lost></a><a href=gone></a><a href=shut></a>"}, {"/shut", .status = 403});
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     struct str summary = COMMAND(crawl, EXIT_DONE, "crawl", site_url(site, "/"))->err;
     ASSERT_CONTAINS(summary, "error    2 answered 404\n  error    1 answered another 4xx or 5xx\n");
     ASSERT_CONTAINS(summary, "ringcrawl links --broken");

@@ -35,7 +35,8 @@ TEST_ROWS(fills_its_places_and_no_more, COUNT_OF(places))
     struct site *site = site_start((struct site_plan){
         ROUTES({"/", .body = scratch_take(&home).ptr}, {"/i*", .held = true, .delay = 10 * MILLISECOND}),
         .hosts = places[_i].hosts});
-    struct crawl *crawl = CRAWL_START(crawl_new(), places[_i].limit, "--robots=ignore", site_url(site, "/"));
+    struct test_crawl *crawl =
+        CRAWL_START(crawl_new(), places[_i].limit, "--robots=ignore", site_url(site, "/"));
     WAIT_UNTIL(site_held(site) >= places[_i].at_once);
     site_release(site);
     crawl_wait(crawl, EXIT_DONE);
@@ -47,7 +48,7 @@ TEST(keeps_to_the_rate)
 {
     struct site *site = site_start((struct site_plan){.pages = 9, .page_size = 64 * KIB});
     int64_t began = clock_now();
-    struct crawl *crawl = CRAWL("--limit-rate=1M", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL("--limit-rate=1M", site_url(site, "/"));
     ck_assert_int_ge(clock_now() - began, 300 * MILLISECOND); /* 562, less a burst and the last reads */
     crawl_assert_whole(crawl, site, 0);
 }
@@ -98,7 +99,7 @@ TEST(a_host_that_stops_is_probed_and_its_urls_keep_their_retries)
         (struct site_plan){ROUTES({"/page/*", .reset = true}, {"/robots.txt", .times = 1, .body = ""},
                                   {"/robots.txt", .times = 4, .reset = true}, {"/robots.txt", .held = true}),
                            .pages = 9});
-    struct crawl *crawl =
+    struct test_crawl *crawl =
         CRAWL_START(crawl_new(), "--per-host=1", "--retries=2", "--retry-delay=10ms", site_url(site, "/"));
     WAIT_UNTIL(site_held(site) == 1);
     ck_assert_int_le(site_hits(site, "/page/*"), 3); /* two, and curl's own repeat on a kept connection */
@@ -112,7 +113,7 @@ TEST(a_host_that_stays_down_fails_its_urls_for_the_next_run)
 {
     struct site *site = site_start((struct site_plan){.pages = 30});
     site_hold_after(site, 7);
-    struct crawl *crawl = CRAWL_START(crawl_new(), "--retry-delay=1ms", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL_START(crawl_new(), "--retry-delay=1ms", site_url(site, "/"));
     WAIT_UNTIL(site_held(site) == 2);
     site_stop(site);
     ASSERT_CONTAINS(crawl_wait(crawl, EXIT_DONE)->run->err, " connect");
@@ -127,7 +128,7 @@ TEST(a_rerun_tries_only_what_failed_for_a_passing_cause)
         SITE({"/", .body = "<a href=404></a><a href=500></a><a href=junk></a><a href=reset></a>"},
              {"/500", .status = 500}, {"/junk", .raw = STR("this is not a web server at all\n")},
              {"/reset", .reset = true});
-    struct crawl *crawl = CRAWL("--retries=0", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL("--retries=0", site_url(site, "/"));
     ASSERT_STR(crawl_outcome(crawl, site_url(site, "/reset")), "failed connect");
     int before = site_hits(site, "/*");
     site_set_routes(site, ROUTES({"/reset", .body = "back"}));
@@ -138,8 +139,8 @@ TEST(a_rerun_tries_only_what_failed_for_a_passing_cause)
 TEST(silence_is_a_timeout)
 {
     struct site *site = SITE({"/", .held = true});
-    struct crawl *crawl = CRAWL_TO_END(crawl_new(), EXIT_TROUBLE, "--robots=ignore", "--retries=0",
-                                       "--timeout=50ms", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL_TO_END(crawl_new(), EXIT_TROUBLE, "--robots=ignore", "--retries=0",
+                                            "--timeout=50ms", site_url(site, "/"));
     ASSERT_STR(crawl_outcome(crawl, site_url(site, "/")), "failed timeout");
 }
 
@@ -153,7 +154,7 @@ TEST(a_host_section_holds_for_fetching_and_parsing)
         .hosts = 2});
     const char *config = scratch_write("conf", STR("[host 127.0.0.2]\nrobots = ignore\nuser-agent = other/1\n"
                                                    "exclude = /x\nmax-pages = 3\nper-host = 1\n"));
-    struct crawl *crawl = CRAWL("--config", config, site_url(site, "/"), site_url(site, "{2}/"));
+    struct test_crawl *crawl = CRAWL("--config", config, site_url(site, "/"), site_url(site, "{2}/"));
     ASSERT_STR(site_paths(site), "/ {2}/ {2}/1 {2}/2");
     ASSERT_STR(visit_header(site_visit(site, "{2}/", 0), "User-Agent"), "other/1");
     ASSERT_STR(crawl_outcome(crawl, site_url(site, "{2}/3")), "skipped limit");

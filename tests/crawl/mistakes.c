@@ -22,7 +22,7 @@ static const struct {
 TEST_ROWS(wrong_usage_is_named_before_any_request, COUNT_OF(wrong_usage))
 {
     struct site *site = site_start((struct site_plan){.pages = 1});
-    struct crawl *crawl =
+    struct test_crawl *crawl =
         CRAWL_TO_END(crawl_new(), EXIT_USAGE, wrong_usage[_i].argument, site_url(site, "/"));
     assert_one_line(crawl->run, wrong_usage[_i].mistake);
     ASSERT_CONTAINS(crawl->run->err, wrong_usage[_i].remedy);
@@ -38,7 +38,7 @@ TEST(dead_seed_is_named_and_tried_again_by_the_next_run)
 {
     struct site *site = site_start((struct site_plan){.pages = 5});
     site_stop(site);
-    struct crawl *crawl = CRAWL_TO_END(crawl_new(), EXIT_TROUBLE, "--retries=0", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL_TO_END(crawl_new(), EXIT_TROUBLE, "--retries=0", site_url(site, "/"));
     ASSERT_CONTAINS(crawl->run->err, site_expand(site, "127.0.0.1:{port}"));
     ASSERT_STR(crawl_outcome(crawl, site_url(site, "/")), "failed connect");
     ck_assert(!crawl_has_segment(crawl));
@@ -48,7 +48,7 @@ TEST(dead_seed_is_named_and_tried_again_by_the_next_run)
 
 TEST(directory_that_cannot_be_made_is_named)
 {
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     crawl->dir = scratch_printf("%s/crawl", scratch_write("file", STR("")));
     CRAWL_TO_END(crawl, EXIT_TROUBLE, site_url(SITE({"/", .body = ""}), "/"));
     assert_one_line(crawl->run, "file/crawl");
@@ -56,7 +56,7 @@ TEST(directory_that_cannot_be_made_is_named)
 
 TEST_ROWS(sticky_directory_is_made_private_only_if_nobody_uses_it, 2)
 {
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     RUN(0, "mkdir", "-m", "1777", crawl->dir);
     if (_i)
         RUN(0, "touch", scratch_printf("%s/somebody's", crawl->dir));
@@ -75,7 +75,7 @@ static const char *const reading_commands[] = {"ls", "status"};
 
 TEST_ROWS(reading_where_there_is_no_crawl_makes_none, COUNT_OF(reading_commands))
 {
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     assert_one_line(COMMAND(crawl, EXIT_TROUBLE, reading_commands[_i]), crawl->dir);
     RUN(1, "test", "-e", crawl->dir);
 }

@@ -11,13 +11,13 @@ static const char *of_tests(const char *name)
     return run_program(scratch_printf("../tests/modules/%s.so", name));
 }
 
-static struct str file_in(const struct crawl *crawl, const char *name)
+static struct str file_in(const struct test_crawl *crawl, const char *name)
 {
     return scratch_read(scratch_printf("%s/%s", crawl->dir, name));
 }
 
 /* The probe's lines that begin so, each without that beginning and with a semicolon. */
-static struct str heard(const struct crawl *crawl, const char *beginning)
+static struct str heard(const struct test_crawl *crawl, const char *beginning)
 {
     struct buf found = {0};
     for (struct str rest = file_in(crawl, "heard"); rest.len;) {
@@ -28,7 +28,7 @@ static struct str heard(const struct crawl *crawl, const char *beginning)
     return scratch_take(&found);
 }
 
-static json_t *exported(struct crawl *crawl, const char *url)
+static json_t *exported(struct test_crawl *crawl, const char *url)
 {
     json_t *row = rows_find(ROWS(crawl, "export", "--format=jsonl"), "url", url);
     ck_assert_ptr_nonnull(row);
@@ -50,7 +50,7 @@ static struct site *three_pages(void)
 TEST(rejects_a_url_until_its_option_changes)
 {
     struct site *site = SITE({"/", .body = "<a href=old></a><img src=a.png>"}, {"/old", .body = "o"});
-    struct crawl *crawl = CRAWL(PROBE, "--module-option=reject=/old", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(PROBE, "--module-option=reject=/old", site_url(site, "/"));
     ASSERT_STR(site_paths(site), "/ /a.png");
     ASSERT_STR(crawl_outcome(crawl, site_url(site, "/old")), "skipped blocked");
     ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "why", site_url(site, "/old"))->out,
@@ -65,7 +65,8 @@ TEST(rejects_a_url_until_its_option_changes)
 TEST(follows_set_while_running)
 {
     struct site *site = SITE({"/", .body = "<a href=old></a><a href=new></a>", .held = true});
-    struct crawl *crawl = CRAWL_START(crawl_new(), PROBE, "--module-option=reject=/new", site_url(site, "/"));
+    struct test_crawl *crawl =
+        CRAWL_START(crawl_new(), PROBE, "--module-option=reject=/new", site_url(site, "/"));
     WAIT_UNTIL(site_held(site) > 0);
     assert_one_line(COMMAND(crawl, EXIT_USAGE, "set", "module-option=refuse=ringcrawl"),
                     "it was told not to");
@@ -78,7 +79,7 @@ TEST(follows_set_while_running)
 TEST(changes_headers_and_stores_none_of_them)
 {
     struct site *site = three_pages();
-    struct crawl *crawl = CRAWL(PROBE, "--header=X-Users: theirs", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(PROBE, "--header=X-Users: theirs", site_url(site, "/"));
     const struct visit *visit = site_visit(site, "/new", 0);
     ASSERT_STR(visit_header(visit, "X-Key"), "opensesame");
     ASSERT_STR(visit_header(visit, "User-Agent"), "prober");
@@ -96,7 +97,7 @@ TEST(adds_links_and_fields)
 {
     struct site *site =
         SITE({"/", .type = "text/html; charset=latin1", .body = "<base href=/b/>\xe9", .gzip = true});
-    struct crawl *crawl = CRAWL(PROBE, "--module-option=link=hidden", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(PROBE, "--module-option=link=hidden", site_url(site, "/"));
     ASSERT_STR(site_paths(site), "/ /b/hidden");
     json_t *row = exported(crawl, site_url(site, "/"));
     ASSERT_STR(field_text(row, "source"), "<base href=/b/>é");
@@ -107,7 +108,7 @@ TEST(adds_links_and_fields)
 TEST(gives_fields_to_a_page_that_is_read_again)
 {
     struct site *site = SITE({"/", .body = "<a href=a>"}, {"/a", .body = "<a href=b>"}, {"/b", .body = "b"});
-    struct crawl *crawl = CRAWL("--max-depth=1", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL("--max-depth=1", site_url(site, "/"));
     CRAWL_TO_END(crawl, EXIT_DONE, PROBE, site_url(site, "/a"));
     ASSERT_STR(site_paths(site), "/ /a /b");
     ASSERT_STR(field_text(exported(crawl, site_url(site, "/a")), "source"), "<a href=b>");
@@ -117,7 +118,7 @@ TEST(hears_of_each_stored_page)
 {
     struct site *site =
         SITE({"/", .body = "<a href=gone>", .gzip = true}, {"/gone", .status = 410, .body = "no"});
-    struct crawl *crawl = CRAWL(PROBE, PROBE, "--robots=ignore", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(PROBE, PROBE, "--robots=ignore", site_url(site, "/"));
     ASSERT_STR(heard(crawl, "stored / "), "200 text/html <a href=gone>;");
     ASSERT_STR(heard(crawl, "stored /gone "), "410 text/html no;");
     ASSERT_STR(heard(crawl, "stop spiderd"), ";");
@@ -126,7 +127,7 @@ TEST(hears_of_each_stored_page)
 TEST(hears_of_a_page_whose_writer_was_killed)
 {
     struct site *site = three_pages();
-    struct crawl *crawl = CRAWL(PROBE, "--module-option=kill-stored=/old", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(PROBE, "--module-option=kill-stored=/old", site_url(site, "/"));
     ASSERT_CONTAINS(file_in(crawl, "crawl.log"), "Killed");
     ASSERT_STR(heard(crawl, "stored /old "), "200 text/html o;");
     ck_assert_int_eq(site_repeats(site), 0);
@@ -135,8 +136,9 @@ TEST(hears_of_a_page_whose_writer_was_killed)
 TEST(hears_of_a_page_when_the_whole_crawl_was_killed)
 {
     struct site *site = three_pages();
-    struct crawl *crawl = CRAWL_TO_END(crawl_new(), 128 + SIGKILL, PROBE, "--module-option=kill-stored=/old",
-                                       "--module-option=kill-all=", site_url(site, "/"));
+    struct test_crawl *crawl =
+        CRAWL_TO_END(crawl_new(), 128 + SIGKILL, PROBE, "--module-option=kill-stored=/old",
+                     "--module-option=kill-all=", site_url(site, "/"));
     ASSERT_STR(heard(crawl, "stored /old "), "");
     CRAWL_TO_END(crawl, EXIT_DONE);
     ASSERT_STR(heard(crawl, "stored /old "), "200 text/html o;");
@@ -147,8 +149,9 @@ TEST(hears_of_a_page_when_the_whole_crawl_was_killed)
 TEST(gives_up_a_page_that_crashes_writers_after_such_a_kill)
 {
     struct site *site = three_pages();
-    struct crawl *crawl = CRAWL_TO_END(crawl_new(), 128 + SIGKILL, PROBE, "--module-option=kill-stored=/old",
-                                       "--module-option=kill-all=", site_url(site, "/"));
+    struct test_crawl *crawl =
+        CRAWL_TO_END(crawl_new(), 128 + SIGKILL, PROBE, "--module-option=kill-stored=/old",
+                     "--module-option=kill-all=", site_url(site, "/"));
     CRAWL_TO_END(crawl, EXIT_DONE, "--module-option=crash-stored=/old");
     ASSERT_CONTAINS(file_in(crawl, "crawl.log"), "/old, since writers keep dying on it");
     ASSERT_CONTAINS(heard(crawl, "stored "), "/new 200");
@@ -157,7 +160,7 @@ TEST(gives_up_a_page_that_crashes_writers_after_such_a_kill)
 TEST_ROWS(blames_a_crash_on_the_page, 2)
 {
     struct site *site = three_pages();
-    struct crawl *crawl =
+    struct test_crawl *crawl =
         CRAWL(PROBE, "--module-option", _i ? "crash-stored=/old" : "crash-parsed=/old", site_url(site, "/"));
     ASSERT_CONTAINS(file_in(crawl, "crawl.log"),
                     _i ? "/old fails: it crashed two writers" : "/old fails: it crashed two parsers");
@@ -169,7 +172,7 @@ TEST_ROWS(blames_a_crash_on_the_page, 2)
 TEST(hears_of_each_change_of_state_once)
 {
     struct site *site = three_pages();
-    struct crawl *crawl = CRAWL_START(crawl_new(), PROBE, "--keep-running", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL_START(crawl_new(), PROBE, "--keep-running", site_url(site, "/"));
     WAIT_UNTIL(site_hits(site, "/new") && str_equal(heard(crawl, "state "), STR("running;")));
     COMMAND(crawl, EXIT_DONE, "pause");
     COMMAND(crawl, EXIT_DONE, "resume");
@@ -181,7 +184,7 @@ TEST(hears_of_each_change_of_state_once)
 TEST_ROWS(hears_of_the_finish_once, 2)
 {
     struct site *site = SITE({"/", .body = "", .held = true});
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     COMMAND(crawl, EXIT_DONE, "init", PROBE, site_url(site, "/"));
     struct run *runs[3] = {_i ? CRAWL_SPAWN(crawl, "spiderd") : CRAWL_START(crawl)->run};
     runs[1] = CRAWL_SPAWN(crawl, "writerd");
@@ -211,7 +214,7 @@ TEST_ROWS(refuses_a_bad_module_before_it_fetches, 10)
     };
     const char *const *row = rows[_i / 2];
     struct site *site = three_pages();
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     struct run *run = COMMAND(crawl, EXIT_USAGE, _i % 2 ? "init" : "crawl", "--module", row[0],
                               "--module-option=refuse=ringcrawl", site_url(site, "/"));
     assert_one_line(run, row[1]);
@@ -224,7 +227,7 @@ TEST_ROWS(refuses_a_bad_module_before_it_fetches, 10)
 TEST(tells_how_to_drop_a_module_that_has_gone)
 {
     struct site *site = three_pages();
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     RUN(0, "cp", of_tests("probe"), "mine.so");
     COMMAND(crawl, EXIT_DONE, "init", "--module=mine.so", site_url(site, "/"));
     unlink(scratch_path("mine.so"));
@@ -238,7 +241,7 @@ TEST(tells_how_to_drop_a_module_that_has_gone)
 TEST(fails_the_run_if_only_a_daemon_cannot_start_it)
 {
     struct site *site = three_pages();
-    struct crawl *crawl =
+    struct test_crawl *crawl =
         CRAWL_TO_END(crawl_new(), EXIT_TROUBLE, PROBE, "--module-option=refuse=spiderd", site_url(site, "/"));
     assert_one_line(crawl->run, "it was told not to");
     ASSERT_STR(heard(crawl, "state "), "failed;");
@@ -248,9 +251,9 @@ TEST(fields_takes_values_and_links)
 {
     struct site *site = SITE({"/", .body = "<b>9 €</b><b>10 €</b> SKU-7 <script src=app.js></script>"},
                              {"/app.js", .type = "text/javascript", .body = "get('/api/a'); get('/api/b')"});
-    struct crawl *crawl = CRAWL(EXAMPLE("fields"), "--module-option=field.price=<b>(.*?)</b>",
-                                "--module-option=field.sku=SKU-\\d+", "--module-option=field.none=<i>",
-                                "--module-option=follow.api='(/api/.*?)'", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(EXAMPLE("fields"), "--module-option=field.price=<b>(.*?)</b>",
+                                     "--module-option=field.sku=SKU-\\d+", "--module-option=field.none=<i>",
+                                     "--module-option=follow.api='(/api/.*?)'", site_url(site, "/"));
     json_t *row = exported(crawl, site_url(site, "/"));
     ASSERT_STR(field_text(row, "price"), "9 €");
     ASSERT_STR(field_text(row, "sku"), "SKU-7");
@@ -264,7 +267,7 @@ TEST(token_is_fresh_and_stays_on_its_host)
 {
     struct site *site = site_start(
         (struct site_plan){ROUTES({"/", .body = "<a href=a></a><img src={2}/b>", .held = true}), .hosts = 2});
-    struct crawl *crawl =
+    struct test_crawl *crawl =
         CRAWL_START(crawl_new(), EXAMPLE("token"), "--module-option",
                     scratch_printf("token.file=%s", scratch_write("token", STR("one\n"))), "--module-option",
                     site_expand(site, "token.prefix={1}/"), site_url(site, "/"));

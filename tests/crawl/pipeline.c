@@ -4,7 +4,7 @@
 TEST(stores_a_whole_site_and_asks_for_each_page_once)
 {
     struct site *site = site_start((struct site_plan){.pages = 600, .hosts = 6, .page_size = 4000});
-    struct crawl *crawl = CRAWL("--scope=any", "--writers=2", "--parsers=2", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL("--scope=any", "--writers=2", "--parsers=2", site_url(site, "/"));
     crawl_assert_whole(crawl, site, 0);
     ck_assert_int_eq(site_hits(site, "/robots.txt"), 6);
     ck_assert_msg(site_connections(site) < 150, "%d connections are not kept alive", site_connections(site));
@@ -13,7 +13,7 @@ TEST(stores_a_whole_site_and_asks_for_each_page_once)
 TEST(finished_crawl_run_again_asks_for_nothing)
 {
     struct site *site = site_start((struct site_plan){.pages = 20});
-    struct crawl *crawl = CRAWL(site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
     int requests = site_hits(site, "*");
     CRAWL_TO_END(crawl, EXIT_DONE);
     CRAWL_TO_END(crawl, EXIT_DONE, site_url(site, "/"));
@@ -31,7 +31,7 @@ TEST(keeps_every_byte_and_follows_links_in_html_and_css)
         SITE({"/", .body = "<link rel=stylesheet href=a.css><a href=empty#top></a><a href=a.txt>"},
              {"/a.css", .body = "p { background: url(a.png) }"}, {"/a.png", .bytes = picture},
              {"/empty", .body = ""}, {"/a.txt", .body = "<a href=not-a-link>"});
-    struct crawl *crawl = CRAWL(site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
     ASSERT_STR(site_paths(site), "/ /a.css /a.png /a.txt /empty");
     ck_assert(str_equal(crawl_cat(crawl, site_url(site, "/a.png")), picture));
     ASSERT_STR(crawl_cat(crawl, site_url(site, "/empty")), "");
@@ -40,7 +40,7 @@ TEST(keeps_every_byte_and_follows_links_in_html_and_css)
 TEST(asks_for_gzip_and_reads_it)
 {
     struct site *site = SITE({"/", .body = "<a href=next>", .gzip = true}, {"/next", .body = "plain"});
-    struct crawl *crawl = CRAWL(site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
     ASSERT_CONTAINS(visit_header(site_visit(site, "/", 0), "Accept-Encoding"), "gzip");
     ASSERT_STR(crawl_cat(crawl, site_url(site, "/")), "<a href=next>");
     ASSERT_STR(site_paths(site), "/ /next");
@@ -49,7 +49,7 @@ TEST(asks_for_gzip_and_reads_it)
 TEST(crawls_https_only_with_a_trusted_certificate)
 {
     struct site *site = site_start((struct site_plan){.pages = 10, .tls = true});
-    struct crawl *doubtful = CRAWL_TO_END(crawl_new(), EXIT_TROUBLE, "--retries=0", site_url(site, "/"));
+    struct test_crawl *doubtful = CRAWL_TO_END(crawl_new(), EXIT_TROUBLE, "--retries=0", site_url(site, "/"));
     ASSERT_STR(crawl_outcome(doubtful, site_url(site, "/")), "failed tls");
     ck_assert_int_eq(site_hits(site, "*"), 0);
     crawl_assert_whole(CRAWL("--ca-certificate", site_certificate(), site_url(site, "/")), site, 0);
@@ -62,7 +62,7 @@ TEST_ROWS(each_hop_of_a_redirect_is_a_url_and_adds_no_depth, COUNT_OF(redirect_s
     int status = redirect_statuses[_i];
     struct site *site = SITE({"/", .body = "<a href=old>"}, {"/old", .status = status, .location = "older"},
                              {"/older", .status = status, .location = "{1}/new"}, {"/new", .body = "here"});
-    struct crawl *crawl = CRAWL("--max-depth=1", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL("--max-depth=1", site_url(site, "/"));
     ASSERT_STR(site_paths(site), "/ /new /old /older");
     ASSERT_STR(crawl_outcome(crawl, site_url(site, "/old")), scratch_printf("fetched %d", status));
     ASSERT_STR(crawl_cat(crawl, site_url(site, "/new")), "here");
@@ -81,7 +81,7 @@ TEST_ROWS(retries_what_may_pass, COUNT_OF(passing_faults))
 {
     struct site *site =
         SITE({"/", .body = "<a href=flaky>"}, passing_faults[_i], {"/flaky", .body = "at last"});
-    struct crawl *crawl = CRAWL("--retry-delay=10ms", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL("--retry-delay=10ms", site_url(site, "/"));
     ASSERT_STR(site_paths(site), "/ /flaky /flaky /flaky");
     ASSERT_STR(crawl_cat(crawl, site_url(site, "/flaky")), "at last");
 }
@@ -89,7 +89,7 @@ TEST_ROWS(retries_what_may_pass, COUNT_OF(passing_faults))
 TEST(keeps_the_last_error_when_retries_run_out_and_does_not_retry_a_404)
 {
     struct site *site = SITE({"/", .body = "<a href=down></a><a href=missing>"}, {"/down", .status = 500});
-    struct crawl *crawl = CRAWL("--retries=2", "--retry-delay=10ms", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL("--retries=2", "--retry-delay=10ms", site_url(site, "/"));
     ASSERT_STR(site_paths(site), "/ /down /down /down /missing");
     ASSERT_STR(crawl_outcome(crawl, site_url(site, "/down")), "fetched 500");
     ASSERT_STR(crawl_outcome(crawl, site_url(site, "/missing")), "fetched 404");
@@ -98,7 +98,7 @@ TEST(keeps_the_last_error_when_retries_run_out_and_does_not_retry_a_404)
 TEST(page_that_timed_out_is_tried_again_by_the_next_run)
 {
     struct site *site = SITE({"/", .body = "<a href=slow>"}, {"/slow", .held = true, .body = "late"});
-    struct crawl *crawl = CRAWL("--timeout=3", "--retries=0", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL("--timeout=3", "--retries=0", site_url(site, "/"));
     ASSERT_STR(crawl_outcome(crawl, site_url(site, "/slow")), "failed timeout");
     ASSERT_CONTAINS(crawl->run->err, "timeout");
     site_release(site);
@@ -126,7 +126,7 @@ TEST_ROWS(stays_within_scope_depth_and_patterns, COUNT_OF(limits))
         "<a href=a></a><a href=b></a><a href=../other></a><a href={2}/away></a><img src={2}/logo.png>";
     struct site *site = site_start((struct site_plan){
         ROUTES({"/docs/", .body = index}, {"/docs/a", .body = "<a href=deep>"}), .hosts = 2});
-    struct crawl *crawl = CRAWL(limits[_i].option, site_url(site, "/docs/"));
+    struct test_crawl *crawl = CRAWL(limits[_i].option, site_url(site, "/docs/"));
     ASSERT_STR(site_paths(site), limits[_i].paths);
     if (limits[_i].left_out)
         ASSERT_STR(crawl_outcome(crawl, site_url(site, limits[_i].left_out)), limits[_i].outcome);
@@ -141,7 +141,7 @@ static struct site *site_with_a_private_folder(void)
 TEST(reads_robots_txt_first_and_obeys_it)
 {
     struct site *site = site_with_a_private_folder();
-    struct crawl *crawl = CRAWL(site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
     ck_assert_str_eq(site_visit(site, "*", 0)->path, "/robots.txt");
     ASSERT_CONTAINS(visit_header(site_visit(site, "*", 0), "User-Agent"), "ringcrawl");
     ASSERT_STR(site_paths(site), "/ /private/open");
@@ -167,7 +167,8 @@ TEST_ROWS(has_as_many_transfers_in_flight_as_allowed_and_no_more, COUNT_OF(crowd
                         "<a href={2}/p1></a><a href={2}/p2></a><a href={2}/p3></a><a href={2}/p4></a>";
     struct site *site =
         site_start((struct site_plan){ROUTES({"/", .body = index}, {"/p*", .held = true}), .hosts = 2});
-    struct crawl *crawl = CRAWL_START(crawl_new(), "--scope=any", crowds[_i].option, site_url(site, "/"));
+    struct test_crawl *crawl =
+        CRAWL_START(crawl_new(), "--scope=any", crowds[_i].option, site_url(site, "/"));
     WAIT_UNTIL(site_held(site) >= crowds[_i].in_all);
     site_release(site);
     crawl_wait(crawl, EXIT_DONE);

@@ -25,7 +25,7 @@ static const char *serial_of(const json_t *pool, size_t index)
 TEST(all_workers_are_up_when_it_is_announced_and_each_counts_its_pages)
 {
     struct site *site = running_site();
-    struct crawl *crawl = RUNNING_START(crawl_new(), site, "--writers=3", "--parsers=4");
+    struct test_crawl *crawl = RUNNING_START(crawl_new(), site, "--writers=3", "--parsers=4");
     const json_t *workers = json_object_get(crawl_ring(crawl), "workers");
     ck_assert_uint_eq(json_array_size(workers), 8);
     for (size_t i = 0; i < 8; i++)
@@ -45,7 +45,7 @@ TEST(all_workers_are_up_when_it_is_announced_and_each_counts_its_pages)
 }
 
 /* Rather than wait for that long. */
-static void make_steps_older(const struct crawl *crawl, int64_t by)
+static void make_steps_older(const struct test_crawl *crawl, int64_t by)
 {
     struct ring *ring = segment_visit(crawl->dir, SEGMENT_STEER);
     ck_assert_ptr_nonnull(ring);
@@ -57,7 +57,7 @@ static void make_steps_older(const struct crawl *crawl, int64_t by)
 TEST_ROWS(worker_that_stays_on_a_page_shows_it_and_is_flagged, COUNT_OF(consumers))
 {
     const char *role = consumers[_i], *url = site_url(SITE({"/", .body = "slow"}), "/");
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     crawl->environment = ARGS(scratch_printf("RINGCRAWL_SLEEP=%sd:1000000", role));
     CRAWL_START(crawl, "--robots=ignore", "--writers=1", "--parsers=1", url);
     const json_t *worker;
@@ -81,7 +81,7 @@ TEST_ROWS(worker_that_stays_on_a_page_shows_it_and_is_flagged, COUNT_OF(consumer
 TEST(set_grows_and_shrinks_pools_and_that_lasts)
 {
     struct site *site = running_site();
-    struct crawl *crawl = RUNNING_START(crawl_new(), site, "--writers=1", "--parsers=4");
+    struct test_crawl *crawl = RUNNING_START(crawl_new(), site, "--writers=1", "--parsers=4");
     COMMAND(crawl, EXIT_DONE, "set", "writers=3", "parsers=2");
     running_await_pool(crawl, "writer", 3);
     running_await_pool(crawl, "parser", 2);
@@ -97,7 +97,7 @@ TEST(set_grows_and_shrinks_pools_and_that_lasts)
 }
 
 /* The test has the write lock, so the worker cannot have finished its batch when it is told to retire. */
-static int take_write_lock(const struct crawl *crawl)
+static int take_write_lock(const struct test_crawl *crawl)
 {
     int fd = open(scratch_printf("%s/data.mdb", crawl->dir), O_RDONLY | O_CLOEXEC);
     ck_assert_int_eq(flock(fd, LOCK_EX), 0);
@@ -107,7 +107,7 @@ static int take_write_lock(const struct crawl *crawl)
 TEST_ROWS(retiring_worker_finishes_its_batch, COUNT_OF(consumers))
 {
     struct site *site = running_site();
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     site_hold_after(site, 0);
     COMMAND(crawl, EXIT_DONE, "init", "--robots=ignore", site_url(site, "/"));
     running_daemon(crawl, "spiderd", NULL);
@@ -127,7 +127,7 @@ TEST_ROWS(retiring_worker_finishes_its_batch, COUNT_OF(consumers))
 TEST(one_more_daemon_by_hand_joins_a_supervised_crawl)
 {
     struct site *site = running_site();
-    struct crawl *crawl = RUNNING_START(crawl_new(), site, "--parsers=1");
+    struct test_crawl *crawl = RUNNING_START(crawl_new(), site, "--parsers=1");
     struct run *extra = running_daemon(crawl, "parserd", NULL);
     ck_assert_int_eq(member(running_await_pool(crawl, "parser", 2), 1, "pid"), extra->pid);
     site_release(site);
@@ -138,7 +138,7 @@ TEST(one_more_daemon_by_hand_joins_a_supervised_crawl)
 TEST_ROWS(kill_shrinks_the_pool_unless_it_replaces, COUNT_OF(consumers))
 {
     struct site *site = running_site();
-    struct crawl *crawl = RUNNING_START(crawl_new(), site, "--writers=3", "--parsers=3");
+    struct test_crawl *crawl = RUNNING_START(crawl_new(), site, "--writers=3", "--parsers=3");
     WAIT_UNTIL(field_int(crawl_status(crawl), "fetched") == RUNNING_HELD_AFTER);
     WAIT_UNTIL(field_int(crawl_status(crawl), "active") == 0);
     const json_t *before = running_pool(crawl, consumers[_i]);
@@ -161,7 +161,7 @@ TEST_ROWS(kill_shrinks_the_pool_unless_it_replaces, COUNT_OF(consumers))
 TEST(kill_does_not_wait_for_the_write_lock_to_strike)
 {
     struct site *site = running_site();
-    struct crawl *crawl = RUNNING_START(crawl_new(), site, "--writers=2");
+    struct test_crawl *crawl = RUNNING_START(crawl_new(), site, "--writers=2");
     int lock = take_write_lock(crawl);
     site_release(site);
     const json_t *worker;
@@ -175,7 +175,8 @@ TEST(kill_does_not_wait_for_the_write_lock_to_strike)
     ck_assert_int_eq(running_logged(crawl, "set writers=1"), 1);
 }
 
-static void assert_waits_on(struct crawl *crawl, const char *cause, const char *naming, const char *advice)
+static void assert_waits_on(struct test_crawl *crawl, const char *cause, const char *naming,
+                            const char *advice)
 {
     const json_t *status = running_await_cause(crawl, cause);
     ASSERT_CONTAINS(field_text(status, "waiting_on"), naming);
@@ -186,7 +187,7 @@ TEST_ROWS(says_which_pool_it_waits_on, COUNT_OF(consumers))
 {
     const char *pool = scratch_printf("%ss", consumers[_i]);
     struct site *site = running_site();
-    struct crawl *crawl = RUNNING_START(crawl_new(), site, "--slots=4", "--writers=1", "--parsers=1");
+    struct test_crawl *crawl = RUNNING_START(crawl_new(), site, "--slots=4", "--writers=1", "--parsers=1");
     WAIT_UNTIL(running_counter(crawl, "responses") == RUNNING_HELD_AFTER);
     running_await_calm(crawl, 2);
     assert_waits_on(crawl, "network", "2 in flight", "per-host");
@@ -203,7 +204,7 @@ TEST_ROWS(says_which_pool_it_waits_on, COUNT_OF(consumers))
 TEST(says_that_it_waits_on_the_disk)
 {
     struct site *site = running_site();
-    struct crawl *crawl = RUNNING_START(crawl_new(), site, "--slots=4", "--writers=1", "--parsers=1");
+    struct test_crawl *crawl = RUNNING_START(crawl_new(), site, "--slots=4", "--writers=1", "--parsers=1");
     int lock = take_write_lock(crawl);
     site_release(site);
     assert_waits_on(crawl, "disk", "the disk", "faster disk");
@@ -214,7 +215,7 @@ TEST(says_that_it_waits_on_the_disk)
 TEST(says_which_host_it_rests_for_and_its_advice_helps)
 {
     struct site *site = site_start((struct site_plan){.pages = 10});
-    struct crawl *crawl = CRAWL_START(crawl_new(), "--delay=1h", "--per-host=1", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL_START(crawl_new(), "--delay=1h", "--per-host=1", site_url(site, "/"));
     assert_waits_on(crawl, "politeness", "127.0.0.1", "set delay=0");
     COMMAND(crawl, EXIT_DONE, "set", "delay=0");
     running_finish(crawl, site, 0);
@@ -240,7 +241,7 @@ static long switches_of(int64_t pid)
     return sum;
 }
 
-static long switches_in_all(const struct crawl *crawl, const json_t *workers)
+static long switches_in_all(const struct test_crawl *crawl, const json_t *workers)
 {
     long sum = switches_of(crawl->run->pid);
     for (size_t i = 0; i < json_array_size(workers); i++)
@@ -252,7 +253,7 @@ static long switches_in_all(const struct crawl *crawl, const json_t *workers)
 TEST(idle_crawl_makes_no_wake_ups)
 {
     struct site *site = site_start((struct site_plan){.pages = 10});
-    struct crawl *crawl = CRAWL_START(crawl_new(), "--keep-running", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL_START(crawl_new(), "--keep-running", site_url(site, "/"));
     WAIT_UNTIL(running_logged(crawl, ": running"));
     const json_t *workers = json_object_get(running_await_cause(crawl, "add"), "workers");
     clock_sleep(300 * MILLISECOND);

@@ -13,7 +13,7 @@ TEST_ROWS(plain_http_goes_through_the_proxy, 2)
     struct site *site = SITE({"/", .body = "direct"});
     struct site *proxy = SITE({site_url(site, "/"), .body = "<img src=http://name.invalid/i>"});
     const char *address = site_expand(proxy, "http://ann:s3cret@127.0.0.1:{port}");
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     const char *const *variables = ARGS(scratch_printf("http_proxy=%s", address));
     crawl->environment = _i ? variables : NULL;
     CRAWL_TO_END(crawl, EXIT_DONE, site_url(site, "/"), _i ? NULL : "--proxy", address);
@@ -26,7 +26,7 @@ TEST_ROWS(plain_http_goes_through_the_proxy, 2)
 TEST_ROWS(a_host_can_be_excepted, 2)
 {
     struct site *site = SITE({"/", .body = "direct"}), *proxy = SITE({"*", .body = "proxied"});
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     crawl->environment =
         ARGS(site_expand(proxy, "http_proxy={1}"), _i ? "no_proxy=example.com, 127.0.0.0/8" : NULL);
     CRAWL_TO_END(crawl, EXIT_DONE, site_url(site, "/"), _i ? NULL : "--proxy=none");
@@ -38,7 +38,7 @@ TEST(a_dead_proxy_is_named_and_never_bypassed)
 {
     struct site *site = SITE({"/", .body = "direct"}), *proxy = SITE({"*", .body = "proxied"});
     site_stop(proxy);
-    struct crawl *crawl =
+    struct test_crawl *crawl =
         CRAWL_TO_END(crawl_new(), EXIT_TROUBLE, "--proxy", site_url(proxy, "/"), site_url(site, "/"));
     ASSERT_CONTAINS(crawl->run->err, "at the proxy");
     ck_assert_int_eq(site_connections(site), 0);
@@ -47,7 +47,7 @@ TEST(a_dead_proxy_is_named_and_never_bypassed)
 TEST(a_bad_proxy_variable_keeps_its_password)
 {
     struct site *site = SITE({"/", .body = "direct"});
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     crawl->environment = ARGS("http_proxy=http://ann:s3cret@127.0.0.1:port");
     CRAWL_TO_END(crawl, EXIT_TROUBLE, "--retries=0", site_url(site, "/"));
     ASSERT_CONTAINS(crawl->run->err, "proxy");
@@ -114,7 +114,7 @@ TEST(https_goes_through_a_tunnel_that_sees_no_secret)
 {
     struct site *site = site_start((struct site_plan){.pages = 3, .tls = true});
     struct tunnel *tunnel = scratch_alloc(sizeof *tunnel);
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     crawl->environment = ARGS(scratch_printf("HTTPS_PROXY=%s", start_tunnel(tunnel, site)));
     CRAWL_TO_END(crawl, EXIT_DONE, "--per-host=1", "--header=X-Token: t0ken", "--user=ann",
                  "--ca-certificate", site_certificate(), site_url(site, "/"));

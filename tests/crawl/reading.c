@@ -12,7 +12,7 @@ static struct site *small_site(void)
 TEST(ls_has_the_fields_of_each_url)
 {
     struct site *site = small_site();
-    struct crawl *crawl = CRAWL(site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
     json_t *seed = crawl_row(crawl, site_url(site, "/"));
     ASSERT_STR(field_text(seed, "type"), "text/html");
     ck_assert_int_eq(field_int(seed, "bytes"), crawl_cat(crawl, site_url(site, "/")).len);
@@ -32,7 +32,7 @@ TEST(ls_has_the_fields_of_each_url)
 TEST(ls_filters)
 {
     struct site *site = small_site();
-    struct crawl *crawl = CRAWL(site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
     ASSERT_LACKS(COMMAND(crawl, EXIT_DONE, "ls")->out, "/secret");
     ASSERT_STR(COMMAND(crawl, EXIT_DONE, "ls", "--all", "--match=ret$")->out,
                site_expand(site, "{1}/secret\n"));
@@ -46,7 +46,7 @@ TEST(cat_prints_each_form)
 {
     struct site *site = small_site();
     const char *seed = site_url(site, "/");
-    struct crawl *crawl = CRAWL(seed);
+    struct test_crawl *crawl = CRAWL(seed);
     ASSERT_CONTAINS(crawl_cat(crawl, seed), "<h1>Caf\xe9</h1>");
     ck_assert(str_equal(crawl_cat(crawl, site_url(site, "/a.png")), STR("\x89PNG\0\033")));
     ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "cat", "--headers", seed)->out, "Content-Encoding: gzip");
@@ -59,7 +59,7 @@ TEST(cat_prints_each_form)
 TEST(cat_says_why_there_is_no_page)
 {
     struct site *site = small_site();
-    struct crawl *crawl = CRAWL(site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
     ASSERT_CONTAINS(COMMAND(crawl, EXIT_TROUBLE, "cat", site_url(site, "/never"))->err, "unknown");
     ASSERT_CONTAINS(COMMAND(crawl, EXIT_TROUBLE, "cat", site_url(site, "/secret"))->err, "skipped (robots");
     ASSERT_CONTAINS(COMMAND(crawl, EXIT_TROUBLE, "cat", "--text", site_url(site, "/a.png"))->err,
@@ -70,7 +70,7 @@ TEST(cat_says_why_there_is_no_page)
 TEST(cat_finds_https_without_a_scheme)
 {
     struct site *site = site_start((struct site_plan){ROUTES({"/", .body = "secure"}), .tls = true});
-    struct crawl *crawl = CRAWL("--ca-certificate", site_certificate(), site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL("--ca-certificate", site_certificate(), site_url(site, "/"));
     ASSERT_STR(crawl_cat(crawl, site_url(site, "/") + strlen("https://")), "secure");
 }
 
@@ -87,7 +87,7 @@ TEST(cat_reads_earlier_passes)
 {
     struct site *site = SITE({"/", .body = "one", .headers = "ETag: \"1\"\r\n", .gzip = true});
     const char *seed = site_url(site, "/");
-    struct crawl *crawl = CRAWL(seed);
+    struct test_crawl *crawl = CRAWL(seed);
     site_set_routes(site, ROUTES({"/", .status = 304}));
     COMMAND(crawl, EXIT_DONE, "recrawl");
     site_set_routes(site, ROUTES({"/", .body = "<a href=new>"}));

@@ -12,7 +12,7 @@ enum { PROMISE = 8 + 2 };
 
 static const char *const roles[] = {"writer", "parser", "spider"};
 
-static void kill_and_await_another(struct crawl *crawl, const char *role)
+static void kill_and_await_another(struct test_crawl *crawl, const char *role)
 {
     pid_t victim = crawl_worker(crawl, role);
     kill(victim, SIGKILL);
@@ -22,7 +22,7 @@ static void kill_and_await_another(struct crawl *crawl, const char *role)
 TEST_ROWS(killed_daemon_is_replaced_under_a_new_serial, COUNT_OF(roles))
 {
     struct site *site = running_site();
-    struct crawl *crawl = RUNNING_START(crawl_new(), site, SMALL_RING, "--writers=1", "--parsers=1");
+    struct test_crawl *crawl = RUNNING_START(crawl_new(), site, SMALL_RING, "--writers=1", "--parsers=1");
     kill_and_await_another(crawl, roles[_i]);
     ck_assert_int_eq(field_int(json_array_get(running_await_pool(crawl, roles[_i], 1), 0), "serial"), 4);
     running_finish(crawl, site, strcmp(roles[_i], "spider") == 0 ? PROMISE : 0);
@@ -32,7 +32,7 @@ TEST_ROWS(killed_daemon_is_replaced_under_a_new_serial, COUNT_OF(roles))
 TEST(backs_off_only_for_daemons_that_finish_no_page)
 {
     struct site *site = running_site();
-    struct crawl *crawl = RUNNING_START(crawl_new(), site, "--parsers=1");
+    struct test_crawl *crawl = RUNNING_START(crawl_new(), site, "--parsers=1");
     for (int pages = RUNNING_HELD_AFTER; pages < RUNNING_HELD_AFTER + 4; pages++) {
         site_hold_after(site, pages);
         WAIT_UNTIL(running_counter(crawl, "parsed") == pages);
@@ -49,7 +49,7 @@ TEST(backs_off_only_for_daemons_that_finish_no_page)
 TEST(spider_that_asks_and_dies_before_any_answer_is_backed_off)
 {
     struct site *site = SITE({"/", .held = true, .body = ""});
-    struct crawl *crawl = RUNNING_START(crawl_new(), site, "--robots=ignore");
+    struct test_crawl *crawl = RUNNING_START(crawl_new(), site, "--robots=ignore");
     for (int requests = 1; requests <= 3; requests++) {
         WAIT_UNTIL(site_hits(site, "/") == requests);
         kill_and_await_another(crawl, "spider");
@@ -60,7 +60,7 @@ TEST(spider_that_asks_and_dies_before_any_answer_is_backed_off)
 TEST(kill_of_everything_again_and_again_loses_nothing)
 {
     struct site *site = site_start((struct site_plan){.pages = 200});
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     for (int kills = 0; kills < 3; kills++) {
         site_hold_after(site, 50 * (kills + 1));
         run_kill(RUNNING_START(crawl, site, SMALL_RING)->run);
@@ -73,7 +73,7 @@ TEST(kill_of_everything_again_and_again_loses_nothing)
 TEST(daemons_do_not_outlive_the_command)
 {
     struct site *site = running_site();
-    struct crawl *crawl = RUNNING_START(crawl_new(), site, SMALL_RING, "--writers=2", "--parsers=2");
+    struct test_crawl *crawl = RUNNING_START(crawl_new(), site, SMALL_RING, "--writers=2", "--parsers=2");
     const json_t *workers = json_object_get(crawl_status(crawl), "workers");
     ck_assert_uint_eq(json_array_size(workers), 5);
     crawl_signal(crawl, SIGKILL);
@@ -86,7 +86,7 @@ TEST(daemons_do_not_outlive_the_command)
 TEST(daemon_that_is_stuck_on_a_page_does_not_outlive_it_either)
 {
     const char *url = site_url(SITE({"/", .body = "slow"}), "/");
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     crawl->environment = ARGS("RINGCRAWL_SLEEP=parserd:1000000");
     CRAWL_START(crawl, "--robots=ignore", "--parsers=1", url);
     WAIT_UNTIL(rows_find(running_pool(crawl, "parser"), "url", url));
@@ -107,7 +107,7 @@ TEST(reader_that_died_is_forgotten_while_the_crawl_runs)
 {
     static struct store *store;
     struct error error;
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     COMMAND(crawl, EXIT_DONE, "init", site_url(SITE({"/", .body = ""}), "/"));
     running_daemon(crawl, "spiderd", NULL);
     WAIT_UNTIL(running_counter(crawl, "responses") > 0);
@@ -124,7 +124,7 @@ TEST(reader_that_died_is_forgotten_while_the_crawl_runs)
 TEST(second_crawl_or_spider_is_refused)
 {
     struct site *site = running_site();
-    struct crawl *crawl = RUNNING_START(crawl_new(), site);
+    struct test_crawl *crawl = RUNNING_START(crawl_new(), site);
     struct run *second = CRAWL_SPAWN(crawl, "ringcrawl", "crawl", "--max-pages=1");
     struct run *spider = running_daemon(crawl, "spiderd", NULL);
     ASSERT_CONTAINS(run_expect(second, EXIT_TROUBLE)->err, scratch_printf("(pid %d)", crawl->run->pid));
@@ -144,7 +144,7 @@ TEST_ROWS(death_with_a_lock_and_no_supervisor_repeats_nothing, COUNT_OF(lock_hol
 {
     const char *role = lock_holders[_i].role, *program = scratch_printf("%sd", role);
     struct site *site = site_start((struct site_plan){.pages = 30});
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     COMMAND(crawl, EXIT_DONE, "init", SMALL_RING, site_url(site, "/"));
     struct run *heir = running_daemon(crawl, program, NULL);
     WAIT_UNTIL(rows_find(running_pool(crawl, role), "step", "wait"));
@@ -172,7 +172,7 @@ static const char *const start_orders[][3] = {
 TEST_ROWS(daemons_start_by_hand_in_any_order, COUNT_OF(start_orders))
 {
     struct site *site = running_site();
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     COMMAND(crawl, EXIT_DONE, "init", site_url(site, "/"));
     struct run *runs[3];
     for (int i = 0; i < 3; i++) {
@@ -192,7 +192,7 @@ TEST_ROWS(daemons_start_by_hand_in_any_order, COUNT_OF(start_orders))
 TEST(stored_page_is_parsed_after_a_kill_without_another_request)
 {
     struct site *site = site_start((struct site_plan){.pages = 10});
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     COMMAND(crawl, EXIT_DONE, "init", site_url(site, "/"));
     struct run *spider = running_daemon(crawl, "spiderd", NULL),
                *writer = running_daemon(crawl, "writerd", NULL);
@@ -206,8 +206,8 @@ TEST(stored_page_is_parsed_after_a_kill_without_another_request)
 TEST(moved_directory_and_its_copy_both_resume)
 {
     struct site *site = running_site();
-    struct crawl *crawl = RUNNING_START(crawl_new(), site, SMALL_RING), *moved = crawl_new(),
-                 *copy = crawl_new();
+    struct test_crawl *crawl = RUNNING_START(crawl_new(), site, SMALL_RING), *moved = crawl_new(),
+                      *copy = crawl_new();
     run_kill(crawl->run);
     RUN(0, "cp", "-a", crawl->dir, copy->dir);
     RUN(0, "mv", crawl->dir, moved->dir);
@@ -222,7 +222,7 @@ TEST_ROWS(poisoned_page_fails_alone, 2)
     const char *index = "<a href=a></a><a href=poison1></a><a href=b></a><a href=poison2></a><a href=c></a>";
     struct site *site =
         SITE({"/", .body = index}, {"/robots.txt", .body = ""}, {"/*", .held = true, .body = "x"});
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     crawl->environment = ARGS(scratch_printf("RINGCRAWL_POISON=%sd:/poison", roles[_i]));
     RUNNING_START(crawl, site, "--writers=1", "--parsers=1", "--per-host=5");
     running_await_calm(crawl, 5);
@@ -247,7 +247,7 @@ TEST(poisoned_record_of_a_skip_does_not_hold_up_the_end)
 {
     struct site *site =
         SITE({"/robots.txt", .body = "User-agent: *\nDisallow: /poison\n"}, {"/", .body = "<a href=poison>"});
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     crawl->environment = ARGS("RINGCRAWL_POISON=writerd:/poison");
     CRAWL_TO_END(crawl, EXIT_DONE, site_url(site, "/"));
     ASSERT_STR(crawl_outcome(crawl, site_url(site, "/poison")), "failed crash");
@@ -257,7 +257,7 @@ TEST(poisoned_record_of_a_skip_does_not_hold_up_the_end)
 TEST(sigkill_never_counts_against_a_page)
 {
     struct site *site = SITE({"/", .body = "innocent"});
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     const char *url = site_url(site, "/");
     COMMAND(crawl, EXIT_DONE, "init", "--robots=ignore", url);
     struct run *spider = running_daemon(crawl, "spiderd", NULL);
@@ -298,7 +298,7 @@ TEST_ROWS(shortage_ends_the_crawl_with_a_remedy_and_it_resumes, COUNT_OF(shortag
 {
     struct site *site = site_start((struct site_plan){.pages = 5, .page_size = 900 * (size_t)KIB});
     site_hold_after(site, 1);
-    struct crawl *crawl = RUNNING_START(crawl_new(), site, "--writers=1", "--parsers=1");
+    struct test_crawl *crawl = RUNNING_START(crawl_new(), site, "--writers=1", "--parsers=1");
     running_await_calm(crawl, 1);
     struct rlimit little = {16 * (rlim_t)KIB, 16 * (rlim_t)KIB};
     ck_assert_int_eq(prlimit(crawl_worker(crawl, shortages[_i].role), shortages[_i].resource, &little, NULL),
@@ -311,7 +311,7 @@ TEST_ROWS(shortage_ends_the_crawl_with_a_remedy_and_it_resumes, COUNT_OF(shortag
 
 TEST(missing_daemon_is_named)
 {
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     RUN(0, "cp", run_program("ringcrawl"), scratch_path("ringcrawl"));
     const char *url = site_url(SITE({"/", .body = ""}), "/");
     assert_remedy(RUN(EXIT_TROUBLE, scratch_path("ringcrawl"), "crawl", "--dir", crawl->dir, url), "spiderd",

@@ -6,7 +6,8 @@
 #define FRIDAY "Fri, 09 Jan 2026 00:00:00 GMT"
 #define CUT STR_INIT("HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: 99\r\n\r\non")
 
-static void recrawl(struct crawl *crawl, struct site *site, const struct route *routes, const char *changes)
+static void recrawl(struct test_crawl *crawl, struct site *site, const struct route *routes,
+                    const char *changes)
 {
     site_set_routes(site, routes);
     COMMAND(crawl, EXIT_DONE, "recrawl");
@@ -14,7 +15,7 @@ static void recrawl(struct crawl *crawl, struct site *site, const struct route *
     COMMAND(crawl, EXIT_DONE, "check");
 }
 
-static uint64_t stored_pieces(struct crawl *crawl)
+static uint64_t stored_pieces(struct test_crawl *crawl)
 {
     struct error error;
     struct txn txn;
@@ -26,7 +27,7 @@ static uint64_t stored_pieces(struct crawl *crawl)
     return count;
 }
 
-static struct str version(struct crawl *crawl, const char *url, const char *pass)
+static struct str version(struct test_crawl *crawl, const char *url, const char *pass)
 {
     return COMMAND(crawl, EXIT_DONE, "cat", "--pass", pass, url)->out;
 }
@@ -37,7 +38,7 @@ TEST(finds_what_is_new_changed_and_gone)
     struct route robots = {"/robots.txt", .body = "Sitemap: {1}/map.txt"};
     struct site *site = SITE(home, robots, {"/map.txt", .body = "{1}/a"}, {"/a", .body = "a"},
                              {"/b", .body = "b"}, {"/c", .body = "c"});
-    struct crawl *crawl = CRAWL(site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
     json_t *first = ROWS(crawl, "changes", "--json");
     ck_assert_uint_eq(json_array_size(first), 4);
     ck_assert_uint_eq(rows_count(first, "change", "new"), 4);
@@ -70,7 +71,7 @@ TEST_ROWS(a_304_keeps_the_page_and_its_links, COUNT_OF(validators))
 {
     struct site *site = SITE({"/", .headers = validators[_i].validator, .body = "<a href=a>", .gzip = true},
                              {"/a", .body = "a"});
-    struct crawl *crawl = CRAWL(site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
     ASSERT_STR(visit_header(site_visit(site, "/", 0), validators[_i].condition), "");
     recrawl(crawl, site, ROUTES({"/", .status = 304}, {"/a", .body = "A"}), "changed {1}/a\n");
     recrawl(crawl, site, ROUTES({"/", .status = 304}, {"/a", .status = 410}), "gone    {1}/a\n");
@@ -88,7 +89,7 @@ TEST_ROWS(a_304_keeps_the_page_and_its_links, COUNT_OF(validators))
 TEST(a_new_date_or_coding_is_no_change_and_no_second_body)
 {
     struct site *site = SITE({"/", .headers = "Last-Modified: " MONDAY "\r\n", .body = "same"});
-    struct crawl *crawl = CRAWL("--robots=ignore", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL("--robots=ignore", site_url(site, "/"));
     recrawl(crawl, site, ROUTES({"/", .headers = "Last-Modified: " FRIDAY "\r\n", .body = "same"}), "");
     recrawl(crawl, site, ROUTES({"/", .body = "same", .gzip = true}), "");
     ASSERT_STR(visit_header(site_visit(site, "/", 2), "If-Modified-Since"), FRIDAY);
@@ -118,7 +119,7 @@ TEST_ROWS(tells_a_change_from_an_accident, COUNT_OF(stories))
     struct route routes[] = {{"/", .body = "<a href=p>"}, stories[_i].passes[0], {0}};
     routes[1].path = "/p";
     struct site *site = site_start((struct site_plan){.routes = routes});
-    struct crawl *crawl = CRAWL("--retries=0", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL("--retries=0", site_url(site, "/"));
     for (int pass = 1; pass <= 2; pass++) {
         const char *change = pass == 1 ? stories[_i].second : stories[_i].third;
         routes[1] = stories[_i].passes[pass];
@@ -131,7 +132,7 @@ TEST(a_dead_host_has_not_lost_its_pages)
 {
     const struct route *routes = ROUTES({"/", .body = "<a href=a>"}, {"/a", .body = "a"});
     struct site *site = site_start((struct site_plan){.routes = routes});
-    struct crawl *crawl = CRAWL("--retries=0", "--retry-delay=1ms", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL("--retries=0", "--retry-delay=1ms", site_url(site, "/"));
     site_stop(site);
     run_wait(CRAWL_SPAWN(crawl, "ringcrawl", "recrawl"));
     struct run *changes = COMMAND(crawl, EXIT_DONE, "changes");
@@ -148,7 +149,7 @@ TEST(obeys_the_new_robots_txt)
     struct route home = {"/", .body = "<a href=a><a href=b>"}, a = {"/a", .body = "a"},
                  b = {"/b", .body = "b"};
     struct site *site = SITE({"/robots.txt", .body = "User-agent: *\nDisallow: /a"}, home, a, b);
-    struct crawl *crawl = CRAWL(site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
     recrawl(crawl, site, ROUTES({"/robots.txt", .body = "User-agent: *\nDisallow: /b"}, home, a, b),
             "new     {1}/a\n");
     ASSERT_STR(site_paths(site), "/ / /a /b");
@@ -158,7 +159,7 @@ TEST_ROWS(resumes_the_same_pass_after_a_kill, 2)
 {
     enum { PAGES = 200, IN_FLIGHT = 4 + 16 };
     struct site *site = site_start((struct site_plan){.pages = PAGES});
-    struct crawl *crawl = CRAWL("--connections=4", "--slots=16", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL("--connections=4", "--slots=16", site_url(site, "/"));
     const char *early = site_page_url(site, 1), *late = site_page_url(site, PAGES - 1);
     size_t origin = strlen(site_url(site, "/")) - 1;
     site_set_routes(site, ROUTES({early + origin, .body = "edited"}, {late + origin, .status = 404}));

@@ -61,7 +61,7 @@ TEST(a_5xx_is_retried_then_forbids_all_until_the_next_run)
         site_start((struct site_plan){ROUTES({"/robots.txt", 2, .times = 4, .status = 500},
                                              {"/robots.txt", .body = RULES}, {"/", .body = HOME}),
                                       .hosts = 2});
-    struct crawl *crawl =
+    struct test_crawl *crawl =
         CRAWL("--retries=2", "--retry-delay=1ms", site_url(site, "/"), site_url(site, "{2}/"));
     ASSERT_CONTAINS(crawl->run->err, "robots.txt answers 5xx");
     ASSERT_STR(crawl_outcome(crawl, site_url(site, "{2}/")), "skipped robots");
@@ -74,12 +74,13 @@ TEST(a_5xx_is_retried_then_forbids_all_until_the_next_run)
 TEST(the_urls_of_an_unreachable_host_share_its_reason)
 {
     struct site *site = SITE({"/robots.txt", .reset = true});
-    struct crawl *crawl = CRAWL_TO_END(crawl_new(), EXIT_TROUBLE, "--retry-delay=1ms", site_url(site, "/"));
+    struct test_crawl *crawl =
+        CRAWL_TO_END(crawl_new(), EXIT_TROUBLE, "--retry-delay=1ms", site_url(site, "/"));
     ASSERT_STR(crawl_outcome(crawl, site_url(site, "/")), "failed connect");
     ASSERT_STR(site_paths(site), "");
 }
 
-static void age_pages(const struct crawl *crawl, int64_t age)
+static void age_pages(const struct test_crawl *crawl, int64_t age)
 {
     struct error error;
     struct txn txn;
@@ -97,7 +98,7 @@ static void age_pages(const struct crawl *crawl, int64_t age)
 TEST_ROWS(rules_last_a_day_across_restarts, 2)
 {
     struct site *site = SITE({"/robots.txt", .times = 1, .body = RULES}, {"/", .body = ""});
-    struct crawl *crawl = CRAWL(site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
     age_pages(crawl, _i ? 25 * HOUR : 23 * HOUR);
     CRAWL_TO_END(crawl, EXIT_DONE, site_url(site, "/no"));
     ck_assert_int_eq(site_hits(site, "/robots.txt"), 1 + _i);
@@ -122,7 +123,7 @@ TEST(nofollow_holds_links_but_not_embeds_until_robots_are_ignored)
              {"/meta", .body = "<a href=1></a><img src=i><meta name=robots content=NOFOLLOW>"},
              {"/header", .body = "<a href=2></a>", .headers = "X-Robots-Tag: none\r\n"},
              {"/others", .body = "<a href=no></a><a href=3></a>", .headers = "X-Robots-Tag: bot: none\r\n"});
-    struct crawl *crawl = CRAWL(site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
     ASSERT_STR(site_paths(site), "/ /3 /header /i /meta /others");
     CRAWL_TO_END(crawl, EXIT_DONE, "--robots=ignore");
     ASSERT_STR(site_paths(site), "/ /1 /2 /3 /header /i /meta /no /others");

@@ -28,7 +28,7 @@ TEST(a_domain_has_its_subdomains)
 {
     struct site *proxy =
         SITE({"http://www.shop.test/", .body = "<a href=//a.shop.test/></a><a href=//other.test/></a>"});
-    struct crawl *crawl =
+    struct test_crawl *crawl =
         CRAWL("--scope=domain", "--delay=0", "--proxy", site_url(proxy, "/"), "http://www.shop.test/");
     ASSERT_STR(crawl_outcome(crawl, "http://a.shop.test/"), "fetched 404");
     ASSERT_STR(crawl_outcome(crawl, "http://other.test/"), "skipped scope");
@@ -62,7 +62,7 @@ TEST(a_shorter_way_revives_what_depth_skipped_with_no_second_fetch)
                              {"/late", .held = true, .location = "/c"}, {"/a", .body = "<a href=b></a>"},
                              {"/b", .body = "<a href=c></a>"}, {"/c", .body = "<a href=d></a>"},
                              {"/d", .body = "<a href=e></a>"}, {"/e", .body = "<a href=f></a>"});
-    struct crawl *crawl = CRAWL_START(crawl_new(), "--max-depth=3", "--timeout=1h", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL_START(crawl_new(), "--max-depth=3", "--timeout=1h", site_url(site, "/"));
     WAIT_UNTIL(site_hits(site, "/c") &&
                str_equal(crawl_outcome(crawl, site_url(site, "/d")), STR("skipped depth")));
     site_release(site);
@@ -93,7 +93,7 @@ TEST(the_guard_sees_every_spelling_and_hop)
                         "<img src=//[::ffff:127.0.0.2]:{port}/mapped><img src={3}/i>"},
                {"/go", .location = "{2}/moved"}, {"/robots.txt", 3, .location = "{2}/rules"}),
         .hosts = 3});
-    struct crawl *crawl =
+    struct test_crawl *crawl =
         CRAWL("--scope=any", "--allow-net=127.0.0.0/8", "--deny-net=127.0.0.2", site_url(site, "/"));
     ck_assert_int_eq(site_hits(site, "{2}/*"), 0);
     ASSERT_STR(crawl_outcome(crawl, site_url(site, "{2}/moved")), "skipped address");
@@ -109,7 +109,7 @@ TEST(loopback_is_closed_unless_a_seed_or_allow_net_opens_it)
     struct site *proxy = SITE({"http://public.test/", .location = site_url(local, "/")});
     const char *config =
         scratch_write("conf", str_of(site_expand(proxy, "[host public.test]\nproxy = {1}\ndelay = 0\n")));
-    struct crawl *crawl = CRAWL("--config", config, "http://public.test/");
+    struct test_crawl *crawl = CRAWL("--config", config, "http://public.test/");
     ASSERT_STR(crawl_outcome(crawl, site_url(local, "/")), "skipped address");
     ck_assert_int_eq(site_connections(local), 0);
     CRAWL_TO_END(crawl, EXIT_DONE, "--allow-net=127.0.0.1");

@@ -20,7 +20,7 @@ TEST(they_go_to_no_other_host_or_port_and_to_no_later_seed)
             {"/", .body = scratch_printf("<a href=go></a><img src={2}/i><img src=%s>", site_url(port, "/"))},
             {"/go", .location = "{2}/moved"}, {"/robots.txt", 1, .location = "{2}/rules"}),
         .hosts = 3});
-    struct crawl *crawl = CRAWL(SECRETS, "--scope=any", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(SECRETS, "--scope=any", site_url(site, "/"));
     CRAWL_TO_END(crawl, EXIT_DONE, site_url(site, "{3}/later"), site_url(site, "/again"));
     for (const char *const *path = ARGS("{1}/robots.txt", "/", "/go", "/again"); *path; path++)
         assert_sent(site, *path, true);
@@ -47,7 +47,7 @@ TEST(a_seed_may_carry_the_login_and_a_link_may_not)
 {
     struct site *site = site_start(
         (struct site_plan){ROUTES({"/", .body = "<img src=//bob:x@127.0.0.2:{port}/i>"}), .hosts = 2});
-    struct crawl *crawl =
+    struct test_crawl *crawl =
         CRAWL("--header=X-Token: t0ken", site_url(site, "http://ann:s3cr%65t@127.0.0.1:{port}/"));
     assert_sent(site, "/", true);
     assert_sent(site, "{2}/i", false);
@@ -80,7 +80,7 @@ static void assert_no_secret(struct str text)
 TEST_ROWS(they_show_in_no_log_and_no_list_of_processes, 2)
 {
     struct site *site = SITE({"/", .held = true, .body = "<a href=bad></a>"}, {"/bad", .reset = true});
-    struct crawl *crawl =
+    struct test_crawl *crawl =
         _i ? CRAWL_START(crawl_new(), "--retries=0", SECRETS, site_url(site, "/"))
            : CRAWL_START(crawl_new(), "--retries=0", site_url(site, "http://ann:s3cret@127.0.0.1:{port}/"));
     WAIT_UNTIL(site_held(site));
@@ -111,7 +111,7 @@ static bool has_own_filter(pid_t pid, pid_t parent)
 TEST(writers_and_parsers_run_under_seccomp)
 {
     struct site *site = SITE({"/", .held = true});
-    struct crawl *crawl = CRAWL_START(crawl_new(), "--timeout=1h", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL_START(crawl_new(), "--timeout=1h", site_url(site, "/"));
     WAIT_UNTIL(has_own_filter(crawl_worker(crawl, "writer"), crawl->run->pid));
     WAIT_UNTIL(has_own_filter(crawl_worker(crawl, "parser"), crawl->run->pid));
 }

@@ -7,9 +7,9 @@
 #include "tests/support/dashboard.h"
 #include "web/headers.h"
 
-static struct crawl *prepared(void)
+static struct test_crawl *prepared(void)
 {
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     COMMAND(crawl, EXIT_DONE, "init", "--writers=1", site_url(SITE({"/", .body = ""}), "/"));
     return crawl;
 }
@@ -96,7 +96,7 @@ TEST_ROWS(reading_from_elsewhere_needs_the_token, COUNT_OF(openings))
 
 TEST(token_is_new_unless_a_file_has_it)
 {
-    struct crawl *crawl = prepared();
+    struct test_crawl *crawl = prepared();
     ck_assert_str_ne(DASHBOARD(crawl)->token, DASHBOARD(crawl)->token);
     ck_assert_str_eq(
         DASHBOARD(crawl, "--token-file", scratch_write("token", STR("0123456789abcdef\n")))->token,
@@ -108,7 +108,7 @@ TEST(token_is_new_unless_a_file_has_it)
 
 TEST(explains_what_it_cannot_do)
 {
-    struct crawl *crawl = prepared();
+    struct test_crawl *crawl = prepared();
     struct dashboard *dashboard = DASHBOARD(crawl);
     ASSERT_CONTAINS(
         COMMAND(crawl, EXIT_TROUBLE, "serve", "--listen", dashboard->origin + strlen("http://"))->err,
@@ -144,7 +144,7 @@ TEST(serves_only_its_own_files)
 TEST(metrics_and_timeline_agree_with_the_crawl)
 {
     struct site *site = site_start((struct site_plan){.pages = 30});
-    struct crawl *crawl = CRAWL_START(crawl_new(), "--keep-running", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL_START(crawl_new(), "--keep-running", site_url(site, "/"));
     WAIT_UNTIL(str_equal(field_text(crawl_status(crawl), "waiting_cause"), STR("add")));
     struct dashboard *dashboard = DASHBOARD(crawl);
     int fetched = (int)field_int(crawl_status(crawl), "fetched");
@@ -167,7 +167,7 @@ TEST(metrics_and_timeline_agree_with_the_crawl)
 
 TEST(search_goes_page_by_page)
 {
-    struct crawl *crawl = CRAWL(site_url(site_start((struct site_plan){.pages = 250}), "/"));
+    struct test_crawl *crawl = CRAWL(site_url(site_start((struct site_plan){.pages = 250}), "/"));
     struct dashboard *dashboard = DASHBOARD(crawl);
     size_t found = 0, requests = 0;
     for (int64_t after = 0; after >= 0; requests++) {
@@ -189,7 +189,7 @@ TEST(lists_follow_the_crawl)
         (struct site_plan){ROUTES({"/", .body = "<a href=gone></a><img src={2}/a.png><img src={2}/b.png>"},
                                   {"/b.png", .reset = true}),
                            .hosts = 2});
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     COMMAND(crawl, EXIT_DONE, "init", "--retries=0", site_url(site, "/"));
     struct dashboard *dashboard = DASHBOARD(crawl);
     ck_assert_int_eq(field_int(settled_report(dashboard, "/api/hosts"), "total"), 1);
@@ -222,7 +222,7 @@ TEST(long_lists_are_cut)
 TEST(answers_as_why_does)
 {
     struct site *site = SITE({"/in/", .body = "<a href=/out></a>"});
-    struct crawl *crawl = CRAWL(site_url(site, "/in/"));
+    struct test_crawl *crawl = CRAWL(site_url(site, "/in/"));
     struct dashboard *dashboard = DASHBOARD(crawl);
     json_t *answer = dashboard_json(dashboard, site_expand(site, "/api/why?url={1}/out"));
     ck_assert(json_equal(json_object_get(answer, "known"),
@@ -235,7 +235,7 @@ TEST(answers_as_why_does)
 
 TEST(follows_a_directory_that_is_made_anew)
 {
-    struct crawl *crawl = prepared();
+    struct test_crawl *crawl = prepared();
     struct dashboard *dashboard = DASHBOARD(crawl);
     RUN(0, "rm", "-r", crawl->dir);
     ck_assert_int_eq(writers(dashboard), 1);
@@ -246,7 +246,7 @@ TEST(follows_a_directory_that_is_made_anew)
 
 TEST(answers_while_a_change_waits_for_the_store)
 {
-    struct crawl *crawl = prepared();
+    struct test_crawl *crawl = prepared();
     struct dashboard *dashboard = DASHBOARD(crawl);
     int store = open(scratch_printf("%s/data.mdb", crawl->dir), O_RDONLY | O_CLOEXEC);
     ck_assert_int_eq(flock(store, LOCK_EX), 0);

@@ -1,7 +1,7 @@
 /* `status` and shmdump. tests/unit/waiting.c has every cause of a wait. */
 #include "tests/support/crawl.h"
 
-static bool waits_on(struct crawl *crawl, const char *words)
+static bool waits_on(struct test_crawl *crawl, const char *words)
 {
     return str_find(field_text(crawl_status(crawl), "waiting_on"), str_of(words)) != STR_NONE;
 }
@@ -10,7 +10,7 @@ TEST(counts_a_finished_crawl)
 {
     struct site *site =
         SITE({"/in/", .body = "<a href=/out></a><a href=cut></a>"}, {"/in/cut", .raw = STR("?\r\n\r\n")});
-    struct crawl *crawl = CRAWL("--retries=0", site_url(site, "/in/"));
+    struct test_crawl *crawl = CRAWL("--retries=0", site_url(site, "/in/"));
     json_t *status = crawl_status(crawl), *rows = ROWS(crawl, "ls", "--all", "--json");
     ASSERT_STR(field_text(status, "state"), "finished");
     for (const char *const *state = ARGS("queued", "fetched", "failed", "skipped"); *state; state++)
@@ -26,7 +26,8 @@ TEST(counts_a_finished_crawl)
 
 TEST(names_the_limit)
 {
-    struct crawl *crawl = CRAWL("--max-pages=3", site_url(site_start((struct site_plan){.pages = 50}), "/"));
+    struct test_crawl *crawl =
+        CRAWL("--max-pages=3", site_url(site_start((struct site_plan){.pages = 50}), "/"));
     ASSERT_STR(field_text(crawl_status(crawl), "limit"), "max-pages");
     ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "status")->out, "finished at max-pages");
 }
@@ -35,7 +36,7 @@ TEST(follows_a_run_through_its_states)
 {
     struct site *site = site_start((struct site_plan){.pages = 50});
     site_hold_after(site, 10);
-    struct crawl *crawl = CRAWL_START(crawl_new(), "--connections=1", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL_START(crawl_new(), "--connections=1", site_url(site, "/"));
     WAIT_UNTIL(site_held(site) > 0 && waits_on(crawl, "all 1 connections"));
     struct run *watcher = CRAWL_SPAWN(crawl, "ringcrawl", "status", "--watch", "--json");
     WAIT_UNTIL(!run_has_ended(watcher) && watcher->out.len);
@@ -51,7 +52,7 @@ TEST(follows_a_run_through_its_states)
 TEST(names_the_host_that_rests)
 {
     struct site *site = site_start((struct site_plan){.pages = 50});
-    struct crawl *crawl = CRAWL_START(crawl_new(), "--delay=1h", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL_START(crawl_new(), "--delay=1h", site_url(site, "/"));
     WAIT_UNTIL(waits_on(crawl, "politeness for") && waits_on(crawl, "127.0.0.1"));
     COMMAND(crawl, EXIT_DONE, "pause");
     ck_assert(crawl_is(crawl, "paused") && waits_on(crawl, "pause"));
@@ -60,7 +61,7 @@ TEST(names_the_host_that_rests)
 TEST(shows_a_page_that_waits_for_a_parser)
 {
     struct site *site = SITE({"/", .body = "a body to find"});
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     COMMAND(crawl, EXIT_DONE, "init", "--robots=ignore", "--slots=8", "--bound=5", site_url(site, "/"));
     struct run *writer = CRAWL_SPAWN(crawl, "writerd");
     WAIT_UNTIL(waits_on(crawl, "the spider (none is alive)"));

@@ -2,15 +2,15 @@
 #include "tests/support/running.h"
 
 /* All that the gate has let through is stored, and two transfers wait at it. */
-static struct crawl *start_and_settle(struct site *site, const char *const *options)
+static struct test_crawl *start_and_settle(struct site *site, const char *const *options)
 {
-    struct crawl *crawl = running_start(crawl_new(), site, options);
+    struct test_crawl *crawl = running_start(crawl_new(), site, options);
     WAIT_UNTIL(field_int(crawl_status(crawl), "fetched") == RUNNING_HELD_AFTER && site_held(site) == 2);
     return crawl;
 }
 
 /* The lines of the log that are one word. */
-static struct str states_logged(const struct crawl *crawl)
+static struct str states_logged(const struct test_crawl *crawl)
 {
     struct buf states = {0};
     for (struct str lines = running_log(crawl); lines.len;) {
@@ -26,7 +26,7 @@ static struct str states_logged(const struct crawl *crawl)
 TEST(pause_finishes_what_is_in_flight_and_begins_no_more)
 {
     struct site *site = running_site();
-    struct crawl *crawl = start_and_settle(site, NULL);
+    struct test_crawl *crawl = start_and_settle(site, NULL);
     struct run *pause = CRAWL_SPAWN(crawl, "ringcrawl", "pause");
     WAIT_UNTIL(str_ends(field_text(crawl_status(crawl), "waiting_on"), STR("may finish)")));
     ck_assert(!run_has_ended(pause));
@@ -47,39 +47,39 @@ TEST(pause_finishes_what_is_in_flight_and_begins_no_more)
     ASSERT_STR(states_logged(crawl), "starting running paused running finished");
 }
 
-static void by_command(struct crawl *crawl)
+static void by_command(struct test_crawl *crawl)
 {
     CRAWL_SPAWN(crawl, "ringcrawl", "stop");
 }
 
-static void by_sigint(struct crawl *crawl)
+static void by_sigint(struct test_crawl *crawl)
 {
     crawl_signal(crawl, SIGINT);
 }
 
-static void by_sigterm(struct crawl *crawl)
+static void by_sigterm(struct test_crawl *crawl)
 {
     crawl_signal(crawl, SIGTERM);
 }
 
-static void by_sigterm_to_the_spider(struct crawl *crawl)
+static void by_sigterm_to_the_spider(struct test_crawl *crawl)
 {
     kill(crawl_worker(crawl, "spider"), SIGTERM);
 }
 
 /* As systemd and timeout(1) do. */
-static void by_sigterm_to_all(struct crawl *crawl)
+static void by_sigterm_to_all(struct test_crawl *crawl)
 {
     killpg(crawl->run->pid, SIGTERM);
 }
 
-static void (*const ways_to_stop[])(struct crawl *crawl) = {
+static void (*const ways_to_stop[])(struct test_crawl *crawl) = {
     by_command, by_sigint, by_sigterm, crawl_press_ctrl_c, by_sigterm_to_the_spider, by_sigterm_to_all};
 
 TEST_ROWS(one_stop_finishes_what_is_in_flight, COUNT_OF(ways_to_stop))
 {
     struct site *site = running_site();
-    struct crawl *crawl = start_and_settle(site, NULL);
+    struct test_crawl *crawl = start_and_settle(site, NULL);
     ways_to_stop[_i](crawl);
     WAIT_UNTIL(running_logged(crawl, ": stopping"));
     ck_assert(crawl_is(crawl, "stopping"));
@@ -95,7 +95,7 @@ TEST_ROWS(one_stop_finishes_what_is_in_flight, COUNT_OF(ways_to_stop))
 TEST_ROWS(second_stop_drops_what_is_in_flight, COUNT_OF(ways_to_stop))
 {
     struct site *site = running_site();
-    struct crawl *crawl = start_and_settle(site, NULL);
+    struct test_crawl *crawl = start_and_settle(site, NULL);
     ways_to_stop[_i](crawl);
     WAIT_UNTIL(running_logged(crawl, ": stopping"));
     ways_to_stop[_i](crawl);
@@ -108,7 +108,7 @@ TEST_ROWS(second_stop_drops_what_is_in_flight, COUNT_OF(ways_to_stop))
 TEST(stop_of_a_paused_crawl_returns_when_all_have_gone)
 {
     struct site *site = site_start((struct site_plan){.pages = 10});
-    struct crawl *crawl = CRAWL_START(crawl_new(), "--delay=1h", "--per-host=1", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL_START(crawl_new(), "--delay=1h", "--per-host=1", site_url(site, "/"));
     WAIT_UNTIL(running_logged(crawl, ": running"));
     COMMAND(crawl, EXIT_DONE, "pause");
     COMMAND(crawl, EXIT_DONE, "stop");
@@ -121,7 +121,7 @@ TEST(stop_of_a_paused_crawl_returns_when_all_have_gone)
 
 TEST(stop_ends_daemons_that_were_started_by_hand)
 {
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     COMMAND(crawl, EXIT_DONE, "init", "--keep-running");
     struct run *runs[] = {running_daemon(crawl, "writerd", NULL), running_daemon(crawl, "parserd", NULL),
                           running_daemon(crawl, "spiderd", NULL)};
@@ -135,7 +135,8 @@ TEST(stop_ends_daemons_that_were_started_by_hand)
 TEST(set_changes_connections_and_that_lasts)
 {
     struct site *site = running_site();
-    struct crawl *crawl = start_and_settle(site, ARGS("--connections=2", "--per-host=50", "--per-ip=50"));
+    struct test_crawl *crawl =
+        start_and_settle(site, ARGS("--connections=2", "--per-host=50", "--per-ip=50"));
     ASSERT_CONTAINS(field_text(running_await_cause(crawl, "network"), "advice"), "connections");
     COMMAND(crawl, EXIT_DONE, "set", "connections=5");
     WAIT_UNTIL(site_held(site) == 5);
@@ -149,7 +150,7 @@ TEST(set_changes_connections_and_that_lasts)
 TEST(set_changes_the_delay)
 {
     struct site *site = running_site();
-    struct crawl *crawl = start_and_settle(site, NULL);
+    struct test_crawl *crawl = start_and_settle(site, NULL);
     COMMAND(crawl, EXIT_DONE, "set", "delay=1h", "connections=9");
     WAIT_UNTIL(running_counter(crawl, "connections") == 9);
     site_release(site);
@@ -163,7 +164,7 @@ TEST(set_changes_the_delay)
 TEST(set_changes_a_limit_and_that_lasts)
 {
     struct site *site = running_site();
-    struct crawl *crawl = start_and_settle(site, NULL);
+    struct test_crawl *crawl = start_and_settle(site, NULL);
     COMMAND(crawl, EXIT_DONE, "set", "max-pages=30");
     site_release(site);
     ASSERT_CONTAINS(crawl_wait(crawl, EXIT_DONE)->run->err, "max-pages");
@@ -178,7 +179,7 @@ TEST(block_holds_for_what_is_queued_and_can_be_lifted)
 {
     struct site *site = SITE({"/", .body = "<a href=first></a><a href=calendar/1></a><a href=last></a>"},
                              {"/first", .held = true, .body = "<a href=calendar/2>"});
-    struct crawl *crawl = RUNNING_START(crawl_new(), site, "--per-host=1");
+    struct test_crawl *crawl = RUNNING_START(crawl_new(), site, "--per-host=1");
     ASSERT_STR(crawl_outcome(crawl, site_url(site, "/calendar/1")), "queued");
     COMMAND(crawl, EXIT_DONE, "block", "/calendar/");
     site_release(site);
@@ -198,7 +199,7 @@ static struct site *site_of_two_folders(void)
 TEST(keep_running_waits_for_add_which_widens_the_scope)
 {
     struct site *site = site_of_two_folders();
-    struct crawl *crawl = CRAWL_START(crawl_new(), "--keep-running");
+    struct test_crawl *crawl = CRAWL_START(crawl_new(), "--keep-running");
     running_await_cause(crawl, "add");
     COMMAND(crawl, EXIT_DONE, "add", site_url(site, "/a/"));
     WAIT_UNTIL(str_equal(crawl_outcome(crawl, site_url(site, "/b/linked")), STR("skipped scope")));
@@ -212,7 +213,7 @@ TEST(keep_running_waits_for_add_which_widens_the_scope)
 TEST(add_to_a_finished_crawl_is_fetched_by_the_next_run)
 {
     struct site *site = site_of_two_folders();
-    struct crawl *crawl = CRAWL(site_url(site, "/a/"));
+    struct test_crawl *crawl = CRAWL(site_url(site, "/a/"));
     COMMAND(crawl, EXIT_DONE, "add", site_url(site, "/b/"));
     ck_assert(crawl_is(crawl, "stopped"));
     CRAWL_TO_END(crawl, EXIT_DONE);

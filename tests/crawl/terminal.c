@@ -15,7 +15,7 @@ struct terminal {
     struct buf shown;
 };
 
-static struct terminal start(struct crawl *crawl, const char *no_color, const char *const *words)
+static struct terminal start(struct test_crawl *crawl, const char *no_color, const char *const *words)
 {
     const char *const *argv =
         run_join(run_join(ARGS(run_program(words[0])), words + 1), ARGS("--dir", crawl->dir));
@@ -79,7 +79,7 @@ static const struct {
 TEST_ROWS(watching_fits_the_window_and_gives_it_back, COUNT_OF(watchers))
 {
     struct site *site = SITE({"/*", .held = true});
-    struct crawl *crawl =
+    struct test_crawl *crawl =
         CRAWL_START(crawl_new(), "--parsers=8", "--slots=1024", "--slot-size=4k", site_url(site, "/"));
     WAIT_UNTIL(site_held(site) > 0);
     struct terminal terminal = start(crawl, watchers[_i].no_color, watchers[_i].words);
@@ -99,7 +99,7 @@ TEST(cat_keeps_control_characters_from_a_terminal)
 {
     struct site *site = SITE({"/", .body = "<img src=a.png>a\033[2J\tb\xc2\x9b\a", .headers = "X: \033c\r\n"},
                              {"/a.png", .bytes = STR("\0")});
-    struct crawl *crawl = CRAWL(site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
     struct terminal terminal = start(crawl, "", ARGS("ringcrawl", "cat", site_url(site, "/")));
     ASSERT_STR(finish(&terminal, EXIT_DONE), "<img src=a.png>a[2J\tb\r\n");
     terminal = start(crawl, "", ARGS("ringcrawl", "cat", "--headers", site_url(site, "/")));

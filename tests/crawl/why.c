@@ -2,7 +2,7 @@
 #include "store/urls.h"
 #include "tests/support/crawl.h"
 
-static struct str why(struct crawl *crawl, struct site *site, const char *path)
+static struct str why(struct test_crawl *crawl, struct site *site, const char *path)
 {
     return COMMAND(crawl, EXIT_DONE, "why", site_url(site, path))->out;
 }
@@ -37,7 +37,7 @@ TEST(names_what_decided)
              {"/private/open", .body = "<a href=/deep>"}, {"/long", .body = scratch_printf("%5000s", "")},
              {"/shy", .headers = "X-Robots-Tag: nofollow\r\n", .body = "<a href=never>"},
              {"/reset", .reset = true});
-    struct crawl *crawl =
+    struct test_crawl *crawl =
         CRAWL("--exclude=\\.zip$", "--max-depth=2", "--max-page-size=4k", "--retries=0", site_url(site, "/"));
     for (size_t i = 0; i < COUNT_OF(explanations); i++)
         ASSERT_CONTAINS(why(crawl, site, explanations[i].path), site_expand(site, explanations[i].words));
@@ -51,7 +51,7 @@ TEST(names_what_decided)
 TEST(lists_the_attempts_of_all_passes_in_order)
 {
     struct site *site = SITE({"/", .status = 503, .times = 2}, {"/", .body = "at last"});
-    struct crawl *crawl = CRAWL("--retry-delay=1ms", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL("--retry-delay=1ms", site_url(site, "/"));
     COMMAND(crawl, EXIT_DONE, "recrawl");
     json_t *row = json_array_get(ROWS(crawl, "why", "--json", site_url(site, "/")), 0);
     struct buf story = {0};
@@ -70,7 +70,7 @@ TEST(keeps_control_characters_from_the_terminal)
 {
     struct site *site = SITE({"/", .body = "<a href=old><a href=%1B>"}, {"/old", .location = "/\033[2J"},
                              {"/robots.txt", .body = "User-agent: *\nDisallow: /\033"});
-    struct crawl *crawl = CRAWL(site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
     ASSERT_CONTAINS(why(crawl, site, "/%1B"), "Disallow: /");
     ASSERT_LACKS(why(crawl, site, "/%1B"), "\033");
     ASSERT_LACKS(why(crawl, site, "/old"), "\033");
@@ -79,7 +79,7 @@ TEST(keeps_control_characters_from_the_terminal)
 TEST(ends_a_way_that_runs_in_a_circle)
 {
     struct site *site = SITE({"/", .body = "<a href=a>"}, {"/a", .body = "a"});
-    struct crawl *crawl = CRAWL("--robots=ignore", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL("--robots=ignore", site_url(site, "/"));
     struct error error;
     struct txn txn;
     struct url_entry seed;

@@ -50,7 +50,7 @@ struct cluster *cluster_new(const struct nats *nats, int count)
     return cluster;
 }
 
-struct crawl *cluster_start_node(struct cluster *cluster, int number, const char *const *arguments)
+struct test_crawl *cluster_start_node(struct cluster *cluster, int number, const char *const *arguments)
 {
     const char *const *common =
         ARGS(cluster->option, scratch_printf("--node=%d/%d", number, cluster->count), "--writers=1",
@@ -81,7 +81,7 @@ const char *cluster_host_of(const struct cluster *cluster, int number)
     return scratch_printf("{%d}", host);
 }
 
-bool cluster_waits_on(struct crawl *node, const char *text)
+bool cluster_waits_on(struct test_crawl *node, const char *text)
 {
     return str_find(field_text(crawl_status(node), "waiting_on"), str_of(text)) != STR_NONE;
 }

@@ -24,7 +24,7 @@ struct nats *cluster_start_server(struct nats *nats);
 struct cluster {
     const char *option; /* --cluster=... */
     int count;
-    struct crawl *node[1 + CLUSTER_MOST_NODES]; /* from 1 */
+    struct test_crawl *node[1 + CLUSTER_MOST_NODES]; /* from 1 */
 };
 
 /* New directories for the nodes of a crawl on this server. */
@@ -33,7 +33,7 @@ struct cluster *cluster_new(const struct nats *nats, int count);
 /* `ringcrawl crawl ARGUMENT...` on one node, and on all. */
 #define NODE_START(cluster, number, ...) cluster_start_node(cluster, number, ARGS(__VA_ARGS__))
 #define CLUSTER_START(cluster, ...) cluster_start(cluster, ARGS(__VA_ARGS__))
-struct crawl *cluster_start_node(struct cluster *cluster, int number, const char *const *arguments);
+struct test_crawl *cluster_start_node(struct cluster *cluster, int number, const char *const *arguments);
 struct cluster *cluster_start(struct cluster *cluster, const char *const *arguments);
 struct cluster *cluster_wait(struct cluster *cluster, int code);
 
@@ -41,7 +41,7 @@ struct cluster *cluster_wait(struct cluster *cluster, int code);
 const char *cluster_host_of(const struct cluster *cluster, int number);
 
 /* Whether `status` says that the node waits on this. */
-bool cluster_waits_on(struct crawl *node, const char *text);
+bool cluster_waits_on(struct test_crawl *node, const char *text);
 
 /* Once all nodes have exited 0: each generated page is on its owner alone, and each store is sound. */
 void cluster_assert_whole(struct cluster *cluster, struct site *site, int repeats);

@@ -7,15 +7,15 @@
 
 enum { SAMPLED_PAGES = 8 };
 
-struct crawl *crawl_new(void)
+struct test_crawl *crawl_new(void)
 {
     static int crawls;
-    struct crawl *crawl = scratch_alloc(sizeof *crawl);
+    struct test_crawl *crawl = scratch_alloc(sizeof *crawl);
     crawl->dir = scratch_path(scratch_printf("crawl%d", ++crawls));
     return crawl;
 }
 
-struct run *crawl_spawn(struct crawl *crawl, const char *program, const char *const *arguments)
+struct run *crawl_spawn(struct test_crawl *crawl, const char *program, const char *const *arguments)
 {
     const char *const *head = ARGS(run_program(program));
     if (strcmp(program, "ringcrawl") == 0 && *arguments)
@@ -24,24 +24,24 @@ struct run *crawl_spawn(struct crawl *crawl, const char *program, const char *co
     return run_start((struct run_plan){.argv = argv, .environment = crawl->environment});
 }
 
-struct crawl *crawl_start(struct crawl *crawl, const char *const *arguments)
+struct test_crawl *crawl_start(struct test_crawl *crawl, const char *const *arguments)
 {
     crawl->run = crawl_spawn(crawl, "ringcrawl", run_join(ARGS("crawl"), arguments));
     return crawl;
 }
 
-struct crawl *crawl_wait(struct crawl *crawl, int code)
+struct test_crawl *crawl_wait(struct test_crawl *crawl, int code)
 {
     run_expect(crawl->run, code);
     return crawl;
 }
 
-void crawl_signal(struct crawl *crawl, int number)
+void crawl_signal(struct test_crawl *crawl, int number)
 {
     ck_assert_msg(!crawl->run->ended && kill(crawl->run->pid, number) == 0, "the crawl has ended");
 }
 
-void crawl_press_ctrl_c(struct crawl *crawl)
+void crawl_press_ctrl_c(struct test_crawl *crawl)
 {
     ck_assert_msg(!crawl->run->ended && killpg(crawl->run->pid, SIGINT) == 0, "the crawl has ended");
 }
@@ -90,17 +90,17 @@ size_t rows_count(const json_t *rows, const char *name, const char *text)
     return count;
 }
 
-struct str crawl_cat(struct crawl *crawl, const char *url)
+struct str crawl_cat(struct test_crawl *crawl, const char *url)
 {
     return COMMAND(crawl, EXIT_DONE, "cat", url)->out;
 }
 
-json_t *crawl_row(struct crawl *crawl, const char *url)
+json_t *crawl_row(struct test_crawl *crawl, const char *url)
 {
     return rows_find(ROWS(crawl, "ls", "--all", "--json"), "url", url);
 }
 
-struct str crawl_outcome(struct crawl *crawl, const char *url)
+struct str crawl_outcome(struct test_crawl *crawl, const char *url)
 {
     const json_t *row = crawl_row(crawl, url);
     if (!row)
@@ -116,22 +116,22 @@ static json_t *object_from(struct run *run)
     return run_wait(run)->code == EXIT_DONE ? json_array_get(crawl_parse_rows(run->out), 0) : NULL;
 }
 
-json_t *crawl_status(struct crawl *crawl)
+json_t *crawl_status(struct test_crawl *crawl)
 {
     return object_from(CRAWL_SPAWN(crawl, "ringcrawl", "status", "--json"));
 }
 
-json_t *crawl_ring(struct crawl *crawl)
+json_t *crawl_ring(struct test_crawl *crawl)
 {
     return object_from(CRAWL_SPAWN(crawl, "shmdump", "--json"));
 }
 
-bool crawl_is(struct crawl *crawl, const char *state)
+bool crawl_is(struct test_crawl *crawl, const char *state)
 {
     return str_equal(field_text(crawl_status(crawl), "state"), str_of(state));
 }
 
-pid_t crawl_worker(struct crawl *crawl, const char *role)
+pid_t crawl_worker(struct test_crawl *crawl, const char *role)
 {
     const json_t *worker;
     WAIT_UNTIL((worker = rows_find(json_object_get(crawl_status(crawl), "workers"), "role", role)));
@@ -140,13 +140,13 @@ pid_t crawl_worker(struct crawl *crawl, const char *role)
     return (pid_t)field_int(worker, "pid");
 }
 
-bool crawl_has_segment(const struct crawl *crawl)
+bool crawl_has_segment(const struct test_crawl *crawl)
 {
     const char *segment = scratch_segment_of(crawl->dir);
     return segment && access(segment, F_OK) == 0;
 }
 
-static void assert_listed_once(struct crawl *crawl, struct site *site)
+static void assert_listed_once(struct test_crawl *crawl, struct site *site)
 {
     struct map listed = {0};
     for (struct str lines = COMMAND(crawl, EXIT_DONE, "ls")->out; lines.len;) {
@@ -161,7 +161,7 @@ static void assert_listed_once(struct crawl *crawl, struct site *site)
     map_free(&listed);
 }
 
-void crawl_assert_whole(struct crawl *crawl, struct site *site, int repeats)
+void crawl_assert_whole(struct test_crawl *crawl, struct site *site, int repeats)
 {
     int pages = site_plan(site)->pages;
     ck_assert_int_gt(pages, 0);

@@ -35,7 +35,7 @@ struct http_reply http_request(const char *method, const char *url, const char *
     return (struct http_reply){(int)status, scratch_take(&head), scratch_take(&received)};
 }
 
-struct dashboard *dashboard_start(struct crawl *crawl, const char *const *arguments)
+struct dashboard *dashboard_start(struct test_crawl *crawl, const char *const *arguments)
 {
     struct run *run =
         crawl_spawn(crawl, "ringcrawl", run_join(ARGS("serve", "--listen=127.0.0.1:0"), arguments));

@@ -23,7 +23,7 @@ struct dashboard {
 
 /* On a free port of loopback, unless the arguments say otherwise. */
 #define DASHBOARD(crawl, ...) dashboard_start(crawl, ARGS(__VA_ARGS__))
-struct dashboard *dashboard_start(struct crawl *crawl, const char *const *arguments);
+struct dashboard *dashboard_start(struct test_crawl *crawl, const char *const *arguments);
 
 /* GET(dashboard, "/metrics", "Host: example.com") */
 #define GET(dashboard, path, ...) dashboard_request(dashboard, "GET", path, ARGS(__VA_ARGS__))

@@ -9,7 +9,7 @@ struct site *running_site(void)
     return site;
 }
 
-struct crawl *running_start(struct crawl *crawl, struct site *site, const char *const *options)
+struct test_crawl *running_start(struct test_crawl *crawl, struct site *site, const char *const *options)
 {
     int before = running_logged(crawl, ": running");
     crawl_start(crawl, run_join(options, ARGS(site_url(site, "/"))));
@@ -19,25 +19,25 @@ struct crawl *running_start(struct crawl *crawl, struct site *site, const char *
     return crawl;
 }
 
-void running_finish(struct crawl *crawl, struct site *site, int repeats)
+void running_finish(struct test_crawl *crawl, struct site *site, int repeats)
 {
     site_release(site);
     crawl_assert_whole(crawl_wait(crawl, EXIT_DONE), site, repeats);
     COMMAND(crawl, EXIT_DONE, "check");
 }
 
-void running_resume(struct crawl *crawl, struct site *site, int repeats)
+void running_resume(struct test_crawl *crawl, struct site *site, int repeats)
 {
     running_finish(CRAWL_START(crawl), site, repeats);
 }
 
-struct run *running_daemon(struct crawl *crawl, const char *program, const char *variable)
+struct run *running_daemon(struct test_crawl *crawl, const char *program, const char *variable)
 {
-    struct crawl by_hand = {crawl->dir, .environment = ARGS(variable)};
+    struct test_crawl by_hand = {crawl->dir, .environment = ARGS(variable)};
     return CRAWL_SPAWN(&by_hand, program);
 }
 
-json_t *running_pool(struct crawl *crawl, const char *role)
+json_t *running_pool(struct test_crawl *crawl, const char *role)
 {
     const json_t *workers = json_object_get(crawl_status(crawl), "workers");
     json_t *pool = crawl_parse_rows(STR(""));
@@ -47,14 +47,14 @@ json_t *running_pool(struct crawl *crawl, const char *role)
     return pool;
 }
 
-json_t *running_await_pool(struct crawl *crawl, const char *role, size_t size)
+json_t *running_await_pool(struct test_crawl *crawl, const char *role, size_t size)
 {
     json_t *pool;
     WAIT_UNTIL(json_array_size(pool = running_pool(crawl, role)) == size);
     return pool;
 }
 
-json_t *running_await_cause(struct crawl *crawl, const char *cause)
+json_t *running_await_cause(struct test_crawl *crawl, const char *cause)
 {
     json_t *status;
     for (struct patience patience = {0};
@@ -71,23 +71,23 @@ static bool is_calm(const json_t *ring, int transfers)
            rows_count(slots, "state", "idle") == json_array_size(slots);
 }
 
-void running_await_calm(struct crawl *crawl, int transfers)
+void running_await_calm(struct test_crawl *crawl, int transfers)
 {
     WAIT_UNTIL(is_calm(crawl_ring(crawl), transfers));
 }
 
-int64_t running_counter(struct crawl *crawl, const char *name)
+int64_t running_counter(struct test_crawl *crawl, const char *name)
 {
     return field_int(json_object_get(crawl_ring(crawl), "counters"), name);
 }
 
-struct str running_log(const struct crawl *crawl)
+struct str running_log(const struct test_crawl *crawl)
 {
     const char *path = scratch_printf("%s/crawl.log", crawl->dir);
     return access(path, F_OK) == 0 ? scratch_read(path) : STR("");
 }
 
-int running_logged(const struct crawl *crawl, const char *text)
+int running_logged(const struct test_crawl *crawl, const char *text)
 {
     int count = 0;
     for (struct str lines = running_log(crawl); lines.len;)

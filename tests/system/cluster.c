@@ -27,12 +27,12 @@ static const char *link_to(const char *url)
     return scratch_printf("<a href=%s></a>", url);
 }
 
-static const json_t *node_row(struct crawl *crawl, int number)
+static const json_t *node_row(struct test_crawl *crawl, int number)
 {
     return json_array_get(json_object_get(crawl_status(crawl), "nodes"), (size_t)number - 1);
 }
 
-static bool sees(struct crawl *crawl, int number, const char *state)
+static bool sees(struct test_crawl *crawl, int number, const char *state)
 {
     return str_equal(field_text(node_row(crawl, number), "state"), str_of(state));
 }
@@ -197,7 +197,8 @@ TEST_ROWS(refuses_a_conflicting_node_which_may_then_try_again, COUNT_OF(conflict
     struct site *site = new_web(30);
     NODE_START(cluster, 1, "--scope=any", site_url(site, "/"));
     WAIT_UNTIL(cluster_waits_on(cluster->node[1], "node 2 has not joined yet"));
-    struct crawl *refused = NODE_START(cluster, 2, "--scope=any", conflicts[_i].option, site_url(site, "/"));
+    struct test_crawl *refused =
+        NODE_START(cluster, 2, "--scope=any", conflicts[_i].option, site_url(site, "/"));
     ASSERT_CONTAINS(crawl_wait(refused, EXIT_TROUBLE)->run->err, conflicts[_i].reason);
     NODE_START(cluster, 2, "--scope=any", "--cluster-replicas=1");
     cluster_assert_whole(cluster, site, 0);
@@ -209,7 +210,7 @@ TEST_ROWS(refuses_a_conflicting_node_which_may_then_try_again, COUNT_OF(conflict
 TEST(one_node_steers_them_all)
 {
     struct cluster *cluster = CLUSTER_START(new_cluster(2), "--keep-running");
-    struct crawl *here = cluster->node[1], *there = cluster->node[2];
+    struct test_crawl *here = cluster->node[1], *there = cluster->node[2];
     struct site *site = empty_web();
     WAIT_UNTIL(sees(here, 2, "running"));
     COMMAND(here, EXIT_DONE, "pause", "--all-nodes");
@@ -234,7 +235,7 @@ TEST(the_dashboard_shows_every_node)
 {
     struct cluster *cluster = new_cluster(2);
     struct browser *browser = browser_start();
-    struct crawl *node = NODE_START(cluster, 1);
+    struct test_crawl *node = NODE_START(cluster, 1);
     WAIT_UNTIL(cluster_waits_on(node, "node 2 has not joined yet"));
     browser_open(browser, DASHBOARD(node)->link);
     WAIT_UNTIL(browser_shows(browser, "#nodes", "absent"));
@@ -245,7 +246,7 @@ TEST(the_dashboard_shows_every_node)
 
 TEST(all_nodes_needs_a_cluster)
 {
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     COMMAND(crawl, EXIT_DONE, "init", site_url(empty_web(), "/"));
     ASSERT_CONTAINS(COMMAND(crawl, EXIT_USAGE, "stop", "--all-nodes")->err, "--all-nodes is for a node");
     ck_assert_ptr_null(json_object_get(crawl_status(crawl), "nodes"));
@@ -260,7 +261,7 @@ TEST(a_node_at_its_limit_holds_nobody_up)
     cluster_assert_whole(CLUSTER_START(cluster, "--max-pages=none"), site, 0);
 }
 
-static void assert_keeps_secret(struct crawl *crawl, const char *secret)
+static void assert_keeps_secret(struct test_crawl *crawl, const char *secret)
 {
     ASSERT_LACKS(crawl->run->err, secret);
     ASSERT_LACKS(scratch_read(scratch_printf("%s/crawl.log", crawl->dir)), secret);
@@ -273,7 +274,7 @@ TEST(logs_in_with_a_password_and_never_shows_it)
     struct cluster *cluster = cluster_new(nats, 1);
     struct site *site = new_web(5);
     cluster->option = scratch_printf("--cluster=nats://ann:wrongsesame@127.0.0.1:%d/test", nats->port);
-    struct crawl *node = NODE_START(cluster, 1, "--scope=any", site_url(site, "/"));
+    struct test_crawl *node = NODE_START(cluster, 1, "--scope=any", site_url(site, "/"));
     WAIT_UNTIL(!run_has_ended(node->run) &&
                str_find(node->run->err, STR("waiting for the cluster")) != STR_NONE);
     cluster_start_server(nats);
@@ -304,8 +305,8 @@ TEST(speaks_tls_both_ways)
                                                 "client.pem, verify: true, timeout: 60 }"));
     struct cluster *cluster = cluster_new(nats, 1);
     struct site *site = new_web(5);
-    struct crawl *node = NODE_START(cluster, 1, "--scope=any", trust, "--cluster-certificate", client,
-                                    "--cluster-key=client.key", site_url(site, "/"));
+    struct test_crawl *node = NODE_START(cluster, 1, "--scope=any", trust, "--cluster-certificate", client,
+                                         "--cluster-key=client.key", site_url(site, "/"));
     ASSERT_CONTAINS(crawl_wait(node, EXIT_TROUBLE)->run->err, "TLS to NATS failed"); /* another name */
 
     cluster->option = scratch_printf("--cluster=tls://localhost:%d/test", nats->port);

@@ -25,7 +25,7 @@ static struct cluster *start_held(struct cluster *cluster, struct site *site)
     return cluster;
 }
 
-static int64_t outbox_of(struct crawl *crawl, int number)
+static int64_t outbox_of(struct test_crawl *crawl, int number)
 {
     return field_int(json_array_get(json_object_get(crawl_status(crawl), "nodes"), (size_t)number - 1),
                      "outbox");

@@ -100,7 +100,7 @@ TEST(logs_in_with_a_credentials_file)
                               vouch(&account, &user, "\"type\":\"user\"," NO_LIMITS), user.seed)));
     struct cluster *cluster = cluster_new(nats, 1);
     struct site *site = site_start((struct site_plan){.pages = 5});
-    struct crawl *node = NODE_START(cluster, 1, site_url(site, "/"));
+    struct test_crawl *node = NODE_START(cluster, 1, site_url(site, "/"));
     ASSERT_CONTAINS(crawl_wait(node, EXIT_TROUBLE)->run->err, "--cluster-credentials");
     cluster_assert_whole(CLUSTER_START(cluster, "--cluster-credentials", credentials), site, 0);
 }

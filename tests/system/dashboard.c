@@ -3,16 +3,16 @@
 
 #define MARKUP "<img src=x onerror=alert(1)>"
 
-static struct crawl *start_held(struct site *site)
+static struct test_crawl *start_held(struct site *site)
 {
     site_hold_after(site, 40);
-    struct crawl *crawl = CRAWL_START(crawl_new(), "--keep-running", "--timeout=1h", "--writers=1",
-                                      "--parsers=1", "--slots=64", site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL_START(crawl_new(), "--keep-running", "--timeout=1h", "--writers=1",
+                                           "--parsers=1", "--slots=64", site_url(site, "/"));
     WAIT_UNTIL(site_held(site) > 0);
     return crawl;
 }
 
-static size_t pool_size(struct crawl *crawl, const char *role)
+static size_t pool_size(struct test_crawl *crawl, const char *role)
 {
     return rows_count(json_object_get(crawl_status(crawl), "workers"), "role", role);
 }
@@ -27,7 +27,7 @@ static void assert_promtool_is_content(struct dashboard *dashboard)
 TEST(metrics_pass_promtool)
 {
     struct site *site = site_start((struct site_plan){.pages = 100});
-    struct crawl *crawl = start_held(site);
+    struct test_crawl *crawl = start_held(site);
     struct dashboard *dashboard = DASHBOARD(crawl);
     assert_promtool_is_content(dashboard);
     run_kill(crawl->run);
@@ -38,7 +38,7 @@ TEST(browser_steers_a_live_crawl)
 {
     struct browser *browser = browser_start();
     struct site *site = site_start((struct site_plan){.pages = 100});
-    struct crawl *crawl = start_held(site);
+    struct test_crawl *crawl = start_held(site);
     browser_open(browser, DASHBOARD(crawl)->link);
     WAIT_UNTIL(browser_shows(browser, "#state", "running"));
     WAIT_UNTIL(browser_shows(browser, "#waiting", "the network"));
@@ -82,7 +82,7 @@ TEST(browser_explores_a_finished_crawl)
     struct site *site = SITE({"/", .body = "<a href=a></a><a href=missing></a><a href=secret></a>"},
                              {"/a", .body = "<a href=b></a>"}, {"/b", .body = "<title>" MARKUP "</title>old"},
                              {"/robots.txt", .body = "User-agent: *\nDisallow: /secret"});
-    struct crawl *crawl = CRAWL(site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
     struct browser *browser = browser_start();
     browser_open(browser, DASHBOARD(crawl)->link);
     WAIT_UNTIL(browser_shows(browser, "#state", "finished"));

@@ -116,8 +116,8 @@ TEST(a_slow_name_holds_up_nothing)
 {
     enter_own_network();
     struct site *site = SITE({"/", .body = "<a href=a></a>"});
-    struct crawl *crawl = CRAWL_START(crawl_new(), "--connections=1", "--retry-delay=1h",
-                                      url_at(site, "slow"), url_at(site, "one"));
+    struct test_crawl *crawl = CRAWL_START(crawl_new(), "--connections=1", "--retry-delay=1h",
+                                           url_at(site, "slow"), url_at(site, "one"));
     WAIT_UNTIL(site_hits(site, "/a") && name_of(STR("slow"))->queries);
     ASSERT_STR(crawl_outcome(crawl, url_at(site, "slow")), "queued");
 }
@@ -126,7 +126,7 @@ TEST(a_name_that_fails_is_tried_again_by_the_next_run)
 {
     enter_own_network();
     struct site *site = SITE({"/", .body = ""});
-    struct crawl *crawl =
+    struct test_crawl *crawl =
         CRAWL("--retries=0", url_at(site, "one"), url_at(site, "none"), url_at(site, "broken"));
     ASSERT_STR(crawl_outcome(crawl, url_at(site, "none")), "failed dns");
     ASSERT_STR(crawl_outcome(crawl, url_at(site, "broken")), "failed dns");
@@ -139,7 +139,7 @@ TEST(the_guard_sees_the_address_behind_a_name)
     enter_own_network();
     struct site *site =
         site_start((struct site_plan){ROUTES({"/", .location = "//two.example.test:{port}/"}), .hosts = 2});
-    struct crawl *crawl = CRAWL("--deny-net=127.0.0.2", url_at(site, "one"));
+    struct test_crawl *crawl = CRAWL("--deny-net=127.0.0.2", url_at(site, "one"));
     ASSERT_STR(crawl_outcome(crawl, url_at(site, "two")), "skipped address");
     ck_assert_int_eq(site_hits(site, "{2}/*"), 0);
 }
@@ -160,7 +160,7 @@ TEST(a_certificate_must_have_the_name)
     struct site *site = site_start((struct site_plan){.pages = 1, .tls = true});
     const char *wrong = site_expand(site, "https://one.example.test:{port}/"),
                *right = site_expand(site, "https://localhost:{port}/");
-    struct crawl *crawl = CRAWL("--ca-certificate", site_certificate(), wrong, right);
+    struct test_crawl *crawl = CRAWL("--ca-certificate", site_certificate(), wrong, right);
     ASSERT_STR(crawl_outcome(crawl, wrong), "failed tls");
     ASSERT_STR(crawl_outcome(crawl, right), "fetched 200");
 }

@@ -24,7 +24,7 @@ TEST(wacz_replays_in_wabac)
                          "6\r\n<p>In \r\n6\r\npieces\r\n0\r\n\r\n")},
              {"/tagged", .headers = "ETag: \"1\"\r\n", .body = "<p>Unchanged", .times = 1},
              {"/tagged", .status = 304});
-    struct crawl *crawl = CRAWL(site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
     clock_sleep(SECOND); /* the index tells versions apart by the second */
     COMMAND(crawl, EXIT_DONE, "recrawl");
     COMMAND(crawl, EXIT_DONE, "export", "--out=site.wacz");

@@ -27,7 +27,7 @@ TEST(a_site_is_crawled_over_one_connection)
     WAIT_UNTIL(access(scratch_path("nginx.pid"), F_OK) == 0 || run_has_ended(nginx));
     ck_assert_msg(!nginx->ended, "nginx has ended: %s", nginx->err.ptr);
 
-    struct crawl *crawl = CRAWL("--ca-certificate=cert.pem", site_url(port, "/"));
+    struct test_crawl *crawl = CRAWL("--ca-certificate=cert.pem", site_url(port, "/"));
     ASSERT_STR(crawl_cat(crawl, site_url(port, "/3")), "/3 a=1");
     kill(nginx->pid, SIGTERM);
     run_wait(nginx);

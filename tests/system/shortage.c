@@ -40,7 +40,7 @@ TEST_ROWS(full_disk_ends_the_crawl_and_it_resumes, COUNT_OF(disks))
     ck_assert_int_eq(mkdir(disk, 0700), 0);
     mount_small(disk, disks[_i].disk);
     struct site *site = site_start((struct site_plan){.pages = 100, .page_size = disks[_i].page_size});
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     crawl->dir = scratch_path("disk/crawl");
     const char *const *arguments = ARGS("--slots=8", "--connections=2", site_url(site, "/"));
     struct str said = crawl_wait(crawl_start(crawl, arguments), EXIT_TROUBLE)->run->err;
@@ -61,7 +61,7 @@ TEST_ROWS(small_dev_shm_is_named_and_either_remedy_works, 2)
 {
     mount_small("/dev/shm", "size=4m");
     struct site *site = site_start((struct site_plan){.pages = 30});
-    struct crawl *crawl = CRAWL_TO_END(crawl_new(), EXIT_TROUBLE, site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL_TO_END(crawl_new(), EXIT_TROUBLE, site_url(site, "/"));
     ASSERT_CONTAINS(crawl->run->err, "/dev/shm");
     ASSERT_CONTAINS(crawl->run->err, "--slots");
     ck_assert(!crawl_has_segment(crawl));
@@ -76,7 +76,7 @@ static const char *const halts[] = {"pause", "stop"};
 TEST_ROWS(transfer_that_outlasts_the_grace_stays_queued, COUNT_OF(halts))
 {
     struct site *site = running_site();
-    struct crawl *crawl = RUNNING_START(crawl_new(), site, "--timeout=1h");
+    struct test_crawl *crawl = RUNNING_START(crawl_new(), site, "--timeout=1h");
     COMMAND(crawl, EXIT_DONE, halts[_i]);
     WAIT_UNTIL(site_held(site) == 0);
     if (crawl_is(crawl, "paused"))

@@ -4,7 +4,7 @@
 
 #include "tests/support/crawl.h"
 
-static struct run *start_group(struct crawl *crawl)
+static struct run *start_group(struct test_crawl *crawl)
 {
     return run_start((struct run_plan){
         .argv = ARGS("supervisord", "--nodaemon", "-c", run_source("etc/supervisord.conf")),
@@ -29,7 +29,7 @@ static void wait_for_every_exit(struct run *group, int code)
 TEST_ROWS(supervisord_replaces_a_killed_daemon, 2)
 {
     struct site *site = site_start((struct site_plan){.pages = 200});
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     COMMAND(crawl, EXIT_DONE, "init", site_url(site, "/"));
     site_hold_after(site, 50);
     struct run *group = start_group(crawl);
@@ -43,7 +43,7 @@ TEST_ROWS(supervisord_replaces_a_killed_daemon, 2)
 TEST(supervisord_stops_the_spider_first)
 {
     struct site *site = site_start((struct site_plan){.pages = 200});
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     COMMAND(crawl, EXIT_DONE, "init", site_url(site, "/"));
     site_hold_after(site, 50);
     struct run *group = start_group(crawl);
@@ -58,7 +58,7 @@ TEST(supervisord_stops_the_spider_first)
 
 TEST(supervisord_leaves_trouble_to_the_operator)
 {
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     RUN(0, "mkdir", crawl->dir);
     wait_for_every_exit(start_group(crawl), EXIT_TROUBLE);
     ASSERT_CONTAINS(scratch_read(scratch_printf("%s/daemons.log", crawl->dir)), "spiderd: ");

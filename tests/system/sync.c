@@ -33,7 +33,7 @@ static const char *const consumers[] = {"writerd", "parserd"};
 TEST_ROWS(sync_comes_before_each_return_of_a_slot, COUNT_OF(consumers))
 {
     struct site *site = site_start((struct site_plan){.pages = 40});
-    struct crawl *crawl = crawl_new();
+    struct test_crawl *crawl = crawl_new();
     COMMAND(crawl, EXIT_DONE, "init", "--slots=4", site_url(site, "/"));
     struct run *spider = running_daemon(crawl, "spiderd", NULL);
     struct run *other = running_daemon(crawl, consumers[!_i], NULL);
