@@ -2,7 +2,7 @@
 
 #include "proc/record.h"
 
-enum { MOST_FOR_ONE = 2 * MIB, LEAST_TO_SPOOL = 4 * KIB };
+enum { MOST_FOR_ONE = 2 * MIB, USUAL_MOST = 256 * KIB, LEAST_TO_SPOOL = 4 * KIB };
 
 static const char *spool_directory;
 static uint64_t last_spool;
@@ -27,10 +27,13 @@ static void release(struct download *download)
     buf_free(&download->memory);
 }
 
-void download_expect(struct download *download, uint64_t size)
+void download_expect(struct download *download, int64_t size)
 {
-    if (size < MOST_FOR_ONE && in_memory + size < DOWNLOAD_BUDGET)
-        reserve(download, size);
+    if (size < 0 &&
+        in_memory < DOWNLOAD_BUDGET / 16) /* growing means copying, so be generous while that is free */
+        size = USUAL_MOST;
+    if (size > 0 && size < MOST_FOR_ONE && in_memory + size < DOWNLOAD_BUDGET)
+        reserve(download, (size_t)size);
 }
 
 void download_add(struct download *download, struct str bytes)

@@ -17,8 +17,8 @@ struct download {
 /* Spool files go in `directory`, with numbers above `first_spool`. */
 void download_begin_run(const char *directory, uint64_t first_spool);
 
-/* Says how large the body claims to be. */
-void download_expect(struct download *download, uint64_t size);
+/* Says how large the body claims to be, or -1 if it does not say. */
+void download_expect(struct download *download, int64_t size);
 void download_add(struct download *download, struct str bytes);
 
 /* Moves all that is in memory to the spool file. */

@@ -88,12 +88,11 @@ static void begin_body(struct transfer *transfer)
 {
     curl_off_t expected = -1;
     curl_easy_getinfo(transfer->easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &expected);
+    download_expect(&transfer->body, expected);
     if (!transfer->has_head) {
         transfer->framing = (struct framing){.state = transfer->head.len ? FRAMING_HEAD : FRAMING_START};
         transfer->is_framed = true;
-    } else if (expected > 0) {
-        download_expect(&transfer->body, (uint64_t)expected);
-    } else {
+    } else if (expected <= 0) {
         transfer->framing = framing_after(buf_str(&transfer->head));
         transfer->is_framed = transfer->framing.state == FRAMING_COUNTED;
     }

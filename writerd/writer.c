@@ -77,7 +77,7 @@ static void compress(struct writer *writer, size_t index, const struct record *r
             commit_pieces(writer, record, first);
         size_t offset = writer->packed.len;
         if (row->packing == PAGE_DEFLATE)
-            pages_pack(writer->packer, str_head(rest, PAGES_PIECE), &writer->packed);
+            packer_pack(writer->packer, str_head(rest, PAGES_PIECE), &writer->packed);
         else
             buf_add(&writer->packed, str_head(rest, PAGES_PIECE));
         writer->pieces =
@@ -128,14 +128,14 @@ struct consumer writer_new(struct daemon *daemon)
 {
     struct writer *writer = mem_zalloc(sizeof *writer);
     writer->daemon = daemon;
-    writer->packer = pages_packer_new();
+    writer->packer = packer_new();
     return (struct consumer){~(1U << REPORT_REREAD), prepare, commit, committed, writer};
 }
 
 void writer_free(struct consumer *consumer)
 {
     struct writer *writer = consumer->context;
-    pages_packer_free(writer->packer);
+    packer_free(writer->packer);
     unchanged_free(&writer->unchanged);
     buf_free(&writer->packed);
     free(writer->pieces);

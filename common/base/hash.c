@@ -2,6 +2,10 @@
 
 #include <xxhash.h>
 
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h> /* the same values, by the widest vectors that the processor has */
+#endif
+
 uint64_t hash_64(struct str bytes, uint64_t seed)
 {
     return XXH3_64bits_withSeed(bytes.ptr, bytes.len, seed);

@@ -5,7 +5,7 @@
 void body_load(struct body *body, struct txn *txn, uint64_t page)
 {
     if (!body->packer)
-        body->packer = pages_packer_new();
+        body->packer = packer_new();
     arena_reset(&body->arena);
     spill_reset(&body->raw_spill);
 
@@ -46,7 +46,7 @@ void body_free(struct body *body)
     spill_free(&body->raw_spill);
     spill_free(&body->decoded_spill);
     if (body->packer)
-        pages_packer_free(body->packer);
+        packer_free(body->packer);
     if (body->coding)
         coding_free(body->coding);
     *body = (struct body){0};

@@ -6,6 +6,7 @@
 
 #include "base/hash.h"
 #include "base/sink.h"
+#include "store/packer.h"
 #include "store/store.h"
 #include "web/address.h"
 
@@ -54,12 +55,7 @@ bool pages_next(struct txn *txn, struct page *page);
 /* `page->row.url_len` and `request_len` are filled in. */
 void pages_put(struct txn *txn, struct page *page);
 
-/* Compression contexts and their buffer, for one thread. */
-struct packer *pages_packer_new(void);
-void pages_packer_free(struct packer *packer);
-
-/* Appends one piece of a body as it is to be stored. Call it outside any write transaction. */
-void pages_pack(struct packer *packer, struct str piece, struct buf *out);
+/* A piece is PAGES_PIECE bytes of the body or its end, packed as the row says. */
 void pages_put_piece(struct txn *txn, uint64_t id, uint32_t piece, struct str packed);
 void pages_remove_pieces(struct txn *txn, uint64_t id);
 

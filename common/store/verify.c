@@ -330,7 +330,7 @@ static void check_free_pages(struct txn *txn)
 
 void verify_store(struct verify *verify, struct store *store)
 {
-    struct audit audit = {verify, .packer = pages_packer_new()};
+    struct audit audit = {verify, .packer = packer_new()};
     store_read(store, &audit.txn);
     for (int table = 0; table < TABLE_COUNT; table++)
         verify->all_rows += table_count(&audit.txn, table);
@@ -339,6 +339,6 @@ void verify_store(struct verify *verify, struct store *store)
     verify_counts(&audit);
     check_free_pages(&audit.txn);
     store_end(&audit.txn);
-    pages_packer_free(audit.packer);
+    packer_free(audit.packer);
     buf_free(&audit.text);
 }

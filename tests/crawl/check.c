@@ -57,11 +57,11 @@ static void garble_piece(struct victim *victim)
 
 static void alter_body(struct victim *victim)
 {
-    struct packer *packer = pages_packer_new();
+    struct packer *packer = packer_new();
     struct buf packed = {0};
-    pages_pack(packer, STR("the cage"), &packed);
+    packer_pack(packer, STR("the cage"), &packed);
     pages_put_piece(&victim->txn, victim->first.id, 0, scratch_take(&packed));
-    pages_packer_free(packer);
+    packer_free(packer);
 }
 
 static void add_orphan_piece(struct victim *victim)
