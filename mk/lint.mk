@@ -10,7 +10,7 @@ TIDY_FLAGS := -Xclang -analyzer-config -Xclang max-nodes=20000
 $(BUILD)/tidy/tests/%: TIDY_CHECKS := --checks='-clang-analyzer-*'
 
 # The object stands for the headers that the file includes.
-$(BUILD)/tidy/%: $(BUILD)/obj/%.o .clang-tidy
+$(BUILD)/tidy/%.ok: $(BUILD)/obj/%.o .clang-tidy
 	@mkdir -p $(@D)
 	$(call say,TIDY)
 	$(Q)clang-tidy --quiet $(TIDY_CHECKS) $*.c -- $(OUR_CPPFLAGS) -std=gnu11 -fno-caret-diagnostics $(HOOKS) $(TIDY_FLAGS)
@@ -23,7 +23,7 @@ lint:
 	shellcheck $(SHELL_SCRIPTS)
 	+@$(SUBMAKE) -k BUILD=$(BUILD)/lint-gcc CC=gcc VARIANT=-Werror all $(C_FILES:%.c=$(BUILD)/lint-gcc/obj/%.o)
 	+@$(SUBMAKE) -k BUILD=$(BUILD)/lint-clang CC=clang CFLAGS=-O0 VARIANT='-Werror $(HOOKS)' \
-		all $(C_FILES:%.c=$(BUILD)/lint-clang/tidy/%)
+		all $(C_FILES:%.c=$(BUILD)/lint-clang/tidy/%.ok)
 
 format:
 	@clang-format -i $(call find_sources,-name '*.[ch]')

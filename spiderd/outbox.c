@@ -84,12 +84,14 @@ static bool publish_some(struct outbox *outbox)
 {
     struct ring *ring = outbox->spider->ring;
     uint32_t slots[SLOTS_AT_ONCE];
-    size_t claimed = request_buffer(ring, RING_SPIDER, slots, MIN(outbox->count, SLOTS_AT_ONCE)), filled = 0;
+    size_t claimed = request_buffer(ring, RING_SPIDER, slots, MIN(outbox->count, SLOTS_AT_ONCE));
+    size_t filled = 0;
     workers_step(ring, STEP_PUBLISH);
-    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): what is freed has left the list */
-    while (filled < claimed &&
-           publish(outbox, CONTAINER_OF(outbox->results.next, struct result, node), slots[filled]))
+    LIST_EACH(node, &outbox->results) {
+        if (filled == claimed || !publish(outbox, CONTAINER_OF(node, struct result, node), slots[filled]))
+            break;
         filled++;
+    }
     for (size_t i = filled; i < claimed; i++)
         clear_buffer(ring, slots[i]);
     workers_add_pages(ring, filled);
