@@ -1,6 +1,7 @@
 /* css - as much of a CSS tokenizer as it takes to tell URLs from what looks like them. */
 #include "web/css.h"
 
+#include "base/scan.h"
 #include "base/utf8.h"
 
 enum { TRACKED_DEPTH = 64, LONGEST_KEYWORD = 32, CHARSET_RULE_SIZE = 1024 };
@@ -202,11 +203,7 @@ static bool read_token(struct css *css, struct str *url)
 /* Most style attributes have no "u" for a url(), no escape to spell one, and no string. */
 static bool may_hold_url(struct str text)
 {
-    static const bool needed[256] = {['u'] = true, ['U'] = true, ['\\'] = true, ['"'] = true, ['\''] = true};
-    size_t at = 0;
-    while (at < text.len && !needed[(uint8_t)text.ptr[at]])
-        at++;
-    return at < text.len;
+    return scan_has_any(text, STR("uU\\\"'"));
 }
 
 bool css_next_url(struct css *css, struct str *url)

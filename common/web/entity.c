@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "base/scan.h"
 #include "base/utf8.h"
 
 enum {
@@ -106,7 +107,9 @@ static size_t find_nul(struct str text, enum entity_place place)
 
 bool entity_is_plain(struct str text, enum entity_place place)
 {
-    return str_find_char(text, '&') == STR_NONE && find_nul(text, place) == STR_NONE;
+    if (place == ENTITY_IN_ATTRIBUTE)
+        return !scan_has_any(text, STR("&\0"));
+    return str_find_char(text, '&') == STR_NONE;
 }
 
 static void add_literal(struct buf *out, struct str text, enum entity_place place)

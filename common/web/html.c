@@ -26,14 +26,34 @@ static inline const char *skip_until(const char *at, const char *end, unsigned w
     return at;
 }
 
+enum { LANES = 16, WINDOW = 4 * LANES };
+
+#ifdef __SSE2__
+
+/* A bit for each of the next LANES bytes that is `c`. */
+static inline uint64_t matches(const char *at, char c)
+{
+    return (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128((const void *)at), _mm_set1_epi8(c)));
+}
+
+/* Passes over up to LANES of the bytes that most names are made of. None of them can end a name. */
+static inline const char *skip_letters(const char *at)
+{
+    __m128i bytes = _mm_loadu_si128((const void *)at);
+    __m128i letters = _mm_cmpgt_epi8(bytes, _mm_set1_epi8('>')) | _mm_cmpeq_epi8(bytes, _mm_set1_epi8('-'));
+    return at + __builtin_ctz(~_mm_movemask_epi8(letters));
+}
+
+#endif
+
 /* The first `c`, or `end`. It is mostly so near that calling memchr() would cost more than the search. */
 static inline const char *find(const char *at, const char *end, char c)
 {
 #ifdef __SSE2__
-    for (int round = 0; round < 4 && end - at >= 16; round++, at += 16) {
-        int found = _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128((const void *)at), _mm_set1_epi8(c)));
+    for (int round = 0; round < 4 && end - at >= LANES; round++, at += LANES) {
+        uint64_t found = matches(at, c);
         if (found)
-            return at + __builtin_ctz(found);
+            return at + __builtin_ctzll(found);
     }
 #endif
     const char *found = memchr(at, c, (size_t)(end - at));
@@ -60,6 +80,45 @@ __attribute__((always_inline)) static inline const char *read_attribute(const ch
     const char *value_end = skip_until(at, end, SPACE | CLOSE);
     attribute->value = str_between(at, value_end);
     return value_end;
+}
+
+/* Nearly every attribute is name="value". Reading that takes no branch that depends on the length of either,
+ * and such branches are what the general way spends its time on. NULL for anything else. */
+static inline const char *read_usual_attribute(const char *at, const char *end,
+                                               struct html_attribute *attribute)
+{
+#ifdef __SSE2__
+    if (end - at < WINDOW)
+        return NULL;
+    const char *name_end = skip_letters(at);
+    if (name_end == at || memcmp(name_end, "=\"", 2) != 0)
+        return NULL;
+
+    uint64_t quotes = matches(at, '"') | matches(at + LANES, '"') << LANES |
+                      matches(at + 2 * LANES, '"') << 2 * LANES | matches(at + 3 * LANES, '"') << 3 * LANES;
+    quotes &= quotes - 1; /* the first is the opening one */
+    const char *closer = quotes ? at + __builtin_ctzll(quotes) : find(at + WINDOW, end, '"');
+    *attribute = (struct html_attribute){str_between(at, name_end), str_between(name_end + 2, closer), '"'};
+    return closer < end ? closer + 1 : NULL;
+#else
+    (void)at, (void)end, (void)attribute;
+    return NULL;
+#endif
+}
+
+/* Keeps the attributes that follow `*gap`, and moves that past the last. Returns the tag's ">", or the end.
+ */
+static inline const char *keep_attributes(struct html *html, const char **gap)
+{
+    const char *end = html->end, *at;
+    size_t count = 0;
+    while ((at = skip_over(*gap, end, SPACE | SLASH)) < end && *at != '>') {
+        struct html_attribute *attribute = &html->attributes[count++ % HTML_KEPT_ATTRIBUTES];
+        const char *next = html->vectors ? read_usual_attribute(at, end, attribute) : NULL;
+        *gap = next ? next : read_attribute(at, end, attribute);
+    }
+    html->attribute_count = count;
+    return at;
 }
 
 bool html_next_attribute(struct str *rest, struct html_attribute *attribute)
@@ -98,10 +157,8 @@ static enum html_tag find_xml_tag(struct str name)
 static bool take_tag(struct html *html, struct html_token *token, enum html_token_type type)
 {
     const char *start = html->at, *end = html->end, *name = start + (type == HTML_TOKEN_END ? 2 : 1);
-    const char *name_end = skip_until(name, end, SPACE | SLASH | CLOSE), *gap = name_end, *at;
-    struct html_attribute attribute;
-    while ((at = skip_over(gap, end, SPACE | SLASH)) < end && *at != '>')
-        gap = read_attribute(at, end, &attribute);
+    const char *name_end = skip_until(name, end, SPACE | SLASH | CLOSE), *gap = name_end;
+    const char *at = keep_attributes(html, &gap);
     html->at = at + (at < end);
     if (at == end)
         return false;
@@ -205,11 +262,10 @@ static bool take_text(struct html *html, struct html_token *token)
     return make_text(token, str_between(start, at), false);
 }
 
-static bool take(struct html *html, struct html_token *token)
+/* Or text, if no markup begins here. */
+__attribute__((always_inline)) static inline bool take_markup(struct html *html, struct html_token *token)
 {
     const char *at = html->at;
-    if (html->raw != HTML_UNKNOWN)
-        return take_raw_text(html, token);
     if (!starts_markup(html, at))
         return take_text(html, token);
     if (starts_name(html, at[1]))
@@ -229,10 +285,23 @@ void html_start(struct html *html, struct str text, enum html_syntax syntax)
     html->depth = html->untracked = 0;
 }
 
+bool html_next_markup(struct html *html, struct html_token *token)
+{
+    if (html->raw != HTML_UNKNOWN)
+        take_raw_text(html, token);
+    while (html->at < html->end) {
+        if (*html->at != '<')
+            html->at = find(html->at, html->end, '<');
+        else if (take_markup(html, token) && token->type != HTML_TOKEN_TEXT)
+            return true;
+    }
+    return false;
+}
+
 bool html_next(struct html *html, struct html_token *token)
 {
     while (html->at < html->end)
-        if (take(html, token))
+        if (html->raw != HTML_UNKNOWN ? take_raw_text(html, token) : take_markup(html, token))
             return true;
     return false;
 }

@@ -58,6 +58,8 @@ struct html_element {
     bool holds_html;
 };
 
+enum { HTML_KEPT_ATTRIBUTES = 8 };
+
 /* Private. It owns nothing, so it needs no freeing, and a copy can look ahead. */
 struct html {
     const char *start, *at, *end;
@@ -65,6 +67,8 @@ struct html {
     enum html_tag raw; /* the element whose text comes next */
     bool vectors;      /* whether to use vector instructions; the tests clear it to compare */
     size_t depth, untracked;
+    size_t attribute_count; /* of the last tag */
+    struct html_attribute attributes[HTML_KEPT_ATTRIBUTES];
     struct html_element open[HTML_FOREIGN_DEPTH];
 };
 
@@ -94,6 +98,14 @@ bool html_may_hold(const struct html *html, enum html_tag tag);
  * again, and only its first value counts. */
 bool html_next_attribute(struct str *rest, struct html_attribute *attribute);
 
+/* The `*count` attributes of the tag that was just read, without reading them again. They last until the next
+ * token. NULL if the tag has too many to keep. */
+static inline const struct html_attribute *html_kept_attributes(const struct html *html, size_t *count)
+{
+    *count = html->attribute_count;
+    return *count <= HTML_KEPT_ATTRIBUTES ? html->attributes : NULL;
+}
+
 /* The first attribute called `name`, in any case. If there is none, returns false and empties `*value`. */
 bool html_find_attribute(const struct html_token *token, struct str name, struct str *value);
 
@@ -103,4 +115,9 @@ enum html_tag html_tag_find(struct str name);
 /* In lower case; empty for HTML_UNKNOWN. */
 struct str html_tag_name(enum html_tag tag);
 
-bool html_tag_is(enum html_tag tag, enum html_trait trait);
+extern const uint8_t html_tag_traits[HTML_TAG_COUNT];
+
+static inline bool html_tag_is(enum html_tag tag, enum html_trait trait)
+{
+    return html_tag_traits[tag] & trait;
+}

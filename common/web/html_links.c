@@ -95,7 +95,7 @@ static size_t nesting_of(const struct harvest_value *outer)
     return outer ? outer->escapes : 0;
 }
 
-static enum attribute identify(const struct page *page, struct str name)
+static inline enum attribute identify(const struct page *page, struct str name)
 {
     enum attribute attribute = keyword_find(&by_name, name);
     if (page->html.syntax == HTML_SYNTAX_HTML)
@@ -113,7 +113,7 @@ static bool is_svg(const struct html_token *token)
                                               tag == HTML_SCRIPT || html_tag_is(tag, HTML_IS_FOREIGN));
 }
 
-static enum role role_of(const struct html_token *token, enum attribute attribute)
+static inline enum role role_of(const struct html_token *token, enum attribute attribute)
 {
     struct str href;
     if (token->space == HTML_SPACE_HTML && roles[token->tag][attribute])
@@ -201,19 +201,32 @@ static void read_value(const struct page *page, struct str written, enum role ro
     }
 }
 
+/* `seen` has a bit for each attribute that the tag has had. The commonest needs no looking up. */
+__attribute__((always_inline)) static inline void
+read_attribute(const struct page *page, const struct html_attribute *written, uint64_t *seen)
+{
+    enum attribute attribute = str_equal(written->name, STR("href")) ? HREF : identify(page, written->name);
+    if (*seen & UINT64_C(1) << attribute)
+        return;
+    *seen |= UINT64_C(1) << attribute;
+    enum role role = role_of(&page->token, attribute);
+    if (role != AS_NONE)
+        read_value(page, written->value, role);
+}
+
 static void read_attributes(const struct page *page)
 {
     uint64_t seen = UINT64_C(1) << OTHER;
-    struct html_attribute written;
-    for (struct str rest = page->token.attributes; html_next_attribute(&rest, &written);) {
-        enum attribute attribute = identify(page, written.name);
-        if (seen & UINT64_C(1) << attribute)
-            continue;
-        seen |= UINT64_C(1) << attribute;
-        enum role role = role_of(&page->token, attribute);
-        if (role != AS_NONE)
-            read_value(page, written.value, role);
+    size_t count;
+    const struct html_attribute *kept = html_kept_attributes(&page->html, &count);
+    if (kept) {
+        for (size_t i = 0; i < count; i++)
+            read_attribute(page, &kept[i], &seen);
+        return;
     }
+    struct html_attribute written;
+    for (struct str rest = page->token.attributes; html_next_attribute(&rest, &written);)
+        read_attribute(page, &written, &seen);
 }
 
 /* Reads the text of a <style>. Returns whether there is a token after it. */

@@ -14,6 +14,9 @@ static inline bool html_in_foreign(const struct html *html)
     return html->depth && html->open[html->depth - 1].space != HTML_SPACE_HTML;
 }
 
+/* html.c. Like html_next(), but passes over text. */
+bool html_next_markup(struct html *html, struct html_token *token);
+
 /* html_foreign.c. The first sets the token's `space`, and corrects `empty`, which comes as written. */
 void html_open_element(struct html *html, struct html_token *token);
 void html_close_element(struct html *html, const struct html_token *token);

@@ -15,15 +15,15 @@
  * has in either case, and they match if one bit is set in all three answers. */
 #define LOW(letter) ((letter)&0xf)
 
-enum { BEHIND = 3, AHEAD = 3 };
+enum { LETTERS = 3 };
 
 void html_watch(struct html_watch *watch, struct str name)
 {
     /* Names that end alike share a bit, so that few others match by mixing their letters. */
-    const char *ending = name.ptr + name.len - BEHIND;
-    uint8_t alike = watch->endings[BEHIND - 1][LOW(ending[BEHIND - 1])];
+    const char *ending = name.ptr + name.len - LETTERS;
+    uint8_t alike = watch->endings[LETTERS - 1][LOW(ending[LETTERS - 1])];
     uint8_t bit = (uint8_t)(alike ? alike : 1U << watch->count++ % 8);
-    for (int place = 0; place < BEHIND; place++)
+    for (int place = 0; place < LETTERS; place++)
         watch->endings[place][LOW(ending[place])] |= bit;
 }
 
@@ -33,7 +33,7 @@ void html_watch(struct html_watch *watch, struct str name)
 #define AVX2 __attribute__((target("avx2")))
 #define AVX2_INLINE AVX2 __attribute__((always_inline)) static inline
 
-enum { BLOCK = 64 };
+enum { BLOCK = 64, TO_QUOTE = LETTERS + 1 };
 
 enum {
     A = 1, /* <a, <area, and by the same low bits <!--: whatever the other two bytes are */
@@ -46,7 +46,7 @@ enum {
     MA = 128,   /* <math, <base */
 };
 
-static const uint8_t notable_names[AHEAD][16] = {
+static const uint8_t notable_names[LETTERS][16] = {
     {[LOW('a')] = A,
      [LOW('b')] = MA,
      [LOW('i')] = IFRAME,
@@ -79,7 +79,8 @@ static const uint8_t notable_names[AHEAD][16] = {
 
 /* A bit for each byte. */
 struct marks {
-    uint64_t alarms, closes, opening_quotes, other_quotes;
+    uint64_t alarms, closes, quotes;
+    uint64_t openers; /* TO_QUOTE bytes before a quote that follows an "=" */
 };
 
 AVX2_INLINE __m256i load(const char *at)
@@ -107,42 +108,64 @@ AVX2_INLINE __m256i is_zero(__m256i bytes)
     return _mm256_cmpeq_epi8(bytes, _mm256_setzero_si256());
 }
 
+/* The alarm for an "=" is raised LETTERS bytes early, which lets both kinds of name share their loads. Where
+ * the search begins, that is too soon for any "=" to belong to an attribute. */
 AVX2_INLINE void mark_half(struct marks *marks, const struct html_watch *watch, const char *at, int shift)
 {
     __m256i name =
         look_up(notable_names[0], at + 1) &
         ((look_up(notable_names[1], at + 2) & look_up(notable_names[2], at + 3)) | _mm256_set1_epi8(A));
-    __m256i watched = look_up(watch->endings[0], at - 3) & look_up(watch->endings[1], at - 2) &
-                      look_up(watch->endings[2], at - 1);
-    __m256i no_space = _mm256_cmpgt_epi8(load(at - 1), _mm256_set1_epi8(' '));
-    __m256i dull_equals = (is_zero(watched) & no_space & is(at + 1, '"')) | is(at - 1, '>');
-    marks->alarms |= bits((is(at, '<') & ~is_zero(name)) | (is(at, '=') & ~dull_equals)) << shift;
+    __m256i watched = look_up(watch->endings[0], at) & look_up(watch->endings[1], at + 1) &
+                      look_up(watch->endings[2], at + 2);
+    __m256i no_space = _mm256_cmpgt_epi8(load(at + 2), _mm256_set1_epi8(' '));
+    __m256i equals = is(at + 3, '='), opens = is(at + 4, '"');
+    __m256i dull_equals = (is_zero(watched) & no_space & opens) | is(at + 2, '>');
+    marks->alarms |= bits((is(at, '<') & ~is_zero(name)) | (equals & ~dull_equals)) << shift;
     marks->closes |= bits(is(at, '>')) << shift;
-    marks->opening_quotes |= bits(is(at, '"') & is(at - 1, '=')) << shift;
-    marks->other_quotes |= bits(is(at, '"') & ~is(at - 1, '=')) << shift;
+    marks->quotes |= bits(is(at, '"')) << shift;
+    marks->openers |= bits(equals & opens) << shift;
 }
 
-AVX2 static const char *skip_dull_markup(const struct html_watch *watch, const char *at, const char *end)
+/* Or where too little is left to look at. */
+AVX2_INLINE const char *find_alarm(const struct html_watch *watch, const char *at, const char *end)
 {
-    const char *resume = at;
-    for (bool in_value = false; end - at >= BLOCK + AHEAD; at += BLOCK) {
+    uint64_t carried_quotes = 0;
+    for (bool in_value = false; end - at >= BLOCK + TO_QUOTE; at += BLOCK) {
         struct marks marks = {0};
         mark_half(&marks, watch, at, 0);
         mark_half(&marks, watch, at + BLOCK / 2, BLOCK / 2);
+        uint64_t opening_quotes = marks.openers << TO_QUOTE | carried_quotes;
+        carried_quotes = marks.openers >> (BLOCK - TO_QUOTE);
 
         /* Adding sends a carry from each opening quote to the next quote or ">", in this block or a later
          * one. */
-        uint64_t passable = ~(marks.other_quotes | marks.closes), landed;
-        bool carry = __builtin_add_overflow(passable, marks.opening_quotes, &landed);
+        uint64_t passable = ~(marks.quotes | marks.closes) | opening_quotes, landed;
+        bool carry = __builtin_add_overflow(passable, opening_quotes, &landed);
         in_value = __builtin_add_overflow(landed, in_value, &landed) | carry;
 
         uint64_t alarms = marks.alarms | (landed & marks.closes);
-        uint64_t closes = marks.closes & (alarms - 1) & ~alarms;
-        resume = closes ? at + BLOCK - __builtin_clzll(closes) : resume;
         if (alarms)
-            break;
+            return at + __builtin_ctzll(alarms);
     }
-    return resume;
+    return at;
+}
+
+AVX2_INLINE uint64_t block_bits(const char *at, char c)
+{
+    return bits(is(at, c)) | bits(is(at + BLOCK / 2, c)) << BLOCK / 2;
+}
+
+/* Returns where the tokenizer is to go on. That is mostly the very tag that raised the alarm. */
+AVX2 static const char *skip_dull_markup(const struct html *html, const struct html_watch *watch)
+{
+    const char *alarm = find_alarm(watch, html->at, html->end);
+    uint64_t closes = alarm - html->start >= BLOCK ? block_bits(alarm - BLOCK, '>') : 0;
+    if (!closes) {
+        const char *close = memrchr(html->at, '>', (size_t)(alarm - html->at));
+        return close ? close + 1 : html->at;
+    }
+    uint64_t opens = block_bits(alarm - BLOCK, '<') & ~(UINT64_MAX >> __builtin_clzll(closes));
+    return MAX(html->at, opens ? alarm - BLOCK + __builtin_ctzll(opens) : alarm);
 }
 
 /* Passes over text in which no "<" is followed by the first and last letters of `name`. */
@@ -167,10 +190,10 @@ bool html_has_vectors(void)
 
 #else
 
-static const char *skip_dull_markup(const struct html_watch *watch __attribute__((unused)), const char *at,
-                                    const char *end __attribute__((unused)))
+static const char *skip_dull_markup(const struct html *html,
+                                    const struct html_watch *watch __attribute__((unused)))
 {
-    return at;
+    return html->at;
 }
 
 static struct str skip_to_likely(struct str text, struct str name __attribute__((unused)))
@@ -188,12 +211,9 @@ bool html_has_vectors(void)
 bool html_next_notable(struct html *html, const struct html_watch *watch, struct html_token *token)
 {
     bool plain_state = html->syntax == HTML_SYNTAX_HTML && html->raw == HTML_UNKNOWN && html->depth == 0;
-    if (html->vectors && plain_state && html->at >= html->start + BEHIND)
-        html->at = skip_dull_markup(watch, html->at, html->end);
-    while (html_next(html, token))
-        if (token->type != HTML_TOKEN_TEXT)
-            return true;
-    return false;
+    if (html->vectors && plain_state)
+        html->at = skip_dull_markup(html, watch);
+    return html_next_markup(html, token);
 }
 
 bool html_may_hold(const struct html *html, enum html_tag tag)

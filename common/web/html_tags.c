@@ -9,7 +9,7 @@ static const struct str names[HTML_TAG_COUNT] = {
 #include "web/html_tags.def"
 };
 
-static const uint8_t traits_of[HTML_TAG_COUNT] = {
+const uint8_t html_tag_traits[HTML_TAG_COUNT] = {
 #define HTML_ELEMENT(id, name, traits) [HTML_##id] = (traits),
 #include "web/html_tags.def"
 };
@@ -23,15 +23,12 @@ __attribute__((constructor)) static void index_names(void)
 
 enum html_tag html_tag_find(struct str name)
 {
+    if (str_equal(name, STR("a"))) /* most of the tags that a search for links reads */
+        return HTML_A;
     return (enum html_tag)keyword_find(&by_name, name);
 }
 
 struct str html_tag_name(enum html_tag tag)
 {
     return names[tag];
-}
-
-bool html_tag_is(enum html_tag tag, enum html_trait trait)
-{
-    return traits_of[tag] & trait;
 }

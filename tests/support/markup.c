@@ -202,8 +202,42 @@ static const char *next_notable(struct html *html)
     return NULL;
 }
 
+static bool is_same_view(struct str a, struct str b)
+{
+    return a.ptr == b.ptr && a.len == b.len;
+}
+
+static bool keeps_its_attributes(const struct html *html, const struct html_token *token)
+{
+    size_t count, read = 0;
+    const struct html_attribute *kept = html_kept_attributes(html, &count);
+    struct html_attribute wanted;
+    for (struct str rest = token->attributes; html_next_attribute(&rest, &wanted); read++)
+        if (kept && (read == count || !is_same_view(kept[read].name, wanted.name) ||
+                     !is_same_view(kept[read].value, wanted.value) || kept[read].quote != wanted.quote))
+            return false;
+    return read == count;
+}
+
+static void compare_tokens(struct str page, const char *name)
+{
+    struct html fast, portable;
+    struct html_token token, wanted;
+    html_start(&fast, page, HTML_SYNTAX_HTML);
+    html_start(&portable, page, HTML_SYNTAX_HTML);
+    portable.vectors = false;
+    while (html_next(&portable, &wanted)) {
+        EXPECT(html_next(&fast, &token) && is_same_view(token.text, wanted.text), page, name,
+               wanted.text.ptr);
+        EXPECT(token.type != HTML_TOKEN_START || keeps_its_attributes(&fast, &token), page, name,
+               token.text.ptr);
+    }
+    EXPECT(!html_next(&fast, &token), page, name, page.ptr);
+}
+
 void markup_compare_with_portable(struct str page, const char *name)
 {
+    compare_tokens(page, name);
     struct html fast, portable;
     html_start(&fast, page, HTML_SYNTAX_HTML);
     html_start(&portable, page, HTML_SYNTAX_HTML);

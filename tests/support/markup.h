@@ -12,5 +12,6 @@ struct markup_totals {
  * every <a href> and no link that gumbo lacks. The page is valid UTF-8. */
 void markup_compare_with_gumbo(struct str page, const char *name, struct markup_totals *totals);
 
-/* html_next_notable() must give all that it promises, and html_may_hold() agree, with vectors and without. */
+/* html_next_notable() must give all that it promises, and html_may_hold(), the tokens and their kept
+ * attributes agree, with vectors and without. */
 void markup_compare_with_portable(struct str page, const char *name);

@@ -182,6 +182,21 @@ TEST(vectors_pass_over_nothing_notable)
     buf_free(&page);
 }
 
+TEST(vectors_read_attributes_of_any_length_and_number)
+{
+    const char *letters = "abcdefghijklmnopqrstuvwxyz";
+    struct buf page = {0};
+    for (int len = 0; len < 140; len++) {
+        page.len = 0;
+        buf_printf(&page, "<p>%*s<i", len, "");
+        for (int i = 0; i < len % (2 * HTML_KEPT_ATTRIBUTES); i++)
+            buf_printf(&page, " %.*s=\"%*s\"", (len + i) % 20, letters, len, i % 2 ? "><a>" : "");
+        buf_printf(&page, " src=\"x\">%70s<b c=\"%*s", "", len, "");
+        markup_compare_with_portable(buf_str(&page), scratch_printf("length %d", len));
+    }
+    buf_free(&page);
+}
+
 TEST(vectors_stop_at_every_element_that_matters)
 {
     for (enum html_tag tag = HTML_A; tag < HTML_TAG_COUNT; tag++)
