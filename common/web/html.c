@@ -153,6 +153,12 @@ static enum html_tag find_xml_tag(struct str name)
     return str_equal(local, html_tag_name(tag)) || html_tag_is(tag, HTML_IS_FOREIGN) ? tag : HTML_UNKNOWN;
 }
 
+/* Most of the tags that a search for links reads. It needs no looking up, and changes no state. */
+static bool is_plain_anchor(const struct html *html, const struct html_token *token)
+{
+    return str_equal(token->name, STR("a")) && html->syntax == HTML_SYNTAX_HTML && html->depth == 0;
+}
+
 /* The functions from here on take what is at `html->at`, and return whether that made a token. */
 static bool take_tag(struct html *html, struct html_token *token, enum html_token_type type)
 {
@@ -170,6 +176,11 @@ static bool take_tag(struct html *html, struct html_token *token, enum html_toke
         .name = str_between(name, name_end),
         .attributes = str_between(name_end, at),
     };
+    if (is_plain_anchor(html, token)) {
+        token->tag = HTML_A;
+        token->empty = false;
+        return true;
+    }
     token->tag = html->syntax == HTML_SYNTAX_XML ? find_xml_tag(token->name) : html_tag_find(token->name);
     if (type == HTML_TOKEN_START)
         html_open_element(html, token);

@@ -1,7 +1,11 @@
 /* html_links - which attributes and elements of a page hold links, and of what kind. */
+#include "base/scan.h"
 #include "web/harvest.h"
 #include "web/headers.h"
 #include "web/keyword.h"
+
+/* What is done for each attribute is so little that calls would be much of it. */
+#define HOT __attribute__((always_inline)) static inline
 
 enum role {
     AS_NONE,
@@ -95,7 +99,7 @@ static size_t nesting_of(const struct harvest_value *outer)
     return outer ? outer->escapes : 0;
 }
 
-static inline enum attribute identify(const struct page *page, struct str name)
+HOT enum attribute identify(const struct page *page, struct str name)
 {
     enum attribute attribute = keyword_find(&by_name, name);
     if (page->html.syntax == HTML_SYNTAX_HTML)
@@ -113,7 +117,7 @@ static bool is_svg(const struct html_token *token)
                                               tag == HTML_SCRIPT || html_tag_is(tag, HTML_IS_FOREIGN));
 }
 
-static inline enum role role_of(const struct html_token *token, enum attribute attribute)
+HOT enum role role_of(const struct html_token *token, enum attribute attribute)
 {
     struct str href;
     if (token->space == HTML_SPACE_HTML && roles[token->tag][attribute])
@@ -160,7 +164,7 @@ static void read_lazy(struct harvest *harvest, struct harvest_value *value)
         harvest_url(harvest, value, value->text, REFERENCE_EMBED);
 }
 
-static void read_value(const struct page *page, struct str written, enum role role)
+HOT void read_value(const struct page *page, struct str written, enum role role)
 {
     struct harvest *harvest = page->harvest;
     struct harvest_value value = harvest_value(written, page->outer);
@@ -201,16 +205,22 @@ static void read_value(const struct page *page, struct str written, enum role ro
     }
 }
 
+/* A drawing has a style on every stroke. To hold a URL it needs a "u", a string or an escape. One that is too
+ * long to decode must still be reported as a limit. */
+static bool may_spell_url(struct str css)
+{
+    return css.len > HARVEST_MAX_VALUE || scan_has_any(css, STR("uU\"'\\&"));
+}
+
 /* `seen` has a bit for each attribute that the tag has had. The commonest needs no looking up. */
-__attribute__((always_inline)) static inline void
-read_attribute(const struct page *page, const struct html_attribute *written, uint64_t *seen)
+HOT void read_attribute(const struct page *page, const struct html_attribute *written, uint64_t *seen)
 {
     enum attribute attribute = str_equal(written->name, STR("href")) ? HREF : identify(page, written->name);
     if (*seen & UINT64_C(1) << attribute)
         return;
     *seen |= UINT64_C(1) << attribute;
     enum role role = role_of(&page->token, attribute);
-    if (role != AS_NONE)
+    if (role != AS_NONE && (role != AS_CSS || may_spell_url(written->value)))
         read_value(page, written->value, role);
 }
 

@@ -33,7 +33,7 @@ void html_watch(struct html_watch *watch, struct str name)
 #define AVX2 __attribute__((target("avx2")))
 #define AVX2_INLINE AVX2 __attribute__((always_inline)) static inline
 
-enum { BLOCK = 64, TO_QUOTE = LETTERS + 1 };
+enum { BLOCK = 64, TO_QUOTE = LETTERS + 1, PREFETCH = 8 * BLOCK };
 
 enum {
     A = 1, /* <a, <area, and by the same low bits <!--: whatever the other two bytes are */
@@ -131,6 +131,7 @@ AVX2_INLINE const char *find_alarm(const struct html_watch *watch, const char *a
 {
     uint64_t carried_quotes = 0;
     for (bool in_value = false; end - at >= BLOCK + TO_QUOTE; at += BLOCK) {
+        __builtin_prefetch(at + MIN(end - at, PREFETCH));
         struct marks marks = {0};
         mark_half(&marks, watch, at, 0);
         mark_half(&marks, watch, at + BLOCK / 2, BLOCK / 2);

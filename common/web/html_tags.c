@@ -23,8 +23,6 @@ __attribute__((constructor)) static void index_names(void)
 
 enum html_tag html_tag_find(struct str name)
 {
-    if (str_equal(name, STR("a"))) /* most of the tags that a search for links reads */
-        return HTML_A;
     return (enum html_tag)keyword_find(&by_name, name);
 }
 
