@@ -1,5 +1,8 @@
 #include "proc/consumer.h"
 
+#include <sched.h>
+#include <sys/resource.h>
+
 #include "base/clock.h"
 #include "base/hook.h"
 #include "proc/confine.h"
@@ -11,6 +14,8 @@
 /* The first crash may have been another page's doing, so a page is given up when it crashes a worker alone.
  */
 enum { MOST_CRASHES = 2 };
+
+enum { NICENESS = 5 };
 
 struct job {
     enum { JOB_PASS, JOB_WORK, JOB_CRASHED } kind;
@@ -169,11 +174,21 @@ static void consume(struct batch *batch, size_t count)
     }
 }
 
+/* The spider is the one part that cannot be spread over cores, and the longer it runs, the larger our
+ * batches. */
+static void give_way_to_the_spider(void)
+{
+    if (sched_getscheduler(0) == SCHED_OTHER)
+        sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
+}
+
 void consumer_run(struct daemon *daemon, const struct consumer *consumer)
 {
     static struct batch batch;
     batch.daemon = daemon;
     batch.consumer = consumer;
+    give_way_to_the_spider();
     confine_start(daemon);
     if (!daemon->crawl.conf->global->module.count)
         confine_lock_down();
