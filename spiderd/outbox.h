@@ -8,10 +8,11 @@
 struct outbox *outbox_new(struct spider *spider);
 void outbox_begin_run(struct outbox *outbox, uint32_t run);
 
-/* Copies the record, and takes over `body`, which may be NULL. */
-void outbox_add(struct outbox *outbox, const struct record *record, struct download *body);
+/* Completes and copies the record, and takes over `body`, which may be NULL. */
+void outbox_add(struct outbox *outbox, struct record *record, struct download *body);
 
-/* Returns whether any went into the ring. */
+/* Shows the consumers all that fits in the ring, and returns whether there was any. The outbox may hold slots
+ * until then, so this must follow outbox_add() before the loop sleeps. */
 bool outbox_publish(struct outbox *outbox);
 
 size_t outbox_count(const struct outbox *outbox);
