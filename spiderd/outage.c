@@ -40,8 +40,7 @@ bool outage_note_silence(struct host *host, bool connected)
     if (host->strikes < STRIKES)
         return false;
     struct buf url = {0};
-    buf_printf(&url, "%s/robots.txt", host->origin);
-    host_keep(job_new(host, JOB_PROBE, buf_str(&url)));
+    host_keep(job_new(host, JOB_PROBE, url_of_robots(&url, str_of(host->origin)).text));
     buf_free(&url);
     host->is_probing = true;
     host->strikes = 0;

@@ -91,8 +91,7 @@ static void load_or_fetch(struct host *host)
     }
     /* `robots` has only just been set to obey, and the review has not come to this host. */
     struct buf url = {0};
-    buf_printf(&url, "%s/robots.txt", host->origin);
-    entry.url.text = buf_str(&url);
+    entry.url = url_of_robots(&url, str_of(host->origin));
     fetch(host, &entry);
     buf_free(&url);
 }

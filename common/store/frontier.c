@@ -14,10 +14,7 @@ void frontier_add_robots(struct txn *txn, const struct url_entry *first)
     if (host.row.robots)
         return;
     struct buf text = {0};
-    buf_add(&text, host.origin);
-    buf_add(&text, STR("/robots.txt"));
-    struct url url;
-    url_split(buf_str(&text), &url);
+    struct url url = url_of_robots(&text, host.origin);
 
     struct url_entry robots = {.url = url};
     bool known = urls_find(txn, &url, &robots);

@@ -343,3 +343,13 @@ const char *url_result_text(enum url_result result)
     };
     return texts[result];
 }
+
+struct url url_of_robots(struct buf *out, struct str origin)
+{
+    size_t start = out->len;
+    buf_add(out, origin);
+    buf_add(out, STR("/robots.txt"));
+    struct url url = {0};
+    url_split(str_skip(buf_str(out), start), &url);
+    return url;
+}

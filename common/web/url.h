@@ -54,6 +54,10 @@ bool url_fragment(struct buf *out, struct str input);
 /* Appends `url` without its user and password, and makes `bare`, which may be `url`, a view of that. */
 void url_without_userinfo(struct buf *out, const struct url *url, struct url *bare);
 
+/* Appends the URL of the robots.txt of `origin`, which is as url_origin() gives it, and returns a view of it.
+ */
+struct url url_of_robots(struct buf *out, struct str origin);
+
 /* Appends the form in which URLs are compared, which is a serialized URL too, and no longer than `url`.
  * It has no userinfo and no session ids, and its percent-escapes are normalised. Nothing else is changed. */
 void url_key(struct buf *out, const struct url *url);
