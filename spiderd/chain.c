@@ -15,7 +15,6 @@
 #include "spiderd/scout.h"
 #include "spiderd/transfer.h"
 #include "store/queue.h"
-#include "web/site.h"
 
 /* So that the first requests of a burst are not kept waiting for the last. */
 enum { JOBS_AT_ONCE = 512 };
@@ -112,12 +111,11 @@ static enum progress step_address(struct attempt *attempt)
     if (obituary)
         return end(attempt, obituary->reason, 0, obituary->detail);
     attempt->route.proxy = proxy_for(attempt->options, &attempt->job->url);
-    if (attempt->route.proxy) {
-        /* Names are the proxy's to resolve, but the guard still sees what it can. */
-        struct address literal;
-        struct str name =
-            site_within(server_name(server), STR("localhost")) ? STR("127.0.0.1") : server_name(server);
-        return address_parse(name, &literal) ? choose_address(attempt, &literal, 1, 0) : GO_ON;
+    attempt->route.has_address = !attempt->route.proxy || !proxy_resolves_names(attempt->route.proxy);
+    if (!attempt->route.has_address) {
+        /* The guard still sees what it can. */
+        struct address fixed[DNS_MOST_FIXED];
+        return dns_fixed(server_name(server), fixed) ? choose_address(attempt, fixed, 1, 0) : GO_ON;
     }
     if (!dns_resolve(attempt->spider->dns, server))
         return wait_for(attempt, HOST_RESOLVING, &server->waiters, 0);

@@ -5,6 +5,7 @@
 
 #include "spiderd/host.h"
 #include "spiderd/outage.h"
+#include "web/site.h"
 
 /* evdns_getaddrinfo() reads /etc/hosts and the search list, but tells no TTL. */
 #define LIFETIME (10 * MINUTE)
@@ -148,13 +149,23 @@ static void start_pending(struct dns *dns)
     dns->is_starting = false;
 }
 
+size_t dns_fixed(struct str name, struct address addresses[DNS_MOST_FIXED])
+{
+    if (!site_within(name, STR("localhost")))
+        return address_parse(name, &addresses[0]);
+    address_parse(STR("127.0.0.1"), &addresses[0]);
+    address_parse(STR("::1"), &addresses[1]);
+    return 2;
+}
+
 bool dns_resolve(struct dns *dns, struct server *server)
 {
-    struct address literal;
+    struct address fixed[DNS_MOST_FIXED];
     if (server->lookup || (server->expires && clock_now() < server->expires))
         return server->state != SERVER_UNRESOLVED;
-    if (address_parse(server_name(server), &literal)) {
-        set_addresses(server, &literal, 1);
+    size_t count = dns_fixed(server_name(server), fixed);
+    if (count) {
+        set_addresses(server, fixed, count);
         server->expires = UNLIMITED;
         return true;
     }

@@ -4,6 +4,11 @@
 
 #include "spiderd/server.h"
 
+enum { DNS_MOST_FIXED = 2 };
+
+/* The addresses of a name that needs no lookup, or 0: a literal one, or localhost and the names under it. */
+size_t dns_fixed(struct str name, struct address addresses[DNS_MOST_FIXED]);
+
 struct dns *dns_new(struct spider *spider);
 
 /* Begins a lookup if the server needs one. False while its state is SERVER_UNRESOLVED: its waiters are woken

@@ -41,6 +41,7 @@ struct host {
 
     /* outage.c */
     bool has_answered, is_probing;
+    uint64_t last_answered; /* the id of a URL, or 0 */
     uint8_t strikes;
     struct obituary *obituary;
 

@@ -25,8 +25,7 @@ struct shard {
 
 struct socket {
     struct event event;
-    struct shard *shard;
-    struct list node; /* among those held by limit-rate */
+    struct hold hold;
 };
 
 struct http {
@@ -41,40 +40,66 @@ struct http {
     struct event *release;
 };
 
+static void report_end(struct http *http, CURL *easy, CURLcode code)
+{
+    void *transfer;
+    curl_easy_getinfo(easy, CURLINFO_PRIVATE, &transfer);
+    http->done(transfer, code);
+}
+
 static void act(struct shard *shard, curl_socket_t fd, int events)
 {
     int left;
     if (curl_multi_socket_action(shard->multi, fd, events, &left) == CURLM_OUT_OF_MEMORY)
         mem_check(NULL);
-    for (CURLMsg *message; (message = curl_multi_info_read(shard->multi, &left));) {
-        void *transfer;
-        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &transfer);
-        shard->http->done(transfer, message->data.result);
-    }
+    for (CURLMsg *message; (message = curl_multi_info_read(shard->multi, &left));)
+        report_end(shard->http, message->easy_handle, message->data.result);
 }
 
-static void unhold(struct socket *socket)
+static void end_hold(struct hold *hold)
 {
-    if (list_is_empty(&socket->node))
+    if (list_is_empty(&hold->node))
         return;
-    list_remove(&socket->node);
-    socket->shard->held_count--;
-    socket->shard->http->held_count--;
-    socket->shard->released_at = clock_now();
+    list_remove(&hold->node);
+    hold->shard->held_count--;
+    hold->shard->http->held_count--;
+    hold->shard->released_at = clock_now();
+}
+
+bool http_holds_back(struct hold *hold)
+{
+    struct http *http = hold->shard->http;
+    if (!http_is_over_rate(http))
+        return false;
+    end_hold(hold);
+    list_append(&http->held, &hold->node);
+    hold->shard->held_count++;
+    http->held_count++;
+    return true;
 }
 
 static void on_socket(evutil_socket_t fd, short what, void *context)
 {
     struct socket *socket = context;
-    struct http *http = socket->shard->http;
-    if (!(what & EV_WRITE) && http_is_over_rate(http)) {
+    if (!(what & EV_WRITE) && http_holds_back(&socket->hold))
         event_del(&socket->event);
-        list_append(&http->held, &socket->node);
-        socket->shard->held_count++;
-        http->held_count++;
+    else
+        act(socket->hold.shard, fd,
+            (what & EV_READ ? CURL_CSELECT_IN : 0) | (what & EV_WRITE ? CURL_CSELECT_OUT : 0));
+}
+
+static void resume(struct hold *hold)
+{
+    end_hold(hold);
+    if (hold->easy) {
+        CURLcode code = curl_easy_pause(hold->easy, CURLPAUSE_CONT); /* it calls the write callback */
+        if (code != CURLE_OK)
+            report_end(hold->shard->http, hold->easy, code);
         return;
     }
-    act(socket->shard, fd, (what & EV_READ ? CURL_CSELECT_IN : 0) | (what & EV_WRITE ? CURL_CSELECT_OUT : 0));
+    struct socket *socket = CONTAINER_OF(hold, struct socket, hold);
+    event_add(&socket->event, NULL);
+    act(hold->shard, event_get_fd(&socket->event), CURL_CSELECT_IN);
 }
 
 /* In the order that they were held, so that each gets its share. */
@@ -82,13 +107,9 @@ static void on_release(evutil_socket_t fd, short what, void *context)
 {
     struct http *http = context;
     (void)fd, (void)what;
-    while (!list_is_empty(&http->held) && !http_is_over_rate(http)) {
-        struct socket *socket = CONTAINER_OF(http->held.next, struct socket, node);
-        unhold(socket);
-        event_add(&socket->event, NULL);
-        act(socket->shard, event_get_fd(&socket->event), CURL_CSELECT_IN);
-    }
-    if (http_is_over_rate(http))
+    while (!list_is_empty(&http->held) && !http_is_over_rate(http))
+        resume(CONTAINER_OF(http->held.next, struct hold, node));
+    if (!list_is_empty(&http->held) || http_is_over_rate(http))
         spider_set_timer(http->release, http->paid_at);
 }
 
@@ -99,7 +120,7 @@ static int watch_socket(CURL *easy, curl_socket_t fd, int what, void *context, v
     (void)easy;
     if (socket) {
         event_del(&socket->event);
-        unhold(socket);
+        end_hold(&socket->hold);
     }
     if (what == CURL_POLL_REMOVE) {
         free(socket);
@@ -107,8 +128,8 @@ static int watch_socket(CURL *easy, curl_socket_t fd, int what, void *context, v
     }
     if (!socket) {
         socket = mem_alloc(sizeof *socket);
-        socket->shard = shard;
-        list_init(&socket->node);
+        socket->hold = (struct hold){.shard = shard};
+        list_init(&socket->hold.node);
         curl_multi_assign(shard->multi, fd, socket);
     }
     short events =
@@ -218,7 +239,7 @@ size_t http_connections(const struct http *http)
     return http->connections;
 }
 
-struct shard *http_add(struct http *http, CURL *easy, uint32_t key)
+void http_add(struct http *http, struct hold *hold, CURL *easy, uint32_t key)
 {
     struct shard **shard = &http->shards[key % http->shard_count];
     if (!*shard)
@@ -226,7 +247,8 @@ struct shard *http_add(struct http *http, CURL *easy, uint32_t key)
     if (curl_multi_add_handle((*shard)->multi, easy) != CURLM_OK)
         mem_check(NULL);
     list_append(&http->due, &(*shard)->node);
-    return *shard;
+    *hold = (struct hold){.shard = *shard, .easy = easy};
+    list_init(&hold->node);
 }
 
 /* Now rather than at the shard's timer, so that a socket which is used again never leaves the poll set. */
@@ -238,9 +260,10 @@ void http_start_added(struct http *http)
     }
 }
 
-void http_remove(struct shard *shard, CURL *easy)
+void http_remove(struct hold *hold)
 {
-    curl_multi_remove_handle(shard->multi, easy);
+    curl_multi_remove_handle(hold->shard->multi, hold->easy);
+    end_hold(hold);
 }
 
 void http_count_bytes(struct http *http, size_t bytes)
@@ -262,7 +285,7 @@ size_t http_throttled(const struct http *http)
     return http->held_count;
 }
 
-int64_t http_held_until(const struct shard *shard)
+int64_t http_held_until(const struct hold *hold)
 {
-    return shard->held_count ? clock_now() : shard->released_at;
+    return hold->shard->held_count ? clock_now() : hold->shard->released_at;
 }

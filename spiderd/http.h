@@ -8,6 +8,13 @@
 
 #include "spiderd/spider.h"
 
+/* A socket that is not read, or a transfer that is paused, until limit-rate allows more. Private. */
+struct hold {
+    struct list node;
+    struct shard *shard;
+    CURL *easy; /* NULL for a socket */
+};
+
 /* `done` gets each transfer's CURLOPT_PRIVATE once curl has ended it. */
 struct http *http_new(struct spider *spider, void (*done)(void *transfer, CURLcode code));
 void http_follow_settings(struct http *http);
@@ -15,15 +22,20 @@ void http_follow_settings(struct http *http);
 /* How many transfers may be in flight: `connections`, if there are descriptors for that. */
 size_t http_connections(const struct http *http);
 
-/* Transfers with the same `key` share connections. They begin at http_start_added(). */
-struct shard *http_add(struct http *http, CURL *easy, uint32_t key);
+/* Transfers with the same `key` share connections. They begin at http_start_added(). `hold` stands for
+ * the transfer until it is removed. */
+void http_add(struct http *http, struct hold *hold, CURL *easy, uint32_t key);
 void http_start_added(struct http *http);
-void http_remove(struct shard *shard, CURL *easy);
+void http_remove(struct hold *hold);
 
 /* Counts bytes against limit-rate. While that is exceeded, no socket is read. */
 void http_count_bytes(struct http *http, size_t bytes);
 bool http_is_over_rate(const struct http *http);
 size_t http_throttled(const struct http *http);
 
-/* Until when silence on this shard may have been our own doing. */
-int64_t http_held_until(const struct shard *shard);
+/* curl reads on for as long as a socket has more, so its write callback asks this first. If it is true, the
+ * callback must pause the transfer, which is resumed in its turn. */
+bool http_holds_back(struct hold *hold);
+
+/* Until when a transfer's silence may have been our own doing. */
+int64_t http_held_until(const struct hold *hold);

@@ -25,11 +25,28 @@ int64_t outage_backoff(const struct options *options, unsigned failures)
     return MAX(options->retry_delay, MIN(options->retry_delay << MIN(failures, 20), MOST_BACKOFF));
 }
 
-void outage_note_answer(struct host *host)
+void outage_note_answer(const struct job *job)
 {
+    struct host *host = job->host;
+    if (job->purpose == JOB_URL)
+        host->last_answered = job->id;
     host->has_answered = host->spider->has_answer = true;
     host->spider->hosts_silenced = 0;
     host->strikes = 0;
+}
+
+/* A robots.txt that we have never had may be the one thing that the host does not answer. */
+static struct job *new_probe(struct host *host)
+{
+    struct url_entry entry;
+    struct buf text = {0};
+    if (!host->rules && host->last_answered)
+        urls_need(spider_txn(host->spider), host->last_answered, &entry);
+    else
+        entry.url = url_of_robots(&text, str_of(host->origin));
+    struct job *probe = job_new(host, JOB_PROBE, entry.url.text);
+    buf_free(&text);
+    return probe;
 }
 
 bool outage_note_silence(struct host *host, bool connected)
@@ -39,9 +56,7 @@ bool outage_note_silence(struct host *host, bool connected)
     host->strikes = (uint8_t)(connected ? host->strikes + 1 : STRIKES);
     if (host->strikes < STRIKES)
         return false;
-    struct buf url = {0};
-    host_keep(job_new(host, JOB_PROBE, url_of_robots(&url, str_of(host->origin)).text));
-    buf_free(&url);
+    host_keep(new_probe(host));
     host->is_probing = true;
     host->strikes = 0;
     host->spider->hosts_silenced += host->has_answered;

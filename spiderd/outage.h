@@ -1,9 +1,9 @@
 /* outage - what to do when a host, or our own network, stops answering.
  *
- * Trying each queued URL would spend all their retries on the same trouble. So the host's work stops, and its
- * robots.txt is asked for with back-off. If that is never answered, the host is dead for a while, and its
- * URLs fail at once, for the next run to try again. When several hosts go silent and none answers, the fault
- * is likely ours, and everything gets more patience. */
+ * Trying each queued URL would spend all their retries on the same trouble. So the host's work stops, and one
+ * URL that it has answered is asked for with back-off. If that is never answered, the host is dead for a
+ * while, and its URLs fail at once, for the next run to try again. When several hosts go silent and none
+ * answers, the fault is likely ours, and everything gets more patience. */
 #pragma once
 
 #include "spiderd/host.h"
@@ -20,7 +20,7 @@ unsigned outage_patience(const struct spider *spider, const struct options *opti
 /* The wait after so many earlier failures. */
 int64_t outage_backoff(const struct options *options, unsigned failures);
 
-void outage_note_answer(struct host *host);
+void outage_note_answer(const struct job *job);
 
 /* After a request that got no answer. Returns whether the host was known to be down already. */
 bool outage_note_silence(struct host *host, bool connected);

@@ -83,9 +83,14 @@ static void heed_status(struct ending *ending)
 {
     struct pace *pace = &ending->host->server->pace;
     int64_t wait;
-    if (ending->status >= 429 && headers_retry_after(buf_str(&ending->transfer->head), clock_wall(), &wait))
+    bool may_ask_host_to_wait =
+        ending->status / 100 == 3 || ending->status == 403; /* as some rate limits answer */
+    if ((may_ask_host_to_wait || ending->status >= 429) &&
+        headers_retry_after(buf_str(&ending->transfer->head), clock_wall(), &wait))
         ending->asked_wait = MIN(wait, LONGEST_RETRY_AFTER);
     if (ending->status != 429 && ending->status != 503) {
+        if (may_ask_host_to_wait && ending->asked_wait > 0)
+            pace_hold(pace, ending->now + ending->asked_wait);
         pace_recover(pace);
         return;
     }
@@ -133,7 +138,7 @@ static void send_response(struct ending *ending, enum report_kind kind)
                                      .status = (uint16_t)ending->status,
                                      .attempts = ending->job->attempts,
                                      .truncation = (uint8_t)ending->trouble.truncation};
-    if (!transfer->route.proxy)
+    if (transfer->route.has_address)
         record->page.address = transfer->route.address;
     record->request = buf_str(&transfer->request.stored);
     record->head = buf_str(&transfer->head);
@@ -246,6 +251,16 @@ static void take_failure(struct ending *ending)
         fail(job, &ending->record, trouble->reason, trouble->detail.text);
 }
 
+/* Half of a robots.txt may allow what the whole forbids, so that is no answer. */
+static bool has_response(const struct ending *ending)
+{
+    const struct transfer *transfer = ending->transfer;
+    if (!transfer->has_head || (ending->trouble.is_oddity && transfer_could_go_by_hand(transfer)))
+        return false;
+    return ending->job->purpose != JOB_ROBOTS || !ending->trouble.reason || transfer->cutoff == CUTOFF_SIZE ||
+           headers_status(buf_str(&transfer->head)) / 100 != 2;
+}
+
 bool outcome_of_transfer(struct transfer *transfer)
 {
     struct ending ending = {
@@ -255,14 +270,14 @@ bool outcome_of_transfer(struct transfer *transfer)
     ending.record.note =
         (struct note_row){.time = transfer->began_wall, .duration = ending.now - transfer->began};
     ending.host->server->avoid_http2 |= transfer->code == CURLE_HTTP2 || transfer->code == CURLE_HTTP2_STREAM;
-    if (!transfer->has_head || (ending.trouble.is_oddity && transfer_could_go_by_hand(transfer))) {
+    if (!has_response(&ending)) {
         take_failure(&ending);
         return false;
     }
     struct buf cookies = {0};
     ending.status = headers_status(buf_str(&transfer->head));
     ending.record.note.status = (uint16_t)ending.status;
-    outage_note_answer(ending.host);
+    outage_note_answer(ending.job);
     take_cookies(&ending, &cookies);
     heed_status(&ending);
     bool fetched = take_response(&ending);

@@ -22,6 +22,13 @@ static bool covers(struct str entry, const struct url *url)
     return entry.len && site_within(url_hostname(url), entry);
 }
 
+bool proxy_resolves_names(const char *proxy)
+{
+    struct str rest = str_of(proxy), scheme = str_cut(&rest, ':');
+    return !str_equal_nocase(scheme, STR("socks")) && !str_equal_nocase(scheme, STR("socks4")) &&
+           !str_equal_nocase(scheme, STR("socks5"));
+}
+
 const char *proxy_for(const struct options *options, const struct url *url)
 {
     static const char *for_http, *for_https, *exceptions;

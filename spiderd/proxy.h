@@ -6,3 +6,6 @@
 
 /* NULL for none. */
 const char *proxy_for(const struct options *options, const struct url *url);
+
+/* socks4 and socks5 are given an address, unlike socks4a, socks5h and HTTP. */
+bool proxy_resolves_names(const char *proxy);

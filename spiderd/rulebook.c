@@ -52,6 +52,7 @@ static void keep(struct host *host, int status, struct str text, int64_t lifetim
     list_init(&rules->node);
     list_append(&rulebook->by_use, &rules->node);
     rulebook->bytes += robots_size(rules->robots);
+    host->server->crawl_delay = MAX(host->server->crawl_delay, robots_crawl_delay(rules->robots));
 }
 
 static void fetch(struct host *host, const struct url_entry *entry)
@@ -137,6 +138,9 @@ bool rulebook_miss(struct host *owner)
 
 int64_t rulebook_crawl_delay(const struct host *host)
 {
-    return host->rules && host_options(host)->robots == ROBOTS_OBEY ? robots_crawl_delay(host->rules->robots)
-                                                                    : 0;
+    /* A stand-in has no rules of its own. */
+    int64_t delay = host->rules ? robots_crawl_delay(host->rules->robots)
+                    : host->id  ? 0
+                                : host->server->crawl_delay;
+    return delay && host_options(host)->robots == ROBOTS_OBEY ? delay : 0;
 }

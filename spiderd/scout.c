@@ -3,7 +3,6 @@
 #include "spiderd/dns.h"
 #include "spiderd/host.h"
 #include "spiderd/proxy.h"
-#include "web/site.h"
 
 enum { SEEDS_AT_ONCE = 512 };
 
@@ -39,12 +38,10 @@ static void take_seed(struct scout *scout, const struct url_entry *seed)
         (host.row.flags & HOST_OPENED))
         return;
     struct str name = url_hostname(&seed->url);
-    if (proxy_for(conf_for_host(spider->crawl->conf, name), &seed->url)) {
-        /* Names are the proxy's to resolve, as in chain.c. */
-        name = site_within(name, STR("localhost")) ? STR("127.0.0.1") : name;
-        if (!address_parse(name, &(struct address){0}))
-            return;
-    }
+    const char *proxy = proxy_for(conf_for_host(spider->crawl->conf, name), &seed->url);
+    struct address fixed[DNS_MOST_FIXED];
+    if (proxy && proxy_resolves_names(proxy) && !dns_fixed(name, fixed))
+        return;
     struct server *server = server_hold(spider, name);
     scout->errands[scout->count++] = (struct errand){host.id, server};
     dns_resolve(spider->dns, server);

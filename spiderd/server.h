@@ -17,6 +17,7 @@ struct server {
     struct pace pace;
     struct site *site;
     uint32_t holders;
+    int64_t crawl_delay; /* the longest that any of its origins has asked for */
     bool avoid_http2;
     uint8_t oddities; /* responses that libcurl has refused */
 

@@ -31,8 +31,9 @@ static CURLcode on_context(CURL *easy, void *context, void *spider)
         trusted_path = str_dup(str_of(path));
     }
     SSL_CTX_set1_cert_store(context, trusted);
-    /* Browsers take a plain close as the end of a body that has no length. */
-    SSL_CTX_set_options(context, SSL_OP_IGNORE_UNEXPECTED_EOF);
+    /* Browsers take a plain close as the end of a body that has no length, and talk to servers from before
+     * RFC 5746. */
+    SSL_CTX_set_options(context, SSL_OP_IGNORE_UNEXPECTED_EOF | SSL_OP_LEGACY_SERVER_CONNECT);
     return CURLE_OK;
 }
 

@@ -4,7 +4,6 @@
 
 #include "spiderd/budget.h"
 #include "spiderd/gate.h"
-#include "spiderd/http.h"
 #include "spiderd/outcome.h"
 #include "spiderd/tls.h"
 #include "spiderd/wire.h"
@@ -51,6 +50,9 @@ static size_t on_header(char *bytes, size_t one, size_t len, void *context)
         return 0;
     }
     buf_add(&transfer->head, line);
+    if (framing_may_be_misread(line) && transfer_could_go_by_hand(transfer) &&
+        !str_starts(buf_str(&transfer->head), STR("HTTP/2 ")))
+        return 0; /* as if curl had refused it */
     if (!str_equal(line, STR("\r\n")) && !str_equal(line, STR("\n")))
         return line.len;
     transfer->has_head = headers_status(buf_str(&transfer->head)) >= 200;
@@ -102,6 +104,8 @@ static size_t on_body(char *bytes, size_t one, size_t len, void *context)
 {
     struct transfer *transfer = context;
     struct str piece = {bytes, len * one};
+    if (http_holds_back(&transfer->hold))
+        return CURL_WRITEFUNC_PAUSE;
     if (!transfer->body.size && !transfer->is_framed)
         begin_body(transfer);
     if (transfer->is_framed)
@@ -115,7 +119,7 @@ static void on_timer(evutil_socket_t fd, short what, void *context)
 {
     struct transfer *transfer = context;
     (void)fd, (void)what;
-    int64_t silent_at = MAX(transfer->heard_at, http_held_until(transfer->shard)) + transfer->timeout;
+    int64_t silent_at = MAX(transfer->heard_at, http_held_until(&transfer->hold)) + transfer->timeout;
     int64_t over_at = transfer->began + transfer->max_time;
     if (clock_now() < MIN(silent_at, over_at)) {
         spider_set_timer(transfer->timer, MIN(silent_at, over_at));
@@ -162,7 +166,7 @@ static void set_route(struct transfer *transfer, const struct route *route)
 {
     /* An address is its own. Any other name goes to the one that the guard has seen. */
     struct address literal;
-    bool is_pinned = !route->proxy && !address_parse(url_hostname(&transfer->job->url), &literal);
+    bool is_pinned = route->has_address && !address_parse(url_hostname(&transfer->job->url), &literal);
     if (is_pinned) {
         char text[ADDRESS_TEXT_SIZE];
         bool is_ipv4 = address_is_ipv4(route->address);
@@ -242,7 +246,7 @@ void transfer_begin(struct transfers *pool, struct job *job, const struct route 
     pace_begin(&host->server->pace);
     host->in_flight++;
     counters_add(spider->ring, COUNTER_requests, 1);
-    transfer->shard = http_add(spider->http, transfer->easy, job->owner->id);
+    http_add(spider->http, &transfer->hold, transfer->easy, job->owner->id);
     spider_set_timer(transfer->timer, transfer->began + MIN(transfer->timeout, transfer->max_time));
 }
 
@@ -271,7 +275,7 @@ static void end(struct transfer *transfer, bool (*judge)(struct transfer *transf
     struct host *host = transfer->job->host;
     bool is_page = job_is_page(transfer->job);
     wire_close(transfer->wire);
-    http_remove(transfer->shard, transfer->easy);
+    http_remove(&transfer->hold);
     event_del(transfer->timer);
     if (transfer->gate)
         gate_leave(spider->gates, transfer->gate);

@@ -5,11 +5,13 @@
 #include <curl/curl.h>
 
 #include "spiderd/download.h"
+#include "spiderd/http.h"
 #include "spiderd/request.h"
 #include "web/framing.h"
 
 struct route {
-    const char *proxy; /* or NULL, and then the address counts */
+    const char *proxy; /* or NULL */
+    bool has_address;  /* unless a proxy resolves the name */
     struct address address;
     uint8_t choice; /* which of the server's it is */
 };
@@ -39,7 +41,7 @@ struct transfer {
     struct framing framing;
     struct str by_hand; /* the request, if it is to go on a wire */
     struct wire *wire;
-    struct shard *shard;
+    struct hold hold;
     struct gate *gate;
     struct share *share;
     struct event *timer;

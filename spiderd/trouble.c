@@ -1,6 +1,9 @@
 #include "spiderd/trouble.h"
 
 #include "base/human.h"
+#include "web/coding.h"
+
+enum { MOST_TO_DECODE = 16 * MIB }; /* it holds up the loop */
 
 static const struct {
     CURLcode code;
@@ -85,6 +88,24 @@ static bool is_oddity(const struct transfer *transfer)
                               : transfer->head.len > 0 && !transfer->os_error;
 }
 
+static bool discard(void *context, struct str bytes)
+{
+    (void)context, (void)bytes;
+    return true;
+}
+
+/* A body that ends where its connection does shows a cut only by its coding. Few are both. */
+static bool ends_within_its_coding(const struct transfer *transfer)
+{
+    static struct coding *coding;
+    struct str head = buf_str(&transfer->head), body = buf_str(&transfer->body.memory);
+    if (transfer->body.spool || !str_starts(head, STR("HTTP/1")) || !coding_is_coded(head, body) ||
+        framing_after(head).state != FRAMING_UNTIL_CLOSE)
+        return false;
+    coding = coding ? coding : coding_new();
+    return coding_decode(coding, head, body, MOST_TO_DECODE, (struct sink){.write = discard}) == CODING_CUT;
+}
+
 void trouble_of(const struct transfer *transfer, struct trouble *trouble)
 {
     trouble->reason = REASON_NONE;
@@ -98,6 +119,9 @@ void trouble_of(const struct transfer *transfer, struct trouble *trouble)
     } else if (!transfer->has_head) {
         *trouble = (struct trouble){REASON_CONNECT, .may_pass = true};
         error_set(&trouble->detail, "the connection closed within the headers");
+    } else if (ends_within_its_coding(transfer)) {
+        *trouble = (struct trouble){REASON_CONNECT, .may_pass = true, .truncation = PAGE_CUT_DISCONNECT};
+        error_set(&trouble->detail, "the connection closed within the compressed body");
     }
     trouble->is_oddity = is_oddity(transfer);
     trouble->is_silence = trouble->may_pass && trouble->reason != REASON_PROTOCOL && !transfer->head.len;

@@ -40,6 +40,20 @@ struct framing framing_after(struct str head)
     return (struct framing){.state = length ? FRAMING_COUNTED : FRAMING_DONE, .left = length};
 }
 
+bool framing_may_be_misread(struct str line)
+{
+    static const struct str length = STR_INIT("Content-Length:"), coding = STR_INIT("Transfer-Encoding");
+    uint64_t number;
+    if (str_starts_nocase(line, length)) {
+        struct str value = str_skip(line, length.len);
+        return !str_to_u64(headers_cut_item(&value), &number);
+    }
+    if (!str_starts_nocase(line, coding))
+        return false;
+    struct str value = str_skip(line, coding.len), gap = str_cut(&value, ':');
+    return !str_trim(gap).len && (gap.len || !str_trim(value).len); /* or else the value is folded */
+}
+
 static void find_start(struct framing *framing, struct buf *head, struct str *input)
 {
     struct str name = STR("HTTP");

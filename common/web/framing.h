@@ -42,6 +42,10 @@ void framing_close(struct framing *framing, struct buf *head);
 /* The state at the first byte after this head. */
 struct framing framing_after(struct str head);
 
+/* Whether a line of a head gives the framing in a form that readers differ on, such as "Content-Length: 5
+ * kB". */
+bool framing_may_be_misread(struct str line);
+
 static inline bool framing_is_over(const struct framing *framing)
 {
     return framing->state >= FRAMING_DONE;

@@ -1,10 +1,16 @@
 /* Responses as servers really send them, redirects, cookies, TLS and IPv6. */
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/file.h"
 #include "tests/support/crawl.h"
+#include "tests/support/listener.h"
 
 #define PAGE "<a href=/next>0123456789</a>"
 #define OK "HTTP/1.1 200 OK\r\nConnection: close\r\n"
 #define REST "Content-Type: text/html\r\nContent-Length: 28\r\n\r\n" PAGE
 #define CHUNKED OK "Content-Type: text/html\r\nTransfer-Encoding: chunked\r\n\r\n"
+#define CHUNKS "1c\r\n" PAGE "\r\n0\r\n\r\n"
 
 /* The connection stays open, so only the framing can end the body. */
 static void send_and_linger(struct exchange *exchange, const struct visit *visit)
@@ -28,6 +34,9 @@ static const struct {
     {STR_INIT(OK "no colon here\r\n" REST), .requests = 2},
     {STR_INIT("HTTP/1.1 200 OK\r\n folded: onto the status line\r\n" REST), .requests = 2},
     {STR_INIT(OK "Content-Type: text/html\r\nContent-Length: -1\r\n\r\n" PAGE), 2, .closes = true},
+    {STR_INIT(OK "Content-Type: text/html\r\nContent-Length: 1.7e1\r\n\r\n" PAGE), 2, .closes = true},
+    {STR_INIT(OK "Content-Type: text/html\r\nTransfer-Encoding : chunked\r\n\r\n" CHUNKS), .requests = 2},
+    {STR_INIT(OK "Content-Type: text/html\r\nTransfer-Encoding:\r\n chunked\r\n\r\n" CHUNKS), .requests = 2},
     {STR_INIT(CHUNKED "0000000000000000001c\r\n" PAGE "\r\n0\r\n\r\n"), .requests = 2},
 };
 
@@ -97,6 +106,23 @@ TEST(a_body_still_cut_after_its_retries_is_kept_and_parsed)
     ASSERT_STR(site_paths(site), "/ / / /next /next");
     ck_assert(json_is_true(json_object_get(crawl_row(crawl, site_url(site, "/")), "truncated")));
     ASSERT_STR(crawl_cat(crawl, site_url(site, "/next")), "whole");
+}
+
+static struct str gzip_until_close(size_t percent)
+{
+    struct buf response = {0};
+    struct str packed = site_gzip(STR(PAGE));
+    buf_add(&response, STR(OK "Content-Encoding: gzip\r\n\r\n"));
+    buf_add(&response, str_head(packed, packed.len * percent / 100));
+    return scratch_take(&response);
+}
+
+TEST(a_cut_that_only_the_coding_shows_is_retried)
+{
+    struct site *site =
+        SITE({"/", .raw = gzip_until_close(50), .times = 1}, {"/", .raw = gzip_until_close(100)});
+    ASSERT_STR(crawl_cat(CRAWL("--retry-delay=1ms", site_url(site, "/")), site_url(site, "/")), PAGE);
+    ASSERT_STR(site_paths(site), "/ / /next");
 }
 
 TEST(retries_only_what_may_pass)
@@ -211,6 +237,26 @@ TEST_ROWS(a_certificate_must_be_trusted_or_excused, 2)
     CRAWL_TO_END(crawl, EXIT_DONE,
                  _i ? "--insecure" : scratch_printf("--ca-certificate=%s", site_certificate()));
     crawl_assert_whole(crawl, site, 0);
+}
+
+/* A TLS 1.2 ServerHello with no extensions, and so no renegotiation_info, is all that this one says. */
+static void greet_as_of_old(int client, void *context)
+{
+    static const struct str hello = STR_INIT("\x16\3\3\0\x2a\2\0\0\x26\3\3"
+                                             "32 bytes that should be random..\0\xc0\x2f\0");
+    char bytes[16 * KIB];
+    (void)context;
+    if (read(client, bytes, sizeof bytes) > 0 && file_write_all(client, hello))
+        shutdown(client, SHUT_WR);
+    while (read(client, bytes, sizeof bytes) > 0)
+        continue;
+}
+
+TEST(a_server_without_secure_renegotiation_is_not_refused_for_that)
+{
+    const char *url = scratch_printf("https://127.0.0.1:%d/", listener_start(greet_as_of_old, NULL));
+    struct test_crawl *crawl = CRAWL_TO_END(crawl_new(), EXIT_TROUBLE, "--retries=0", url);
+    ASSERT_STR(crawl_outcome(crawl, url), "failed connect"); /* it hung up, and we did not */
 }
 
 TEST(speaks_ipv6_and_keeps_its_connection)

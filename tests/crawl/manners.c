@@ -53,6 +53,23 @@ TEST(keeps_to_the_rate)
     crawl_assert_whole(crawl, site, 0);
 }
 
+/* curl would read it all at once. */
+TEST_ROWS(keeps_to_the_rate_within_one_body, 2)
+{
+    struct site *site = site_start((struct site_plan){.pages = 1, .page_size = 512 * KIB, .tls = _i});
+    int64_t began = clock_now();
+    struct test_crawl *crawl = CRAWL("--limit-rate=1M", "--insecure", site_url(site, "/"));
+    ck_assert_int_ge(clock_now() - began, 350 * MILLISECOND); /* 500, less a burst and the last read */
+    crawl_assert_whole(crawl, site, 0);
+}
+
+TEST(a_body_that_was_held_back_still_ends_at_its_limit)
+{
+    struct site *site = site_start((struct site_plan){.pages = 1, .page_size = 512 * KIB});
+    struct test_crawl *crawl = CRAWL("--limit-rate=1M", "--max-page-size=200k", site_url(site, "/"));
+    ck_assert(str_equal(crawl_cat(crawl, site_url(site, "/")), str_head(site_page_body(site, 0), 200 * KIB)));
+}
+
 static const struct route refusals[] = {
     {"/page/1", .times = 1, .status = 429, .headers = "Retry-After: 1\r\n"},
     {"/page/1", .times = 1, .status = 503,
@@ -64,6 +81,14 @@ TEST_ROWS(retry_after_holds_the_whole_host, COUNT_OF(refusals))
     struct site *site = site_start((struct site_plan){ROUTES(refusals[_i]), .pages = 4});
     crawl_assert_whole(CRAWL("--per-host=1", "--retry-delay=1ms", site_url(site, "/")), site, 1);
     ck_assert_int_ge(gap(site, "/page/*", 0), SECOND);
+}
+
+TEST(retry_after_puts_off_a_redirect)
+{
+    struct site *site =
+        SITE({"/", .location = "/next", .headers = "Retry-After: 1\r\n"}, {"/next", .body = ""});
+    CRAWL("--robots=ignore", site_url(site, "/"));
+    ck_assert_int_ge(gap(site, "/*", 0), SECOND);
 }
 
 TEST(a_429_slows_the_host_beyond_its_retry)
@@ -107,6 +132,32 @@ TEST(a_host_that_stops_is_probed_and_its_urls_keep_their_retries)
     site_set_routes(site, NULL);
     site_release(site);
     crawl_assert_whole(crawl_wait(crawl, EXIT_DONE), site, 3);
+}
+
+TEST(a_host_that_drops_robots_txt_is_probed_where_it_has_answered)
+{
+    struct site *site = SITE({"/", .body = "<a href=a></a><a href=b></a><a href=page></a>"},
+                             {"/page", .body = "here"}, {"/*", .reset = true});
+    struct test_crawl *crawl =
+        CRAWL("--robots=ignore", "--per-host=1", "--retry-delay=1ms", site_url(site, "/"));
+    ASSERT_STR(crawl_cat(crawl, site_url(site, "/page")), "here");
+    ck_assert_int_eq(site_hits(site, "/robots.txt"), 0);
+}
+
+/* With one retry, a host alone gets 5 probes. */
+TEST(hosts_that_stop_together_are_probed_for_longer)
+{
+    struct site *site = site_start(
+        (struct site_plan){ROUTES({"/robots.txt", .times = 2, .body = ""},
+                                  {"/robots.txt", .held = true, .reset = true}, {"/*", .reset = true}),
+                           .hosts = 2});
+    struct test_crawl *crawl =
+        CRAWL_START(crawl_new(), "--retries=1", "--retry-delay=1ms", site_url(site, "/a"),
+                    site_url(site, "/b"), site_url(site, "{2}/a"), site_url(site, "{2}/b"));
+    WAIT_UNTIL(site_held(site) == 2);
+    site_release(site);
+    crawl_wait(crawl, EXIT_TROUBLE);
+    ck_assert_int_eq(site_hits(site, "/robots.txt"), 2 * (1 + 8));
 }
 
 TEST(a_host_that_stays_down_fails_its_urls_for_the_next_run)

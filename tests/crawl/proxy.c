@@ -1,12 +1,12 @@
-/* Proxies. A test site plays one for plain HTTP, and a small tunnel for CONNECT. */
+/* Proxies. A test site plays one for plain HTTP, and a small tunnel for CONNECT and SOCKS. */
 #include <arpa/inet.h>
 #include <poll.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "tests/support/crawl.h"
+#include "tests/support/listener.h"
 
 TEST_ROWS(plain_http_goes_through_the_proxy, 2)
 {
@@ -56,7 +56,6 @@ TEST(a_bad_proxy_variable_keeps_its_password)
 
 /* It leads to one port of loopback, whatever it is asked for. */
 struct tunnel {
-    int listener;
     struct sockaddr_in target;
     char request[KIB]; /* the first */
     _Atomic bool has_request;
@@ -74,40 +73,43 @@ static void relay(int client, int server)
     }
 }
 
-static void *serve_tunnel(void *argument)
+static void grant(struct tunnel *tunnel, int client, const char request[KIB], struct str reply)
 {
-    struct tunnel *tunnel = argument;
-    for (int client; (client = accept4(tunnel->listener, NULL, NULL, SOCK_CLOEXEC)) >= 0; close(client)) {
-        char request[KIB] = "";
-        for (size_t len = 0; len + 1 < sizeof request && !strstr(request, "\r\n\r\n"); len++)
-            if (read(client, request + len, 1) != 1)
-                break;
-        if (!tunnel->has_request)
-            memcpy(tunnel->request, request, sizeof request);
-        tunnel->has_request = true;
-        int server = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-        if (connect(server, (struct sockaddr *)&tunnel->target, sizeof tunnel->target) == 0 &&
-            file_write_all(client, STR("HTTP/1.1 200 Connected\r\nX-Proxy: 1\r\n\r\n")))
-            relay(client, server);
-        close(server);
-    }
-    return NULL;
+    if (!tunnel->has_request)
+        memcpy(tunnel->request, request, KIB);
+    tunnel->has_request = true;
+    int server = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (connect(server, (struct sockaddr *)&tunnel->target, sizeof tunnel->target) == 0 &&
+        file_write_all(client, reply))
+        relay(client, server);
+    close(server);
+}
+
+static void serve_connect(int client, void *tunnel)
+{
+    char request[KIB] = "";
+    for (size_t len = 0; len + 1 < sizeof request && !strstr(request, "\r\n\r\n"); len++)
+        if (read(client, request + len, 1) != 1)
+            break;
+    grant(tunnel, client, request, STR("HTTP/1.1 200 Connected\r\nX-Proxy: 1\r\n\r\n"));
+}
+
+/* RFC 1928: the methods, then the request. Each is small enough to come in one piece. */
+static void serve_socks(int client, void *tunnel)
+{
+    char request[KIB] = "";
+    if (read(client, request, sizeof request) > 0 && file_write_all(client, STR("\5\0")) &&
+        read(client, request, sizeof request) > 0)
+        grant(tunnel, client, request, STR("\5\0\0\1\0\0\0\0\0\0"));
 }
 
 /* Returns its URL. It serves one connection at a time. */
-static const char *start_tunnel(struct tunnel *tunnel, const struct site *site)
+static const char *start_tunnel(struct tunnel *tunnel, const char *scheme, void (*serve)(int, void *),
+                                const struct site *site)
 {
-    struct sockaddr_in address = {AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    socklen_t size = sizeof address;
-    pthread_t thread;
-    tunnel->target = address;
-    tunnel->target.sin_port = htons((uint16_t)strtol(site_expand(site, "{port}"), NULL, 10));
-    tunnel->listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    ck_assert(bind(tunnel->listener, (struct sockaddr *)&address, size) == 0 &&
-              listen(tunnel->listener, 8) == 0 &&
-              getsockname(tunnel->listener, (struct sockaddr *)&address, &size) == 0 &&
-              pthread_create(&thread, NULL, serve_tunnel, tunnel) == 0 && pthread_detach(thread) == 0);
-    return scratch_printf("http://127.0.0.1:%d", ntohs(address.sin_port));
+    uint16_t port = (uint16_t)strtol(site_expand(site, "{port}"), NULL, 10);
+    tunnel->target = (struct sockaddr_in){AF_INET, htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    return scratch_printf("%s://127.0.0.1:%d", scheme, listener_start(serve, tunnel));
 }
 
 TEST(https_goes_through_a_tunnel_that_sees_no_secret)
@@ -115,7 +117,8 @@ TEST(https_goes_through_a_tunnel_that_sees_no_secret)
     struct site *site = site_start((struct site_plan){.pages = 3, .tls = true});
     struct tunnel *tunnel = scratch_alloc(sizeof *tunnel);
     struct test_crawl *crawl = crawl_new();
-    crawl->environment = ARGS(scratch_printf("HTTPS_PROXY=%s", start_tunnel(tunnel, site)));
+    crawl->environment =
+        ARGS(scratch_printf("HTTPS_PROXY=%s", start_tunnel(tunnel, "http", serve_connect, site)));
     CRAWL_TO_END(crawl, EXIT_DONE, "--per-host=1", "--header=X-Token: t0ken", "--user=ann",
                  "--ca-certificate", site_certificate(), site_url(site, "/"));
     crawl_assert_whole(crawl, site, 0);
@@ -124,4 +127,22 @@ TEST(https_goes_through_a_tunnel_that_sees_no_secret)
     ASSERT_LACKS(str_of(tunnel->request), "t0ken");
     ASSERT_LACKS(str_of(tunnel->request), "Authorization");
     ASSERT_LACKS(COMMAND(crawl, EXIT_DONE, "cat", "--headers", site_url(site, "/"))->out, "X-Proxy");
+}
+
+static const struct {
+    const char *scheme;
+    struct str request;
+} socks[] = {{"socks5", STR_INIT("\5\1\0\1\x7f\0\0\1")}, {"socks5h", STR_INIT("\5\1\0\3\16site.localhost")}};
+
+TEST_ROWS(socks_is_given_the_name_or_the_address_that_the_guard_saw, COUNT_OF(socks))
+{
+    struct site *site = SITE({"/", .body = "hi"});
+    struct tunnel *tunnel = scratch_alloc(sizeof *tunnel);
+    struct test_crawl *crawl = crawl_new();
+    const char *url = site_url(site, "http://site.localhost:{port}/");
+    crawl->environment =
+        ARGS(scratch_printf("all_proxy=%s", start_tunnel(tunnel, socks[_i].scheme, serve_socks, site)));
+    ASSERT_STR(crawl_cat(CRAWL_TO_END(crawl, EXIT_DONE, "--per-host=1", url), url), "hi");
+    ck_assert(tunnel->has_request);
+    ck_assert_mem_eq(tunnel->request, socks[_i].request.ptr, socks[_i].request.len);
 }

@@ -5,6 +5,7 @@
 
 #define HOME "<a href=no></a><a href=yes></a>"
 #define RULES "User-agent: *\nDisallow: /no\n"
+#define SLOW "User-agent: *\nCrawl-delay: 0.1\n"
 
 TEST(follows_redirects_to_any_host)
 {
@@ -80,6 +81,18 @@ TEST(the_urls_of_an_unreachable_host_share_its_reason)
     ASSERT_STR(site_paths(site), "");
 }
 
+TEST(half_of_the_rules_allow_nothing)
+{
+    struct site *site = SITE({"/robots.txt", .times = 2,
+                              .raw = STR("HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\nUser-agent: *\n")},
+                             {"/robots.txt", .body = RULES}, {"/", .body = HOME});
+    struct test_crawl *crawl =
+        CRAWL_TO_END(crawl_new(), EXIT_TROUBLE, "--retries=1", "--retry-delay=1ms", site_url(site, "/"));
+    ASSERT_STR(crawl_outcome(crawl, site_url(site, "/")), "failed connect");
+    CRAWL_TO_END(crawl, EXIT_DONE);
+    ASSERT_STR(site_paths(site), "/ /yes");
+}
+
 static void age_pages(const struct test_crawl *crawl, int64_t age)
 {
     struct error error;
@@ -105,12 +118,13 @@ TEST_ROWS(rules_last_a_day_across_restarts, 2)
     ck_assert_int_eq(site_hits(site, "/no"), _i);
 }
 
-TEST(crawl_delay_holds_with_one_transfer_at_a_time)
+/* The second time, the rules come by a redirect. */
+TEST_ROWS(crawl_delay_holds_with_one_transfer_at_a_time, 2)
 {
-    struct site *site =
-        SITE({"/robots.txt", .body = "User-agent: *\nCrawl-delay: 0.1\n"}, {"/", .body = HOME});
+    struct site *site = SITE({"/robots.txt", .location = _i ? "/rules" : NULL, .body = SLOW},
+                             {"/rules", .body = SLOW}, {"/", .body = HOME});
     CRAWL("--delay=0", "--per-host=8", site_url(site, "/"));
-    for (int i = 0; i < 3; i++)
+    for (int i = _i; i < _i + 3; i++)
         ck_assert_int_ge(site_visit(site, "/*", i + 1)->time - site_visit(site, "/*", i)->time,
                          100 * MILLISECOND);
 }

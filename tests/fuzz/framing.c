@@ -29,6 +29,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (read_all(input, size, &whole) != read_all(input, 1 + size % 5, &pieces) ||
         !str_equal(buf_str(&whole), buf_str(&pieces)))
         abort();
+    if (framing_may_be_misread(input) && !str_starts_nocase(input, STR("Content-Length")) &&
+        !str_starts_nocase(input, STR("Transfer-Encoding")))
+        abort();
     buf_free(&whole);
     buf_free(&pieces);
     return 0;

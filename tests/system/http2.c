@@ -1,4 +1,5 @@
 /* HTTP/2, against nginx. */
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "tests/support/crawl.h"
@@ -12,11 +13,12 @@ static const char configuration[] =
     "    location = / { add_header Set-Cookie a=1; return 200 '<a href=1></a><a href=2></a><a href=go></a>'; "
     "}\n"
     "    location = /go { return 301 /3; }\n"
+    "    location /files/ { root .; gzip off; }\n"
     "    location / { return 200 '$uri $http_cookie'; } } }\n";
 
-TEST(a_site_is_crawled_over_one_connection)
+/* The site is only there to reserve a port. */
+static struct run *start_nginx(struct site *port)
 {
-    struct site *port = site_start((struct site_plan){.tls = true}); /* only to reserve one */
     site_stop(port);
     RUN(0, "openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
         "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", "key.pem", "-out",
@@ -26,7 +28,13 @@ TEST(a_site_is_crawled_over_one_connection)
         .argv = ARGS("/usr/sbin/nginx", "-p", scratch_path("."), "-c", path, "-e", "error.log")});
     WAIT_UNTIL(access(scratch_path("nginx.pid"), F_OK) == 0 || run_has_ended(nginx));
     ck_assert_msg(!nginx->ended, "nginx has ended: %s", nginx->err.ptr);
+    return nginx;
+}
 
+TEST(a_site_is_crawled_over_one_connection)
+{
+    struct site *port = site_start((struct site_plan){.tls = true});
+    struct run *nginx = start_nginx(port);
     struct test_crawl *crawl = CRAWL("--ca-certificate=cert.pem", site_url(port, "/"));
     ASSERT_STR(crawl_cat(crawl, site_url(port, "/3")), "/3 a=1");
     kill(nginx->pid, SIGTERM);
@@ -35,4 +43,24 @@ TEST(a_site_is_crawled_over_one_connection)
     for (struct str log = scratch_read(scratch_path("access.log")); log.len; requests++)
         ASSERT_CONTAINS(str_cut(&log, '\n'), "HTTP/2.0 1 /");
     ck_assert_int_eq(requests, 6);
+}
+
+TEST(streams_that_share_a_connection_keep_to_the_rate)
+{
+    struct site *port = site_start((struct site_plan){.tls = true});
+    struct buf bytes = {0};
+    while (bytes.len < 512 * KIB)
+        buf_printf(&bytes, "%zu\n", bytes.len);
+    struct str body = scratch_take(&bytes);
+    ck_assert_int_eq(mkdir(scratch_path("files"), 0700), 0);
+    scratch_write("files/a", body);
+    scratch_write("files/b", body);
+    start_nginx(port);
+
+    int64_t began = clock_now();
+    struct test_crawl *crawl = CRAWL("--insecure", "--limit-rate=1M", "--retries=0",
+                                     site_url(port, "/files/a"), site_url(port, "/files/b"));
+    ck_assert_int_ge(clock_now() - began, 800 * MILLISECOND); /* 1000, less a burst and the last reads */
+    ck_assert(str_equal(crawl_cat(crawl, site_url(port, "/files/a")), body));
+    ck_assert(str_equal(crawl_cat(crawl, site_url(port, "/files/b")), body));
 }

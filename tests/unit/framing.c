@@ -30,6 +30,21 @@ static const struct {
     {STR_INIT(""), FRAMING_START, 0, ""},
 };
 
+static const struct {
+    const char *line;
+    bool may_be_misread;
+} lines[] = {
+    {"Content-Length: 5\r\n", false},          {"content-length:5, 5\n", false},
+    {"Content-Length: 5 kB\r\n", true},        {"Content-Length:\r\n", true},
+    {"Transfer-Encoding: chunked\r\n", false}, {"Transfer-Encoding\t: chunked\r\n", true},
+    {"Transfer-Encoding: \r\n", true},         {"Transfer-Encodings : chunked\r\n", false},
+};
+
+TEST_ROWS(knows_the_lines_that_readers_differ_on, COUNT_OF(lines))
+{
+    ck_assert_int_eq(framing_may_be_misread(str_of(lines[_i].line)), lines[_i].may_be_misread);
+}
+
 TEST_ROWS(reads_the_same_in_pieces_of_any_size, COUNT_OF(responses))
 {
     for (size_t size = 1; size <= responses[_i].input.len + 1; size++) {
