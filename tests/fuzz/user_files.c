@@ -10,6 +10,8 @@
 #include "conf/config_file.h"
 #include "conf/cookie_file.h"
 #include "conf/seeds.h"
+#include "export/filter.h"
+#include "web/cookie.h"
 
 #define UNUSED __attribute__((unused))
 
@@ -27,7 +29,8 @@ static bool check_url(void *context UNUSED, const struct url *url, struct error 
 
 static bool check_cookie(void *context UNUSED, struct str domain, struct str line, struct error *why UNUSED)
 {
-    if (str_find_nocase(line, domain) == STR_NONE)
+    struct cookie_fields fields;
+    if (cookie_parse_line(line, &fields) != COOKIE_LINE_COOKIE || !str_equal(fields.domain, domain))
         abort();
     return true;
 }
@@ -53,18 +56,31 @@ static void check_settings(const struct settings *settings)
     buf_free(&second);
 }
 
+static void check_filter(const struct args *args)
+{
+    struct filter filter = {0};
+    if (filter_init(&filter, args_value(args, "match"), args_value(args, "status"), args_value(args, "type"),
+                    &error))
+        filter_passes(&filter, STR("http://a.test/b"), 200, STR("text/html"));
+    filter_free(&filter);
+}
+
 static void read_as_command_line(struct str bytes)
 {
     /* --config would read whatever file the input names. */
-    if (str_find(bytes, STR("--co")) != STR_NONE)
+    if (str_find(bytes, STR("--conf")) != STR_NONE)
         return;
     struct arena arena = {0};
     char *argv[32];
     int argc = 0;
     while (bytes.len && argc < (int)COUNT_OF(argv))
         argv[argc++] = (char *)arena_copy(&arena, str_cut(&bytes, '\n')).ptr;
+    static const struct flag flags[] = {FILTER_FLAGS, {0}};
     struct args args;
-    args_parse(&args, &(struct syntax){"fuzz", NULL, true}, argc, argv, &error);
+    args_parse(&args, &(struct syntax){"fuzz", flags, true}, argc, argv, &error);
+    check_filter(&args);
+    for (size_t i = 0; i < args.operand_count; i++)
+        settings_set_word(&args.settings, args.operands[i], &error);
     check_settings(&args.settings);
     args_free(&args);
     arena_free(&arena);
