@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "conf/value.h"
 #include "web/address.h"
 
 enum { ROW_MAX_LENGTH = 256 * KIB }; /* of one that spans lines */
@@ -20,7 +21,18 @@ static bool is_name_byte(char c)
            (unsigned char)c >= 0x80;
 }
 
-/* Stricter than the URL Standard, to which "Notes", "1.5" and "ann@example.com" are all hosts. */
+/* No top-level domain is one of these. */
+static bool is_file_ending(struct str label)
+{
+    static const char endings[] =
+        "csv|tsv|txt|xls|xlsx|xlsm|ods|numbers|doc|docx|odt|rtf|pdf|json|xml|htm|html|php|"
+        "gif|jpg|jpeg|png";
+    struct str found;
+    return value_choose(endings, label, &found) >= 0;
+}
+
+/* Stricter than the URL Standard, to which "Notes", "1.5", "seeds.csv" and "ann@example.com" are all hosts.
+ */
 static bool is_bare_url(struct str text)
 {
     if (str_starts(text, STR("//")))
@@ -41,7 +53,8 @@ static bool is_bare_url(struct str text)
     host.len -= str_ends(host, STR("."));
     size_t dot = str_find_last_char(host, '.');
     struct str last_label = dot == STR_NONE ? host : str_skip(host, dot + 1);
-    bool named = last_label.len >= 2 && !ascii_is_digit(*last_label.ptr);
+    bool named =
+        last_label.len >= 2 && !ascii_is_digit(*last_label.ptr) && (has_port || !is_file_ending(last_label));
     return named && (dot == STR_NONE ? has_port : dot > 0);
 }
 
@@ -111,7 +124,8 @@ enum cells_result cells_split(struct cells *cells, struct str row, char separato
             cell.text = str_head(row, separator ? str_find_char(row, separator) : STR_NONE);
             row = str_skip(row, cell.text.len);
         }
-        cell.text = unwrap(str_trim(cell.text));
+        cell.whole = str_trim(cell.text);
+        cell.text = unwrap(cell.whole);
         cell.kind = kind_of(cell.text);
         cells->items = mem_grow(cells->items, cells->count, &cells->capacity, sizeof cell);
         cells->items[cells->count++] = cell;
@@ -138,6 +152,26 @@ size_t cells_split_lines(struct cells *cells, const struct str *lines, size_t co
     }
     cells_split(cells, lines[0], separator);
     return 1;
+}
+
+char cells_split_record(struct cells *cells, struct str row)
+{
+    char separator = 0;
+    bool in_quotes = false;
+    for (size_t i = 0; i < row.len && !separator; i++) {
+        char c = row.ptr[i];
+        in_quotes ^= c == '"';
+        if (!in_quotes && (c == '\t' || c == ',' || c == ';'))
+            separator = c;
+    }
+    cells_split(cells, row, separator);
+    return separator;
+}
+
+void cells_add_plain(struct buf *out, const struct cell *cell, struct str part)
+{
+    for (size_t i = 0; i < part.len; i += cell->quoted && part.ptr[i] == '"' ? 2 : 1)
+        buf_add_char(out, part.ptr[i]);
 }
 
 size_t cells_width(const struct cells *cells)

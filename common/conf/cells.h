@@ -6,12 +6,13 @@
 enum cell_kind {
     CELL_EMPTY,
     CELL_OTHER,
-    CELL_BARE_URL, /* example.com/a, which report.pdf resembles too */
+    CELL_BARE_URL, /* example.com/a, or just example.com */
     CELL_URL,      /* with its scheme */
 };
 
 struct cell {
-    struct str text; /* trimmed, without its quotes; quotes inside it are still doubled */
+    struct str whole; /* trimmed, without its quotes; quotes inside it are still doubled */
+    struct str text;  /* that, without the <> or the like that people put around a URL */
     bool quoted;
     bool spaced; /* a space came before it, as after a comma in a sentence */
     enum cell_kind kind;
@@ -36,6 +37,13 @@ enum cells_result cells_split(struct cells *cells, struct str row, char separato
  * cells are views of `joined`. A quote that these lines do not close is a slip, and swallows none of them. */
 size_t cells_split_lines(struct cells *cells, const struct str *lines, size_t count, char separator,
                          struct buf *joined);
+
+/* For a row whose first cell holds no separator unless it is quoted: splits it at the tab, comma or semicolon
+ * that follows that cell. Returns the separator, or 0 if there is none. */
+char cells_split_record(struct cells *cells, struct str row);
+
+/* Appends `part` of a cell, with the quotes inside it no longer doubled. */
+void cells_add_plain(struct buf *out, const struct cell *cell, struct str part);
 
 /* Without the empty cells at the end. */
 size_t cells_width(const struct cells *cells);

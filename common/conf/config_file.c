@@ -3,13 +3,16 @@
 
 #include <stdlib.h>
 
+#include "conf/cells.h"
 #include "conf/lines.h"
 #include "web/url.h"
 
 struct config_reader {
     struct settings *settings;
     char *folder; /* of the file, or NULL if that is the current one */
-    struct buf host;
+    const struct lines *lines;
+    struct buf host, plain;
+    struct cells cells;
 };
 
 /* Word processors curl them. */
@@ -122,29 +125,45 @@ static size_t span_name(struct str line, const char *others)
     return len;
 }
 
+static bool set(struct config_reader *reader, const struct option_row *option, struct str value,
+                struct error *error)
+{
+    lines_warn_of_guess(reader->lines, value);
+    return settings_set_in(reader->settings, buf_cstr(&reader->host), option, value, reader->folder, error);
+}
+
+static bool set_as_typed(struct config_reader *reader, const struct option_row *option, struct str value,
+                         struct error *error)
+{
+    const char *fault = unwrap(&value, option->flags & OPTION_SECRET);
+    return fault ? error_set(error, "%s: %s", option->name, fault) : set(reader, option, value, error);
+}
+
 static bool read_setting(struct config_reader *reader, struct str line, struct error *error)
 {
+    bool quoted = str_starts(line, STR("\""));
+    line = str_skip(line, quoted);
     if (str_starts(line, STR("--")))
         line = str_skip(line, 2);
     /* "max pages" is a name, but of "password swordfish" only the first word may be shown. */
     struct str name = str_trim(str_head(line, span_name(line, "-_ ")));
     if (!options_find(name))
         name = str_head(line, span_name(line, "-_0123456789"));
-    struct str rest = str_trim(str_skip(line, name.len)), value = str_skip(rest, 1);
+    line = str_skip(line, name.len);
+    if (quoted && !str_starts(line, STR("\"")))
+        return error_set(error, "expected NAME = VALUE");
+    struct str rest = str_trim(str_skip(line, quoted)), value = str_skip(rest, 1);
     bool assigns = str_starts(rest, STR("=")) || str_starts(rest, STR(":"));
     const struct option_row *option = options_find(name);
 
     if (option && option->type == VALUE_SWITCH && is_blank_or_comment(rest))
         value = STR("on");
     else if (!name.len || !assigns)
-        return error_set(error, "expected %s = VALUE", option ? option->name : "NAME");
+        return error_set(error, "expected %s = VALUE, or # before a title or a remark",
+                         option ? option->name : "NAME");
     else if (!option)
         return options_require(name, error) != NULL;
-
-    const char *fault = unwrap(&value, option->flags & OPTION_SECRET);
-    if (fault)
-        return error_set(error, "%s: %s", option->name, fault);
-    return settings_set_in(reader->settings, buf_cstr(&reader->host), option, value, reader->folder, error);
+    return set_as_typed(reader, option, value, error);
 }
 
 static bool read_line(struct config_reader *reader, struct str line, struct error *error)
@@ -154,24 +173,73 @@ static bool read_line(struct config_reader *reader, struct str line, struct erro
     return *line.ptr == '[' ? read_section(reader, line, error) : read_setting(reader, line, error);
 }
 
+static struct str plain_text(struct config_reader *reader, const struct cell *cell)
+{
+    reader->plain.len = 0;
+    cells_add_plain(&reader->plain, cell, cell->whole);
+    return buf_str(&reader->plain);
+}
+
+/* Whether the cell after a name is its value, and not the rest of "delay<TAB>= 1" or of "insecure ; why". */
+static bool is_value(const struct cell *cell, char separator, struct str line)
+{
+    if (cell->quoted || separator == ',')
+        return true;
+    if (separator == ';')
+        return !cell->spaced && !ascii_is_space(line.ptr[str_find_char(line, ';') - 1]);
+    return !is_blank_or_comment(cell->whole) && *cell->whole.ptr != '=' && *cell->whole.ptr != ':';
+}
+
+static bool is_header(const struct cells *cells)
+{
+    struct str found;
+    return cells_width(cells) > 1 &&
+           value_choose("name|option|setting|key", cells->items[0].whole, &found) >= 0 &&
+           str_equal_nocase(cells->items[1].whole, STR("value"));
+}
+
+/* A spreadsheet saves a name and its value as two cells, or a whole line as one. */
+static bool read_row(struct config_reader *reader, struct str line, struct error *error)
+{
+    if (is_blank_or_comment(line))
+        return true;
+    char separator = cells_split_record(&reader->cells, line);
+    const struct cell *cells = reader->cells.items;
+    size_t width = cells_width(&reader->cells);
+    const struct option_row *option = options_find(cells[0].whole);
+    if (!width || is_header(&reader->cells) || str_starts_nocase(cells[0].whole, STR("sep=")))
+        return true;
+    if (width == 1 && (cells[0].quoted || option || *line.ptr == '['))
+        return read_line(reader, plain_text(reader, &cells[0]), error);
+    if (!option || !is_value(&cells[1], separator, line))
+        return read_line(reader, line, error);
+    if (width > 2)
+        return error_set(error, "%s: more than one cell follows the name; put the value in quotes",
+                         option->name);
+    return cells[1].quoted ? set(reader, option, plain_text(reader, &cells[1]), error)
+                           : set_as_typed(reader, option, cells[1].whole, error);
+}
+
 bool config_file_read(const char *path, struct settings *settings, struct error *error)
 {
     struct lines lines;
     if (!lines_open(&lines, path, error))
         return false;
     const char *slash = strrchr(path, '/');
-    struct config_reader reader = {
-        settings, slash ? str_dup(str_between(path, MAX(slash, path + 1))) : NULL, {0}};
+    struct config_reader reader = {settings, slash ? str_dup(str_between(path, MAX(slash, path + 1))) : NULL,
+                                   .lines = &lines};
 
     bool good = true;
     for (struct str line; good && lines_next(&lines, &line);) {
         struct error cause;
         if (lines.too_long)
             good = lines_error(&lines, error, "the line is longer than %d bytes", LINES_MAX_LENGTH);
-        else if (!read_line(&reader, str_trim(line), &cause))
+        else if (!read_row(&reader, str_trim(line), &cause))
             good = lines_error(&lines, error, "%s", cause.text);
     }
     free(reader.folder);
     buf_free(&reader.host);
+    buf_free(&reader.plain);
+    cells_free(&reader.cells);
     return lines_close(&lines, error) && good;
 }

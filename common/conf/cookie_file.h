@@ -1,11 +1,11 @@
-/* cookie_file - read a Netscape cookie file, as browsers' add-ons, curl and wget save it. */
+/* cookie_file - read a Netscape cookie file, as browsers' add-ons, curl, wget and spreadsheets save it. */
 #pragma once
 
 #include "base/error.h"
 #include "base/str.h"
 
 struct cookie_file_reader {
-    /* `line` is for cookie_load(). `domain` is in lower case, without a leading dot. Both last until the call
+    /* `line` is for cookie_load(). `domain` is a host as URLs have it. Both last until the call
      * returns. To stop the reading, set `error` and return false. */
     bool (*on_cookie)(void *context, struct str domain, struct str line, struct error *error);
 

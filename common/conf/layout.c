@@ -24,7 +24,7 @@ static int rank_heading(const struct cell *cell)
         "url|urls|uri|seed|seeds|link|links|href|address|addresses|adresse|website|websites|"
         "webseite|web|site|sites|homepage|domain|domains|host|hostname|page|pages|loc";
     struct str text = cell->text, found;
-    if (cell->kind != CELL_OTHER || text.len > HEADING_MAX_LENGTH || str_find_char(text, '/') != STR_NONE)
+    if (text.len > HEADING_MAX_LENGTH || str_find_char(text, '/') != STR_NONE)
         return 0;
     for (size_t start = 0, end = 0; end <= text.len; end++) {
         if (end < text.len && ascii_is_alpha(text.ptr[end]))
@@ -148,7 +148,8 @@ static void join_rows(struct sample *sample, char separator)
     buf_free(&joined);
 }
 
-/* A title may look like a URL, as "seeds.csv" does; but then it is alone in its row, and a header follows. */
+/* A title may look like a URL, as "Example.com" does; but then it is alone in its row, and a header follows.
+ */
 static size_t find_first_data_row(struct sample *sample, char separator)
 {
     size_t lone = STR_NONE;
@@ -180,6 +181,20 @@ static size_t find_header(struct sample *sample, char separator, size_t first_da
     return STR_NONE;
 }
 
+/* Headings such as "site.name,site.link", as exports of nested records have them, look like hosts. */
+static bool is_dotted_header(const struct cells *cells)
+{
+    bool names_urls = false;
+    for (size_t i = 0; i < cells_width(cells); i++) {
+        struct str text = cells->items[i].text;
+        size_t dot = str_find_last_char(text, '.');
+        if (dot == STR_NONE || str_find_char(text, '/') != STR_NONE)
+            return false;
+        names_urls |= rank_heading(&(struct cell){.text = str_skip(text, dot + 1)}) > 0;
+    }
+    return names_urls && cells_width(cells) > 1;
+}
+
 struct column {
     size_t urls, with_scheme;
     int heading;
@@ -205,8 +220,10 @@ static void choose_column(struct sample *sample, size_t header, size_t first_dat
                 columns[count++] = (struct column){0};
             }
             const struct cell *cell = &sample->cells.items[i];
-            if (row == header)
+            if (row == header) {
                 columns[i].heading = rank_heading(cell);
+                continue;
+            }
             columns[i].urls += cell->kind >= CELL_BARE_URL;
             columns[i].with_scheme += cell->kind == CELL_URL;
             most_urls = MAX(most_urls, columns[i].urls);
@@ -231,7 +248,7 @@ static void choose_column(struct sample *sample, size_t header, size_t first_dat
 struct layout layout_guess(const struct str *rows, size_t count, char declared, bool spreadsheet)
 {
     struct sample sample = {.rows = rows, .count = count};
-    struct layout layout = {.separator = declared};
+    struct layout layout = {.separator = declared, .doubtful_header = STR_NONE};
     if (!declared)
         choose_separator(&sample, spreadsheet, &layout);
     if (layout.separator)
@@ -239,6 +256,13 @@ struct layout layout_guess(const struct str *rows, size_t count, char declared, 
 
     size_t first_data_row = find_first_data_row(&sample, layout.separator);
     size_t header = find_header(&sample, layout.separator, first_data_row);
+    if (header == STR_NONE && first_data_row + 1 < count) {
+        cells_split(&sample.cells, sample.rows[first_data_row], layout.separator);
+        if (is_dotted_header(&sample.cells)) {
+            layout.doubtful_header = first_data_row;
+            header = first_data_row++;
+        }
+    }
     if (header != STR_NONE) {
         layout.width = sample.cells.count;
         layout.heading_rows = header + 1;

@@ -14,6 +14,7 @@ struct layout {
     size_t heading_rows; /* titles and the header, which are skipped in silence */
     const char *doubt;   /* what could be read another way, for the user; or NULL */
     size_t doubtful_row;
+    size_t doubtful_header; /* the row of a header that could be one of hosts, or STR_NONE */
 };
 
 /* `declared` is the separator of a "sep=" line, or 0. `spreadsheet` is whether the file's name says so. */

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/log.h"
 #include "base/utf8.h"
 #include "web/charset.h"
 
@@ -110,7 +111,7 @@ static bool have_text(struct lines *lines)
 static bool gather_line(struct lines *lines)
 {
     lines->line.len = 0;
-    lines->too_long = false;
+    lines->too_long = lines->is_guessed = false;
     if (lines->after_cr && have_text(lines) && lines->text.ptr[lines->position] == '\n')
         lines->position++;
     lines->after_cr = false;
@@ -143,10 +144,11 @@ static bool is_plain(struct str line)
 static void clean_line(struct lines *lines)
 {
     lines->scratch.len = 0;
-    if (charset_is_valid_utf8(buf_str(&lines->line)))
-        buf_add(&lines->scratch, buf_str(&lines->line));
-    else
+    lines->is_guessed = !charset_is_valid_utf8(buf_str(&lines->line));
+    if (lines->is_guessed)
         charset_decode(charset_windows_1252, buf_str(&lines->line), sink_to_buf(&lines->scratch));
+    else
+        buf_add(&lines->scratch, buf_str(&lines->line));
 
     lines->line.len = 0;
     for (struct str rest = buf_str(&lines->scratch); rest.len;) {
@@ -179,6 +181,12 @@ bool lines_error(const struct lines *lines, struct error *error, const char *for
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     return error_set(error, "%s:%" PRIu64 ": %s", lines->name, lines->number, message);
+}
+
+void lines_warn_of_guess(const struct lines *lines, struct str part)
+{
+    if (lines->is_guessed && !charset_is_ascii(part))
+        log_warn("%s:%" PRIu64 ": %s", lines->name, lines->number, LINES_GUESS);
 }
 
 bool lines_close(struct lines *lines, struct error *error)

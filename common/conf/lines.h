@@ -9,10 +9,14 @@
 
 enum { LINES_MAX_LENGTH = MIB };
 
+/* For the user, where a guessed line has more than ASCII in a part that matters. */
+#define LINES_GUESS "this is not UTF-8, and is read as windows-1252; if that is wrong, save the file as UTF-8"
+
 struct lines {
     const char *name; /* for messages */
     uint64_t number;  /* of the latest line, from 1 */
     bool too_long;    /* the latest line was cut at LINES_MAX_LENGTH */
+    bool is_guessed;  /* the latest line is not UTF-8, and was read as windows-1252 */
 
     /* Private. */
     int fd, failure;
@@ -31,6 +35,9 @@ bool lines_next(struct lines *lines, struct str *line);
 
 /* Writes "FILE:LINE: message" about the latest line, and returns false. */
 bool lines_error(const struct lines *lines, struct error *error, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Warns of the latest line if it is guessed, and `part` of it depends on the guess. */
+void lines_warn_of_guess(const struct lines *lines, struct str part);
 
 /* False if reading failed; otherwise it leaves `error` alone. */
 bool lines_close(struct lines *lines, struct error *error);

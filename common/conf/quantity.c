@@ -66,10 +66,19 @@ static bool read_scaled(struct str text, const struct unit *units, int64_t *valu
             digits++;
         }
     const struct unit *unit = find_unit(units, str_trim(text));
-    if (!digits || !unit)
+    if (!digits || !unit || (unit->scale == 1 && fraction > 0)) /* half a byte has lost its unit */
         return false;
     *value = scale_and_add(whole, unit->scale, (int64_t)__builtin_round(fraction * (double)unit->scale));
     return true;
+}
+
+bool quantity_is_ambiguous(struct str text)
+{
+    int64_t whole = 0, fraction = 0;
+    if (take_digits(&text, &whole) > 3 || !whole || !str_starts(text, STR(".")))
+        return false;
+    text = str_skip(text, 1);
+    return take_digits(&text, &fraction) == 3;
 }
 
 bool quantity_count(struct str text, int64_t *count)

@@ -4,6 +4,9 @@
 
 #include "base/str.h"
 
+/* Whether it begins like 2.500, which in much of the world is 2500. The readers take it for 2.5. */
+bool quantity_is_ambiguous(struct str text);
+
 /* 10000, 10,000 or 10_000. */
 bool quantity_count(struct str text, int64_t *count);
 

@@ -5,14 +5,15 @@
 #include "base/log.h"
 #include "conf/layout.h"
 #include "conf/lines.h"
+#include "web/charset.h"
 
 /* The rows that are read ahead: the sample for the layout, and the most lines of a quoted cell. */
-enum { WINDOW = 64, SHOWN_LENGTH = 100 };
+enum { WINDOW = 64 };
 
 struct row {
     struct buf text;
     uint64_t number;
-    bool too_long;
+    bool too_long, is_guessed;
 };
 
 struct seed_file {
@@ -21,9 +22,11 @@ struct seed_file {
     struct row window[WINDOW];
     struct str texts[2 * WINDOW]; /* the window twice over, so that its rows are side by side from `first` */
     size_t first, count;
+    size_t used; /* the lines of the row at hand */
     struct layout layout;
     struct cells cells;
     struct buf joined, unquoted, url;
+    bool has_told_of_guess;
 };
 
 static struct row *row_at(struct seed_file *file, size_t place)
@@ -71,6 +74,7 @@ static void fill_window(struct seed_file *file)
         file->texts[row - file->window] = file->texts[row - file->window + WINDOW] = buf_str(&row->text);
         row->number = file->lines.number;
         row->too_long = file->lines.too_long;
+        row->is_guessed = file->lines.is_guessed;
     }
 }
 
@@ -84,14 +88,11 @@ static void tell(struct seed_file *file, const struct row *row, const char *text
         log_warn("%s", message.text);
 }
 
-/* Always true, since the reading goes on. */
-static bool skip(struct seed_file *file, struct str text, const char *why)
+/* Always true, since the reading goes on. The line is not shown: any part of it may be a password. */
+static bool skip(struct seed_file *file, const char *what, const char *why)
 {
-    /* What comes before an @ may be a password. */
-    size_t at = str_find_last_char(text, '@');
     struct error message;
-    error_set(&message, "skipped: \"%s%.*s\" %s", at == STR_NONE ? "" : "...",
-              STR_ARG(str_head(at == STR_NONE ? text : str_skip(text, at), SHOWN_LENGTH)), why);
+    error_set(&message, "skipped: the %s %s", what, why);
     file->reader->bad_lines++;
     tell(file, row_at(file, 0), message.text);
     return true;
@@ -114,36 +115,45 @@ static void settle_layout(struct seed_file *file, struct str path)
     char declared = take_declared_separator(file);
     bool spreadsheet = str_equal_nocase(str_skip(path, str_find_last_char(path, '.')), STR(".csv"));
     file->layout = layout_guess(&file->texts[file->first], file->count, declared, spreadsheet);
+    if (file->layout.doubtful_header != STR_NONE)
+        tell(file, row_at(file, file->layout.doubtful_header),
+             "this is taken as a header; if it names a host, write http:// before that");
     if (file->layout.doubt)
         tell(file, row_at(file, file->layout.doubtful_row), file->layout.doubt);
     drop_rows(file, file->layout.heading_rows);
 }
 
-static struct str undouble_quotes(struct seed_file *file, struct str text)
+static bool is_guessed(struct seed_file *file)
 {
-    file->unquoted.len = 0;
-    for (size_t i = 0; i < text.len; i += text.ptr[i] == '"' ? 2 : 1)
-        buf_add_char(&file->unquoted, text.ptr[i]);
-    return buf_str(&file->unquoted);
+    for (size_t i = 0; i < file->used; i++)
+        if (row_at(file, i)->is_guessed)
+            return true;
+    return false;
 }
 
 static bool deliver(struct seed_file *file, const struct cell *cell, bool delimited, struct error *error)
 {
-    struct str text = cell->quoted ? undouble_quotes(file, cell->text) : cell->text;
+    file->unquoted.len = 0;
+    cells_add_plain(&file->unquoted, cell, cell->text);
+    struct str text = buf_str(&file->unquoted);
     if (cell->kind < CELL_BARE_URL || str_find_char(text, '\0') != STR_NONE)
-        return skip(file, text, "is not a URL");
+        return skip(file, "line", "is not a URL");
     bool spaced = str_find_char(text, ' ') != STR_NONE;
     if (str_find_char(text, '\n') != STR_NONE ||
         (spaced && str_find(str_skip(text, str_find_char(text, ' ')), STR("://")) != STR_NONE))
-        return skip(file, text, "holds more than one URL; give each a line of its own");
+        return skip(file, "line", "holds more than one URL; give each a line of its own");
     if (spaced && !cell->quoted && !delimited)
-        return skip(file, text, "has a space; write %20 if that is part of the URL, or # before a remark");
+        return skip(file, "line", "has a space; write %20 if that is part of the URL, or # before a remark");
 
     struct url url;
     file->url.len = 0;
     enum url_result result = url_from_user(&file->url, text, &url);
     if (result != URL_OK)
-        return skip(file, text, url_result_text(result));
+        return skip(file, "URL", url_result_text(result));
+    if (is_guessed(file) && !file->has_told_of_guess && !charset_is_ascii(text)) {
+        tell(file, row_at(file, 0), LINES_GUESS);
+        file->has_told_of_guess = true;
+    }
     file->reader->urls++;
     return file->reader->on_url(file->reader->context, &url, error);
 }
@@ -165,7 +175,6 @@ static bool overflows(const struct seed_file *file, size_t column)
 static bool read_table_row(struct seed_file *file, struct error *error)
 {
     const struct cells *cells = &file->cells;
-    struct str line = str_trim(buf_str(&row_at(file, 0)->text));
     size_t column = file->layout.column, width = cells_width(cells);
     if (!width || (width == 1 && is_comment(cells->items[0].text)))
         return true;
@@ -173,13 +182,13 @@ static bool read_table_row(struct seed_file *file, struct error *error)
         /* Its cells have moved, unless it has the header's shape and just lacks its URL. */
         column = cells_find(cells, cells->count == 1 ? CELL_BARE_URL : CELL_URL);
         if (column == STR_NONE || cells->count == file->layout.width)
-            return skip(file, line, "has no URL in the column of URLs");
+            return skip(file, "line", "has no URL in the column of URLs");
     }
     struct cell cell = cells->items[column];
     if (overflows(file, column)) {
         const struct cell *last = &cells->items[width - 1];
         if (column + 1 < file->layout.width || last->quoted)
-            return skip(file, line, "has more cells than the header; put the URL in quotes");
+            return skip(file, "line", "has more cells than the header; put the URL in quotes");
         cell.text = str_between(cell.text.ptr, last->text.ptr + last->text.len);
     }
     return deliver(file, &cell, true, error);
@@ -195,7 +204,7 @@ static bool read_list_row(struct seed_file *file, struct error *error)
             column = cells_find(cells, CELL_BARE_URL);
         for (size_t i = column + 1; i < cells->count; i++)
             if (cells->items[i].kind >= cells->items[column].kind)
-                return skip(file, line, "holds more than one URL; give each a line of its own");
+                return skip(file, "line", "holds more than one URL; give each a line of its own");
         return deliver(file, &cells->items[column], true, error);
     }
     cells_split(cells, line, 0);
@@ -207,20 +216,20 @@ static bool read_rows(struct seed_file *file, struct error *error)
 {
     for (fill_window(file); file->count; fill_window(file)) {
         const struct row *row = row_at(file, 0);
-        size_t used = 1;
+        file->used = 1;
         bool go_on;
         if (row->too_long) {
-            go_on = skip(file, buf_str(&row->text), "is too long");
+            go_on = skip(file, "line", "is too long");
         } else if (file->layout.separator) {
-            used = cells_split_lines(&file->cells, &file->texts[file->first], file->count,
-                                     file->layout.separator, &file->joined);
+            file->used = cells_split_lines(&file->cells, &file->texts[file->first], file->count,
+                                           file->layout.separator, &file->joined);
             go_on = read_table_row(file, error);
         } else {
             go_on = read_list_row(file, error);
         }
         if (!go_on)
             return false;
-        drop_rows(file, used);
+        drop_rows(file, file->used);
     }
     return true;
 }

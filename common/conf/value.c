@@ -102,6 +102,13 @@ static bool refuse_range(const struct reading *in, const char *side, int64_t edg
     return refuse(in, "is out of range; give at %s %" PRId64 "%s%s", side, edge, unit, or_word(in->option));
 }
 
+static bool refuse_ambiguous(const struct reading *in)
+{
+    return refuse(in,
+                  "is ambiguous; write thousands without a point, as in 2500, and a fraction with more or "
+                  "fewer digits, as in 2.5");
+}
+
 static bool parse_number(const struct reading *in, void *field)
 {
     static const struct {
@@ -121,6 +128,8 @@ static bool parse_number(const struct reading *in, void *field)
         *number = 0;
     else if (!forms[option->type].read(text, number))
         return refuse(in, "is not %s%s", forms[option->type].form, or_word(option));
+    else if (quantity_is_ambiguous(text))
+        return refuse_ambiguous(in);
     else if (*number < option->least)
         return refuse_range(in, "least", option->least);
     else if (*number > option->most)
@@ -133,6 +142,8 @@ static bool parse_real(const struct reading *in, void *field)
     double *real = field;
     if (!quantity_real(str_trim(in->text), real))
         return refuse(in, "is not a number such as 2 or 0.5");
+    if (quantity_is_ambiguous(str_trim(in->text)))
+        return refuse_ambiguous(in);
     return *real <= (double)in->option->most || refuse_range(in, "most", in->option->most);
 }
 

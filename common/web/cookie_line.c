@@ -51,6 +51,10 @@ static struct str cut_at_spaces(struct str *rest)
 
 static struct str bare_domain(struct str domain)
 {
+    size_t slashes = str_find(domain, STR("://"));
+    if (slashes != STR_NONE)
+        domain = str_skip(domain, slashes + strlen("://"));
+    domain = str_head(domain, domain.len - str_ends(domain, STR("/")));
     domain = str_skip(domain, str_starts(domain, STR(".")));
     if (str_starts(domain, STR("[")) && str_find_char(domain, ']') != STR_NONE)
         return str_head(domain, str_find_char(domain, ']') + 1);

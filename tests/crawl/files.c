@@ -1,5 +1,5 @@
-/* files - extract and robots, which need no crawl. */
-#include "tests/support/crawl.h"
+/* files - the user's files: what init says of them, and extract and robots, which need no crawl. */
+#include "tests/support/running.h"
 
 #define RINGCRAWL(code, ...) RUN(code, run_program("ringcrawl"), __VA_ARGS__)
 #define BASE "--base=http://a.test/b/c"
@@ -69,4 +69,20 @@ TEST_ROWS(robots_names_the_deciding_line, COUNT_OF(questions))
                                                        "User-agent: *\nDisallow: /\n"));
     ASSERT_STR(RINGCRAWL(EXIT_DONE, "robots", path, questions[_i].url, questions[_i].flag)->out,
                questions[_i].answer);
+}
+
+TEST(a_guessed_encoding_is_named_and_no_line_is_logged)
+{
+    const char *config = scratch_write("conf", STR("delay = 1 # \xe9\nuser-agent = \xe9"));
+    const char *cookies = scratch_write("cookies", STR("# \xe9\na.test FALSE / FALSE 0 n \xe9\ns3cret"));
+    const char *seeds = scratch_write("seeds", STR("url,password\nhttp://a.test/\xed\xee,\n,s3cret"));
+    struct test_crawl *crawl = crawl_new();
+    struct str said =
+        COMMAND(crawl, EXIT_DONE, "init", "--config", config, "--cookies", cookies, "--seeds", seeds)->err;
+    ASSERT_CONTAINS(said, "conf:2: this is not UTF-8");
+    ASSERT_CONTAINS(said, "cookies:2: this is not UTF-8");
+    ASSERT_CONTAINS(said, "seeds:2: this is not UTF-8");
+    ASSERT_LACKS(said, ":1: ");
+    ASSERT_CONTAINS(running_log(crawl), "seeds:3: skipped");
+    ASSERT_LACKS(running_log(crawl), "s3cret");
 }

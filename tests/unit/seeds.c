@@ -50,7 +50,8 @@ static const struct {
     {STR_INIT("\0a\0.\0t\0e\0s\0t\0\n"), A},
     {STR_INIT("a.test/\x80\xe9\xa0\n\xc2\xa0"
               "a.test/\xc3\xa9\xe2\x80\x8b"),
-     A "%E2%82%AC%C3%A9 " A "%C3%A9"},
+     "!1 " A "%E2%82%AC%C3%A9 " A "%C3%A9"},
+    {STR_INIT("name,url\n\xe9," A "\nb," A "\xed\nc," A "\xee"), A " !3 " A "%C3%AD " A "%C3%AE"},
     {STR_INIT("localhost:81\n127.0.0.1/a\n[::1]\n<" A ">\n\"" B "\""),
      "http://localhost:81/ http://127.0.0.1/a http://[::1]/ " A " " B},
     {STR_INIT("not a url\n" A "\nftp://a.test/\n1.5\nann@a.test\nhttp://u:s3cret@[\n" B " y\n" A " " B),
@@ -59,6 +60,19 @@ static const struct {
     {STR_INIT("nothing\nhere"), "!1 !2 failed"},
     {STR_INIT("PK\3\4" A), "failed"},
     {STR_INIT("My sites\n\nURL\n" A), A},
+
+    /* Titles and headings that look like hosts. */
+    {STR_INIT("Seeds.xlsx\n\n" A), "!1 " A},
+    {STR_INIT("Example.com\nname,url\nx," A "\ny," B), A " " B},
+    {STR_INIT("index.html,a.test\nr.pdf,b.test/x"), A " " B},
+    {STR_INIT("site.name,site.url\nA,a.test\nB,b.test/x"), "!1 " A " " B},
+    {STR_INIT("shop.name;shop.website\nC.com;a.test"), "!1 " A},
+    {STR_INIT("1,my.site\n2,a.test"), "http://my.site/ " A},
+
+    /* No message shows a line. */
+    {STR_INIT("url,user,password\n" A ",ann,x\n,bob,s3cret\n" B ",y,bob,s3cret"), A " !3 !4"},
+    {STR_INIT(A "\ns3cret\n" B " s3cret\nftp://a.test/?key=s3cret\n" A "," B ",s3cret\n" B),
+     A " !2 !3 !4 !5 " B},
 
     /* Separators that belong to the URL, and those that may. */
     {STR_INIT(A "\n" B ",1;v=2\n" B "?to=http://c.test/,2\n" B),
@@ -135,7 +149,7 @@ TEST(stops_when_told_and_when_it_cannot_read)
 static bool note_cookie(void *out, struct str domain, struct str line,
                         struct error *unused __attribute__((unused)))
 {
-    struct str value = str_skip(line, str_find_last_char(line, '\t') + 1);
+    struct str value = str_trim(str_skip(line, str_find_last_char(line, '\t') + 1));
     buf_printf(out, "%.*s=%.*s ", STR_ARG(domain), STR_ARG(value));
     return true;
 }
@@ -152,4 +166,25 @@ TEST(reads_cookies_and_names_bad_lines)
     ck_assert(reader.cookies == 2 && reader.bad_lines == 1);
     ck_assert(!cookie_file_read(scratch_write("json", STR("[\n{\"name\": \"n\"}]")), &reader, &error));
     ck_assert_ptr_nonnull(strstr(error.text, "json:1: this is JSON"));
+}
+
+static const char *const cookie_files[][2] = {
+    {"\"a.test\"\t\"FALSE\"\t\"/\"\t\"FALSE\"\t0\t\"n\"\t\"v\"", "a.test=v"},
+    {"\"a.test\"\tFALSE\t/\tFALSE\t0\tn\tv\t\t", "a.test=v"},
+    {"a.test\tFALSE\t/\tFALSE\t0\tn\t\"v\"", "a.test=\"v\""},
+    {"a.test\tFALSE\t/\tFALSE\t0\tn\t\"\"\"v\"\"\"", "a.test=\"v\""},
+    {"\"# Cookies, mine\",,\n,,\nDomain,Flag,Path\na.test,FALSE,/,FALSE,0,n,\"v,w\",,", "a.test=v,w"},
+    {"sep=;\n\"#HttpOnly_.a.test\";TRUE;/;FALSE;;n;<v,w>", "a.test=<v,w>"},
+    {"a.test FALSE / FALSE 0 n v,w\nb.test,FALSE,/,FALSE,0,n,s3cret,w", "a.test=v,w !2"},
+    {"https://A.test:81/\tFALSE\t/\tFALSE\t0\tn\tv\n[0::1] FALSE / FALSE 0 n w", "a.test=v [::1]=w"},
+    {"b\u00fccher.test FALSE / FALSE 0 n v\n'a.test' FALSE / FALSE 0 n v\n*.a.test TRUE / FALSE 0 n v",
+     "xn--bcher-kva.test=v !2 !3"},
+};
+
+TEST_ROWS(reads_cookies_as_people_save_them, COUNT_OF(cookie_files))
+{
+    struct buf out = {0};
+    struct cookie_file_reader reader = {note_cookie, note_message, .context = &out};
+    ck_assert(cookie_file_read(scratch_write("cookies", str_of(cookie_files[_i][0])), &reader, &error));
+    ASSERT_STR(str_trim(scratch_take(&out)), cookie_files[_i][1]);
 }
