@@ -95,7 +95,9 @@ void harvest_commit(const struct sheaf *sheaf, struct txn *txn, const struct fro
     struct link link;
     unsigned count = 0;
     for (struct str rest = links_of(sheaf); next_link(&rest, &link);) {
-        if (!is_dropped(sheaf, &link))
+        if (link.way.step == WAY_REDIRECT)
+            frontier_add_redirect(txn, rules, &link.url, &link.way, sheaf->times);
+        else if (!is_dropped(sheaf, &link))
             frontier_add(txn, rules, &link.url, &link.way);
         if (++count % LINKS_IN_ONE_COMMIT == 0)
             store_renew(txn);

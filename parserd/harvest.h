@@ -19,6 +19,7 @@ struct sheaf {
     struct url url;
     struct way way;
     enum reach reach;
+    struct redirect_times times;
     bool has_cookies;
     bool nofollow; /* it may be set until the sheaf ends; embeds and a redirect are followed all the same */
 

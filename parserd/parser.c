@@ -36,7 +36,7 @@ struct work {
     struct draft *draft;
     const struct options *options;
     struct str head, coding_head, body;
-    int status;
+    const struct page_row *page;
 };
 
 static void use_stored_page(struct work *work, struct txn *txn, uint64_t page)
@@ -47,7 +47,7 @@ static void use_stored_page(struct work *work, struct txn *txn, uint64_t page)
     work->head = stored->page.head;
     work->coding_head = stored->coding_head;
     work->body = stored->raw;
-    work->status = stored->page.row.status;
+    work->page = &stored->page.row;
     work->draft->reading.flags |= stored->page.row.truncation ? URL_TRUNCATED : 0;
 }
 
@@ -94,8 +94,9 @@ static void extract_from_document(struct work *work)
 {
     struct document *document = &work->parser->document;
     struct sheaf *sheaf = &work->draft->sheaf;
-    sheaf->has_cookies = work->status / 100 == 3 && ((work->record->report.flags & REPORT_COOKIES) ||
-                                                     headers_get(work->head, STR("Set-Cookie")).ptr);
+    sheaf->has_cookies = work->page->status / 100 == 3 && ((work->record->report.flags & REPORT_COOKIES) ||
+                                                           headers_get(work->head, STR("Set-Cookie")).ptr);
+    sheaf->times = (struct redirect_times){work->page->time, work->page->time + work->page->duration};
     document_open(document, &(struct document_input){&sheaf->url, work->head, work->body,
                                                      robots_product_token(str_of(work->options->user_agent)),
                                                      sheaf->way.role == ROLE_SITEMAP});
@@ -114,13 +115,13 @@ static void extract(struct work *work)
 {
     struct sheaf *sheaf = &work->draft->sheaf;
     uint64_t found_before = work->parser->harvest.found;
-    if (sheaf->way.role == ROLE_ROBOTS && work->status / 100 == 2)
+    if (sheaf->way.role == ROLE_ROBOTS && work->page->status / 100 == 2)
         robots_each_sitemap(work->body, take_sitemap, sheaf);
-    else if (sheaf->way.role != ROLE_ROBOTS && work->status < 400 && work->status != 304)
+    else if (sheaf->way.role != ROLE_ROBOTS && work->page->status < 400 && work->page->status != 304)
         extract_from_document(work);
     /* Any text may turn out to be a sitemap. */
     if (work->parser->harvest.found > found_before ||
-        (work->status == 200 && document_may_link(work->head, true)))
+        (work->page->status == 200 && document_may_link(work->head, true)))
         work->draft->reading.flags |= URL_HAS_LINKS;
 }
 
@@ -148,7 +149,7 @@ static bool prepare(void *context, size_t index, const struct record *record)
                         .head = record->head,
                         .coding_head = record->head,
                         .body = record->body,
-                        .status = record->page.status};
+                        .page = &record->page};
     *work.draft = (struct draft){.page = record->report.id};
     for (size_t i = 0; i < COUNT_OF(chain); i++) {
         workers_step(parser->daemon->ring, chain[i].step);

@@ -1,11 +1,10 @@
 #include "store/frontier.h"
 
+#include "base/clock.h"
 #include "store/hosts.h"
+#include "store/loops.h"
 #include "store/queue.h"
 #include "store/share.h"
-
-/* A gate may set its cookie in a few steps. */
-enum { MOST_COMEBACKS = 3 };
 
 void frontier_add_robots(struct txn *txn, const struct url_entry *first)
 {
@@ -100,52 +99,6 @@ static void improve(struct txn *txn, struct url_entry *entry, const struct way *
     save(txn, entry, verdict);
 }
 
-static bool leads_back(struct txn *txn, const struct way *way, uint64_t to)
-{
-    struct url_entry before = {.row.way = *way};
-    for (int hop = 0; hop <= WAY_MAX_HOPS && before.row.way.step == WAY_REDIRECT; hop++) {
-        if (before.row.way.via == to)
-            return true;
-        urls_need(txn, before.row.way.via, &before);
-    }
-    return false;
-}
-
-/* Whether a gate that has been come back to sends us round by this URL once more. */
-static bool leads_round(struct txn *txn, const struct way *way, const struct url_row *to)
-{
-    if (to->way.step != WAY_REDIRECT || to->way.via != way->via)
-        return false;
-    struct url_entry gate;
-    urls_need(txn, way->via, &gate);
-    return gate.row.comebacks > to->comebacks;
-}
-
-/* A redirect to a URL of its own chain is a loop, unless cookies or the spelling may change the answer. */
-static bool may_answer_otherwise(struct txn *txn, const struct url *url, const struct way *way,
-                                 const struct url_entry *entry)
-{
-    bool has_cookies = way->flags & WAY_COOKIE_SET;
-    if (way->step != WAY_REDIRECT || (!has_cookies && str_equal(url->text, entry->url.text)))
-        return false;
-    return leads_back(txn, way, entry->id) || (has_cookies && leads_round(txn, way, &entry->row));
-}
-
-static void come_back(struct txn *txn, struct url_entry *entry, const struct url *url)
-{
-    struct url_row *row = &entry->row;
-    if (row->comebacks >= MOST_COMEBACKS || (row->flags & URL_COME_BACK))
-        return;
-    if (row->due == DUE_FETCH)
-        row->flags |= URL_COME_BACK; /* its other half is still to come: see marks.c */
-    else if (row->state == URL_FETCHED && row->status / 100 == 3)
-        urls_want_fetch(txn, row);
-    else
-        return;
-    row->comebacks++;
-    urls_respell(txn, entry, url);
-}
-
 static bool is_admitted(const struct url_row *row, const struct way *way)
 {
     return !(row->flags & URL_OUT_OF_RULES) && !(row->state == URL_ELSEWHERE && way->handed_over);
@@ -164,13 +117,6 @@ static void add(struct txn *txn, const struct frontier_rules *rules, const struc
     *entry = (struct url_entry){.url = *url};
     bool known = urls_find(txn, url, entry);
     bool admitted = known && is_admitted(&entry->row, way);
-    if (admitted && may_answer_otherwise(txn, url, way, entry)) {
-        if (entry->row.state == URL_ELSEWHERE)
-            share_post_link(txn, url, way);
-        else
-            come_back(txn, entry, url);
-        return;
-    }
     if (admitted && !could_improve(&entry->row, way))
         return;
     struct verdict verdict = rules->judge(rules->context, txn, url, way);
@@ -214,13 +160,29 @@ bool frontier_widen(struct txn *txn, const struct frontier_rules *rules, const s
     return growth != GREW_NOT;
 }
 
-void frontier_add(struct txn *txn, const struct frontier_rules *rules, const struct url *url,
-                  const struct way *way)
+static uint64_t add_found(struct txn *txn, const struct frontier_rules *rules, const struct url *url,
+                          const struct way *way)
 {
     if ((way->flags & WAY_FROM_SEED) && way->hops <= WAY_MAX_HOPS && frontier_widen(txn, rules, url))
         share_post_scope(txn, url);
     struct url_entry entry;
     add(txn, rules, url, way, &entry);
+    return entry.id;
+}
+
+void frontier_add_redirect(struct txn *txn, const struct frontier_rules *rules, const struct url *url,
+                           const struct way *way, struct redirect_times times)
+{
+    loops_take_redirect(txn, add_found(txn, rules, url, way), url, way, times);
+}
+
+void frontier_add(struct txn *txn, const struct frontier_rules *rules, const struct url *url,
+                  const struct way *way)
+{
+    if (way->step == WAY_REDIRECT)
+        frontier_add_redirect(txn, rules, url, way, (struct redirect_times){clock_wall(), clock_wall()});
+    else
+        add_found(txn, rules, url, way);
 }
 
 bool frontier_add_seed(struct txn *txn, const struct frontier_rules *rules, const struct url *url)

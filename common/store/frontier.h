@@ -2,6 +2,7 @@
  * Adding the same URL by the same way again changes nothing. */
 #pragma once
 
+#include "store/redirects.h"
 #include "store/urls.h"
 
 /* The rules, which the store does not know. They are asked inside the transaction, so that no change of the
@@ -21,6 +22,11 @@ struct frontier_rules {
 /* `url` is the caller's own, and has no userinfo. */
 void frontier_add(struct txn *txn, const struct frontier_rules *rules, const struct url *url,
                   const struct way *way);
+
+/* The same for a redirect whose times are known, which loops.h needs. Any other is taken to be of just now.
+ */
+void frontier_add_redirect(struct txn *txn, const struct frontier_rules *rules, const struct url *url,
+                           const struct way *way, struct redirect_times times);
 
 /* Whether frontier_add() might change anything. */
 bool frontier_is_news(struct txn *txn, const struct url *url, const struct way *way);

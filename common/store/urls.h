@@ -15,7 +15,7 @@ enum url_flag {
     URL_NOINDEX = 1 << 3,
     URL_TRUNCATED = 1 << 4,      /* as it came, or when decoded */
     URL_TOO_MANY_LINKS = 1 << 5, /* the parser stopped at one of its limits */
-    URL_COME_BACK = 1 << 6,      /* its redirect set a cookie and led back to it */
+    URL_COME_BACK = 1 << 6,      /* to be fetched again if it redirects: see loops.h */
     URL_SETBACK = 1 << 7,        /* it failed for a passing cause */
     URL_SEED = 1 << 8,           /* the user gave it */
 };

@@ -6,6 +6,7 @@
 #include "store/env.h"
 #include "store/marks.h"
 #include "store/queue.h"
+#include "store/redirects.h"
 #include "store/verify_private.h"
 #include "web/headers.h"
 
@@ -165,6 +166,30 @@ static bool check_setback(struct audit *audit, const struct key *key, struct str
     return !value.len && is_flagged(audit, key, URL_SETBACK);
 }
 
+static bool get_redirect(struct audit *audit, uint64_t from, struct redirect_row *row)
+{
+    struct str value;
+    if (!table_get(&audit->txn, TABLE_REDIRECTS, key_of_id(from), &value) || value.len != sizeof *row)
+        return false;
+    memcpy(row, value.ptr, sizeof *row);
+    return true;
+}
+
+static bool check_redirect(struct audit *audit, const struct key *key, struct str value)
+{
+    struct redirect_row row;
+    uint64_t from = key_number(key, 0, 8);
+    return get_redirect(audit, from, &row) && has_row(audit, TABLE_URLS, from, 0) &&
+           has_row(audit, TABLE_URLS, row.to, 0) &&
+           table_get(&audit->txn, TABLE_SOURCES, key_of_pair(row.to, from), &value);
+}
+
+static bool check_source(struct audit *audit, const struct key *key, struct str value)
+{
+    struct redirect_row row;
+    return !value.len && get_redirect(audit, key_number(key, 8, 8), &row) && row.to == key_number(key, 0, 8);
+}
+
 static bool check_host(struct audit *audit, const struct key *key, struct str value)
 {
     struct host_entry host;
@@ -285,6 +310,8 @@ static const struct {
     [TABLE_INDEX] = {check_index, "an entry leads to no URL"},
     [TABLE_SEEDS] = {check_seed, "an entry leads to no seed"},
     [TABLE_SETBACKS] = {check_setback, "an entry leads to no URL that is to be tried again"},
+    [TABLE_REDIRECTS] = {check_redirect, "a redirect lacks a URL, or its entry in sources"},
+    [TABLE_SOURCES] = {check_source, "an entry leads to no redirect"},
     [TABLE_HOSTS] = {check_host, "a host's row is cut short"},
     [TABLE_QUEUE] = {check_queue, "an entry leads to no URL"},
     [TABLE_MARKS] = {check_mark, "a mark belongs to no URL"},

@@ -371,3 +371,29 @@ TEST(news_names_the_hosts_that_a_commit_gave_work_to)
     ck_assert(queue_next(&txn, 1, &ticket, &url) && url == entry_of("/b").id);
     ck_assert(!queue_next(&txn, 1, &ticket, &url));
 }
+
+/* /a and /b are sent to /set, which sends all to /a. /c is asked for when the cookie is there. */
+TEST_ROWS(a_gate_opens_alike_in_any_order_of_commits, 4 * 3 * 2)
+{
+    static const struct {
+        const char *from, *to;
+        bool has_cookies, comes_back;
+    } hops[] = {{"/a", "/set", false, true},
+                {"/b", "/set", false, true},
+                {"/set", "/a", true, false},
+                {"/c", "/set", true, false}};
+    size_t order[] = {0, 1, 2, 3};
+    begin();
+    for (size_t i = 0; i < COUNT_OF(hops); i++)
+        link_at(hops[i].from, 1);
+    for (size_t left = COUNT_OF(order), choice = (size_t)_i; left; choice /= left--) {
+        size_t i = order[choice % left];
+        order[choice % left] = order[left - 1];
+        struct url to = url_of(hops[i].to);
+        struct way way = {entry_of(hops[i].from).id, 1, WAY_REDIRECT,
+                          .flags = hops[i].has_cookies ? WAY_COOKIE_SET : 0};
+        frontier_add_redirect(&txn, &rules, &to, &way, (struct redirect_times){2 * (int)i, 2 * (int)i + 1});
+    }
+    for (size_t i = 0; i < COUNT_OF(hops); i++)
+        ck_assert_int_eq(entry_of(hops[i].from).row.comebacks, hops[i].comes_back);
+}
