@@ -23,10 +23,11 @@ void harvest_begin(struct harvest *harvest, struct sheaf *sheaf)
     sheaf->start = sheaf->end = harvest->links.len;
 }
 
-static bool is_downgrade(const struct sheaf *from, const struct url *to)
+static bool is_downgrade(const struct sheaf *from, enum way_step step, const struct url *to)
 {
     return !url_is_https(to) && (url_is_https(&from->url) || (from->way.flags & WAY_DOWNGRADED)) &&
-           str_equal(site_domain(url_hostname(&from->url)), site_domain(url_hostname(to)));
+           (step == WAY_REDIRECT ||
+            str_equal(site_domain(url_hostname(&from->url)), site_domain(url_hostname(to))));
 }
 
 static bool resolve(struct sheaf *sheaf, const struct reference *reference, struct url *url)
@@ -53,7 +54,7 @@ bool harvest_take(void *context, const struct reference *reference)
         !resolve(sheaf, reference, &link.url))
         return true;
     link.way.flags &= (uint8_t)~WAY_DOWNGRADED;
-    link.way.flags |= is_downgrade(sheaf, &link.url) ? WAY_DOWNGRADED : 0;
+    link.way.flags |= is_downgrade(sheaf, step, &link.url) ? WAY_DOWNGRADED : 0;
     link.way.flags |= step == WAY_REDIRECT && sheaf->has_cookies ? WAY_COOKIE_SET : 0;
     spill_add(&harvest->links, (struct str){(const char *)&link, sizeof link});
     spill_add(&harvest->links, link.url.text);

@@ -28,17 +28,19 @@ struct conf *secrets_load(struct txn *txn, struct str origin)
     return conf;
 }
 
-/* Whether the user named this host with https, and never with http. */
-static bool was_given_as_https(const struct host *host)
+static bool has_secrets(const struct options *section)
 {
-    struct buf twin = {0};
-    struct host_entry entry;
-    bool given =
-        !(host->flags & HOST_SEED) &&
-        hosts_find(spider_txn(host->spider), with_scheme(&twin, "https", str_of(host->origin)), &entry) &&
-        (entry.row.flags & HOST_SEED);
-    buf_free(&twin);
-    return given;
+    return section->user || section->password || section->header.count;
+}
+
+/* Whether the user named the section's hosts with https, and never this one with http. A section counts with
+ * those that it may have its secrets from. */
+static bool was_given_as_https(const struct host *host, const struct options *section)
+{
+    while (section->parent && section->parent->parent && has_secrets(section->parent))
+        section = section->parent;
+    return !(host->flags & HOST_SEED) &&
+           hosts_have_https_seed(spider_txn(host->spider), str_of(section->host));
 }
 
 static void add(struct secrets *secrets, size_t rank, const struct options *options)
@@ -55,8 +57,7 @@ struct secrets secrets_for(const struct job *job)
     bool is_https = url_is_https(&job->url);
     if (!is_https && ((job->way.flags & WAY_DOWNGRADED) || job->purpose == JOB_PROBE)) /* which has no way */
         return secrets;
-    if ((section->user || section->password || section->header.count) &&
-        (is_https || !was_given_as_https(job->host)))
+    if (has_secrets(section) && (is_https || !was_given_as_https(job->host, section)))
         add(&secrets, 0, section);
     if (job->host->secrets)
         add(&secrets, 1, job->host->secrets->global);

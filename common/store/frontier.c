@@ -196,10 +196,7 @@ bool frontier_add_seed(struct txn *txn, const struct frontier_rules *rules, cons
         return growth != GREW_NOT;
     entry.row.flags |= URL_SEED;
     urls_save(txn, &entry);
-    struct host_entry host;
-    hosts_need(txn, hosts_add(txn, url_origin(url)), &host);
-    host.row.flags |= HOST_SEED;
-    hosts_save(txn, &host);
+    hosts_add_seed(txn, url);
     share_post_seed(txn, url);
     return true;
 }

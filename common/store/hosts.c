@@ -49,6 +49,26 @@ void hosts_save(struct txn *txn, const struct host_entry *host)
     table_patch(txn, TABLE_HOSTS, key_of_id(host->id), VALUE_OF(host->row));
 }
 
+void hosts_add_seed(struct txn *txn, const struct url *seed)
+{
+    struct host_entry host;
+    hosts_need(txn, hosts_add(txn, url_origin(seed)), &host);
+    host.row.flags |= HOST_SEED;
+    hosts_save(txn, &host);
+    if (!url_is_https(seed))
+        return;
+    struct str name = url_hostname(seed);
+    for (name.len -= str_ends(name, STR(".")); name.len && !hosts_have_https_seed(txn, name);
+         str_cut(&name, '.'))
+        TABLE_PUT(txn, TABLE_HTTPS, key_of_hash(name), STR(""));
+}
+
+bool hosts_have_https_seed(struct txn *txn, struct str hostname)
+{
+    struct str nothing;
+    return table_get(txn, TABLE_HTTPS, key_of_hash(hostname), &nothing);
+}
+
 void hosts_count(struct txn *txn, const struct url_row *old, const struct url_row *row)
 {
     int due = (row->due == DUE_FETCH) - (old->due == DUE_FETCH);

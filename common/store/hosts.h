@@ -37,5 +37,11 @@ bool hosts_next(struct txn *txn, struct host_entry *host);
 uint32_t hosts_add(struct txn *txn, struct str origin);
 void hosts_save(struct txn *txn, const struct host_entry *host);
 
+/* Notes that the user gave this URL. */
+void hosts_add_seed(struct txn *txn, const struct url *seed);
+
+/* Whether the user gave an https URL on this hostname, or on a subdomain of it. */
+bool hosts_have_https_seed(struct txn *txn, struct str hostname);
+
 /* For urls.c: follows a change of one of the host's URLs. */
 void hosts_count(struct txn *txn, const struct url_row *old, const struct url_row *row);

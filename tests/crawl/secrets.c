@@ -43,6 +43,36 @@ TEST(those_of_a_section_do_not_go_from_https_down_to_http)
     ASSERT_STR(visit_header(site_visit(plain, "/", 0), "Referer"), "");
 }
 
+/* The first redirect is of the section's host, or of another. */
+TEST_ROWS(nor_do_they_by_way_of_another_site, 2)
+{
+    struct site *plain = site_start((struct site_plan){ROUTES({"/bounce", .location = "{1}/x"}), .hosts = 2});
+    struct site *site = site_start((struct site_plan){
+        ROUTES({"/", .location = site_url(plain, "{2}/bounce")}), .hosts = 2, .tls = true});
+    const char *config = scratch_write(
+        "conf", STR("[host 127.0.0.1]\nuser = ann\npassword = s3cret\nheader = X-Token: t0ken\n"));
+    CRAWL("--config", config, "--insecure", "--scope=any", site_url(site, _i ? "{2}/" : "/"));
+    assert_sent(plain, "{1}/robots.txt", false);
+    assert_sent(plain, "{1}/x", false);
+}
+
+TEST(a_section_with_an_https_seed_keeps_them_from_http_but_for_seeds)
+{
+    struct site *proxy =
+        SITE({"http://open.shop.test/",
+              .body = "<img src=//a.shop.test/><img src=//b.shop.test/><img src=//plain.test/>"});
+    const char *config = scratch_write(
+        "conf", STR("[host shop.test]\nuser = ann\npassword = s3cret\nheader = X-Token: t0ken\n"
+                    "[host b.shop.test]\nretries = 1\n"
+                    "[host plain.test]\nuser = ann\npassword = s3cret\nheader = X-Token: t0ken\n"));
+    CRAWL("--config", config, "--delay=0", "--block=^https:", "--proxy", site_url(proxy, "/"),
+          "https://www.shop.test/", "http://open.shop.test/");
+    assert_sent(proxy, "http://open.shop.test/", true);
+    assert_sent(proxy, "http://a.shop.test/", false);
+    assert_sent(proxy, "http://b.shop.test/", false);
+    assert_sent(proxy, "http://plain.test/", true);
+}
+
 TEST(a_seed_may_carry_the_login_and_a_link_may_not)
 {
     struct site *site = site_start(
