@@ -76,6 +76,11 @@ static bool too_many_hops(struct question *question)
     return question->way->hops > WAY_MAX_HOPS && refuse(question, REASON_TRAP);
 }
 
+static bool too_many_indexes(struct question *question)
+{
+    return question->way->indexes > WAY_MAX_INDEXES && refuse(question, REASON_TRAP);
+}
+
 static bool outside(struct question *question)
 {
     const struct way *way = question->way;
@@ -134,6 +139,7 @@ static const struct {
     {blocked, "it matches a pattern of block"},
     {seed, "it is a seed"},
     {too_many_hops, "more than 20 redirects in a row lead to it"},
+    {too_many_indexes, "more than 5 sitemap indexes in a row lead to it"},
     {outside, "it is outside the scope of every seed"},
     {excluded, "it matches a pattern of exclude"},
     {repeating_path, "a part of its path comes four times in a row"},

@@ -6,11 +6,34 @@
 #include "store/queue.h"
 #include "store/share.h"
 
+static void note_robots(struct txn *txn, const struct url_entry *robots)
+{
+    struct host_entry host;
+    hosts_need(txn, robots->row.host, &host);
+    host.row.robots = robots->id;
+    host.row.robots_depth = (uint16_t)MIN(robots->row.way.depth, UINT16_MAX);
+    hosts_save(txn, &host);
+}
+
+/* A robots.txt is as deep as the nearest URL of its host. The reread carries a gain on to its sitemaps. */
+static void shorten_robots(struct txn *txn, const struct host_row *host, const struct url_entry *near)
+{
+    if (near->row.way.depth >= host->robots_depth)
+        return;
+    struct url_entry robots;
+    urls_need(txn, host->robots, &robots);
+    robots.row.way = way_follow(&near->row.way, near->id, WAY_ROBOTS);
+    robots.row.way_version++;
+    urls_save(txn, &robots);
+    note_robots(txn, &robots);
+}
+
 void frontier_add_robots(struct txn *txn, const struct url_entry *first)
 {
     struct host_entry host;
     hosts_need(txn, first->row.host, &host);
-    if (host.row.robots)
+    shorten_robots(txn, &host.row, first);
+    if (host.row.robots || first->row.due != DUE_FETCH)
         return;
     struct buf text = {0};
     struct url url = url_of_robots(&text, host.origin);
@@ -25,10 +48,7 @@ void frontier_add_robots(struct txn *txn, const struct url_entry *first)
         urls_want_fetch(txn, &robots.row);
     (known ? urls_save : urls_add)(txn, &robots);
     buf_free(&text);
-
-    hosts_need(txn, host.id, &host);
-    host.row.robots = robots.id;
-    hosts_save(txn, &host);
+    note_robots(txn, &robots);
 }
 
 static void skip(struct url_row *row, enum reason reason)
@@ -52,7 +72,7 @@ static void hand_over(struct txn *txn, struct url_entry *entry)
 static void save(struct txn *txn, struct url_entry *entry, const struct verdict *verdict)
 {
     (entry->id ? urls_save : urls_add)(txn, entry);
-    if (entry->row.due == DUE_FETCH && verdict->obey_robots)
+    if (entry->row.host && !verdict->reason && verdict->obey_robots)
         frontier_add_robots(txn, entry);
 }
 

@@ -41,7 +41,7 @@ bool frontier_add_seed(struct txn *txn, const struct frontier_rules *rules, cons
 void frontier_judge_again(struct txn *txn, const struct frontier_rules *rules, uint64_t id);
 
 /* Queues the robots.txt of a queued URL's host, unless it has one. It is a URL like any other, so that the
- * sitemaps that it names cannot be lost to a kill. */
+ * sitemaps that it names cannot be lost to a kill. One that is deeper than `first` gets its depth. */
 void frontier_add_robots(struct txn *txn, const struct url_entry *first);
 
 /* Says that the crawl is finished if nothing is owed, or whatever is owed if a `limit` ends it. */

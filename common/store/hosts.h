@@ -16,9 +16,9 @@ struct host_row {
     int64_t rest_until; /* wall time */
     int64_t rest;       /* the latest one */
     uint32_t pass;
-    uint8_t flags;        /* enum host_flag */
-    uint8_t last_failure; /* enum reason */
-    uint8_t spare[2];
+    uint8_t flags;         /* enum host_flag */
+    uint8_t last_failure;  /* enum reason */
+    uint16_t robots_depth; /* as in its way, so that a link need not read that row; 0 if there is none */
 };
 
 struct host_entry {

@@ -8,10 +8,10 @@
 struct head {
     uint32_t depth, referrer_depth;
     uint16_t url_len, referrer_len;
-    uint8_t kind, step, role, embeds, hops, flags, referrer_embeds, referrer_reach;
+    uint8_t kind, step, role, embeds, hops, flags, referrer_embeds, referrer_reach, indexes, spare[3];
 };
 
-_Static_assert(sizeof(struct head) == 20 && URL_MAX <= UINT16_MAX, "the head is sent");
+_Static_assert(sizeof(struct head) == 24 && URL_MAX <= UINT16_MAX, "the head is sent");
 
 /* In a form that is the same on any machine. */
 static void encode(const struct parcel *parcel, struct buf *out)
@@ -28,6 +28,7 @@ static void encode(const struct parcel *parcel, struct buf *out)
         .embeds = way->embeds,
         .hops = way->hops,
         .flags = way->flags,
+        .indexes = way->indexes,
         .referrer_embeds = parcel->referrer.embeds,
         .referrer_reach = parcel->referrer.reach,
     };
@@ -50,7 +51,8 @@ bool parcel_decode(struct str *rest, struct parcel *parcel)
     *parcel = (struct parcel){
         .kind = head.kind,
         .url = str_head(texts, url_len),
-        .way = {0, le32toh(head.depth), head.step, head.role, head.embeds, head.hops, .flags = head.flags},
+        .way = {0, le32toh(head.depth), head.step, head.role, head.embeds, head.hops, head.flags,
+                .indexes = head.indexes},
         .referrer = {str_head(str_skip(texts, url_len), referrer_len), le32toh(head.referrer_depth),
                      head.referrer_embeds, head.referrer_reach},
     };

@@ -16,11 +16,12 @@ struct way way_follow(const struct way *from, uint64_t via, enum way_step step)
         way.role = from->role == ROLE_SITEMAP ? ROLE_SITEMAP : ROLE_PAGE;
         way.embeds = from->embeds;
         way.hops = (uint8_t)(from->hops + 1);
+        way.indexes = from->indexes;
         way.flags = from->flags;
         break;
     case WAY_SITEMAP:
         way.role = ROLE_SITEMAP;
-        way.hops = (uint8_t)(from->role == ROLE_SITEMAP ? from->hops + 1 : 0);
+        way.indexes = (uint8_t)(from->role == ROLE_ROBOTS ? 0 : from->indexes + 1);
         break;
     case WAY_ROBOTS:
         way.role = ROLE_ROBOTS;
@@ -40,7 +41,9 @@ bool way_is_followed(enum reach reach, const struct way *from, enum way_step ste
 
 bool way_is_shorter(const struct way *way, const struct way *than)
 {
-    return way->depth != than->depth ? way->depth < than->depth : way->embeds < than->embeds;
+    if (way->depth != than->depth)
+        return way->depth < than->depth;
+    return way->embeds != than->embeds ? way->embeds < than->embeds : way->indexes < than->indexes;
 }
 
 const char *way_step_name(enum way_step step)

@@ -8,6 +8,7 @@
 enum {
     WAY_MAX_EMBEDS = 3, /* one more embed in a row counts as a link */
     WAY_MAX_HOPS = 20,
+    WAY_MAX_INDEXES = 5, /* sitemaps.org allows one, and some sites have two or three */
 };
 
 enum way_step { WAY_SEED, WAY_LINK, WAY_EMBED, WAY_REDIRECT, WAY_SITEMAP, WAY_ROBOTS };
@@ -27,10 +28,11 @@ struct way {
     uint8_t step;        /* enum way_step: the last one */
     uint8_t role;        /* enum way_role */
     uint8_t embeds;      /* in a row, up to here */
-    uint8_t hops;        /* redirects, or sitemaps of sitemaps, in a row */
+    uint8_t hops;        /* redirects in a row */
     uint8_t flags;       /* enum way_flag */
     uint8_t handed_over; /* by another node, so it is ours even if our Public Suffix List disagrees */
-    uint8_t spare[6];
+    uint8_t indexes;     /* the sitemap indexes above a sitemap */
+    uint8_t spare[5];
 };
 
 /* Which of a URL's own links are followed. Each includes those before it. */

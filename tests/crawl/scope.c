@@ -74,6 +74,46 @@ TEST(a_shorter_way_revives_what_depth_skipped_with_no_second_fetch)
     ASSERT_STR(site_paths(site), "/ /a /b /c /d /e /f /late");
 }
 
+TEST(a_shorter_way_to_a_host_lowers_its_sitemaps)
+{
+    struct site *site = site_start((struct site_plan){
+        ROUTES({"/", 1, .body = "<a href=a></a>"}, {"/a", .body = "<a href={2}/deep></a>"},
+               {"/robots.txt", 2, .body = "Sitemap: {2}/map.txt"}, {"/map.txt", .body = "{2}/orphan\n"}),
+        .hosts = 2});
+    struct test_crawl *crawl = CRAWL("--scope=any", "--max-depth=2", site_url(site, "/"));
+    ASSERT_STR(crawl_outcome(crawl, site_url(site, "{2}/orphan")), "skipped depth");
+    CRAWL_TO_END(crawl, EXIT_DONE, site_url(site, "/a"));
+    ASSERT_STR(site_paths(site), "/ /a {2}/deep {2}/map.txt {2}/orphan");
+    ck_assert_int_eq(field_int(crawl_row(crawl, site_url(site, "{2}/orphan")), "depth"), 2);
+    CRAWL_TO_END(crawl, EXIT_DONE, site_url(site, "{2}/"));
+    ck_assert_int_eq(field_int(crawl_row(crawl, site_url(site, "{2}/orphan")), "depth"), 1);
+    ck_assert_int_eq(site_hits(site, "{2}/robots.txt"), 1);
+    ck_assert_int_eq(site_repeats(site), 0);
+    COMMAND(crawl, EXIT_DONE, "check");
+}
+
+static void name_two_more_indexes(struct exchange *exchange, const struct visit *visit)
+{
+    struct buf index = {0};
+    buf_printf(&index,
+               "<sitemapindex><sitemap><loc>{1}%s0</loc></sitemap><sitemap><loc>{1}%s1</loc></sitemap>"
+               "</sitemapindex>",
+               visit->path, visit->path);
+    exchange_reply(exchange, (struct route){.type = "text/xml", .body = buf_cstr(&index)});
+    buf_free(&index);
+}
+
+TEST(endless_sitemap_indexes_are_a_trap_that_max_pages_ends_sooner)
+{
+    struct site *site = SITE({"/robots.txt", .body = "Sitemap: {1}/moved"}, {"/moved", .location = "/i"},
+                             {"/i*", .answer = name_two_more_indexes}, {"/", .body = ""});
+    struct test_crawl *crawl = CRAWL("--max-pages=1", site_url(site, "/"));
+    ck_assert_int_eq(site_hits(site, "/i*"), 0);
+    CRAWL_TO_END(crawl, EXIT_DONE, "--max-pages=2");
+    ck_assert_int_eq(site_hits(site, "/i*"), 1 + 2 + 4 + 8 + 16 + 32);
+    ASSERT_STR(crawl_outcome(crawl, site_url(site, "/i000000")), "skipped trap");
+}
+
 TEST(a_repeating_path_is_a_trap_and_scattered_repeats_are_not)
 {
     struct site *site = SITE({"/", .body = "<a href=a/b/></a><a href=x/1/x/2/x/3/x/4/x></a>"

@@ -44,7 +44,7 @@ static struct str encoded_link(struct way way)
 
 TEST(a_parcel_arrives_as_it_was_sent)
 {
-    struct way way = {0, 70000, WAY_REDIRECT, ROLE_SITEMAP, 2, 3, .flags = WAY_DOWNGRADED};
+    struct way way = {0, 70000, WAY_REDIRECT, ROLE_SITEMAP, 2, 3, .flags = WAY_DOWNGRADED, .indexes = 4};
     struct str rest = encoded_link(way);
     struct parcel parcel;
     ck_assert(parcel_decode(&rest, &parcel) && !rest.len);
