@@ -34,7 +34,9 @@ struct work {
     struct parser *parser;
     const struct record *record;
     struct draft *draft;
-    const struct options *options;
+    uint64_t max_size;
+    struct str user_agent;
+    bool obeys_robots;
     struct str head, coding_head, body;
     const struct page_row *page;
 };
@@ -49,6 +51,17 @@ static void use_stored_page(struct work *work, struct txn *txn, uint64_t page)
     work->body = stored->raw;
     work->page = &stored->page.row;
     work->draft->reading.flags |= stored->page.row.truncation ? URL_TRUNCATED : 0;
+}
+
+/* A page keeps the options of its fetch, and a reread has today's. Only `robots = ignore` holds at once, as
+ * it does for the pages that are stored. */
+static void choose_options(struct work *work, const struct options *today)
+{
+    const struct report *report = &work->record->report;
+    struct str sent = headers_get(work->record->request, STR("User-Agent"));
+    work->max_size = report->kind == REPORT_REREAD ? (uint64_t)today->max_page_size : report->max_size;
+    work->user_agent = sent.len ? sent : str_of(today->user_agent);
+    work->obeys_robots = today->robots == ROBOTS_OBEY && !(report->flags & REPORT_IGNORES_ROBOTS);
 }
 
 /* The way is read now rather than sent along, since a shorter one may have been found meanwhile. */
@@ -72,17 +85,16 @@ static void look_up(struct work *work)
     *sheaf = (struct sheaf){.id = entry.id, .way = entry.row.way, .reach = entry.row.reach};
     url_split(work->record->url, &sheaf->url);
     harvest_begin(&parser->harvest, sheaf);
-    work->options = conf_for_host(crawl->conf, url_hostname(&sheaf->url));
+    choose_options(work, conf_for_host(crawl->conf, url_hostname(&sheaf->url)));
     work->draft->reading.way_version = entry.row.way_version;
 }
 
 static void decode(struct work *work)
 {
-    bool over;
-    work->body = body_decode(&work->parser->body, work->coding_head, work->body,
-                             (uint64_t)work->options->max_page_size, &over);
+    bool partial;
+    work->body = body_decode(&work->parser->body, work->coding_head, work->body, work->max_size, &partial);
     work->draft->reading.bytes = work->body.len;
-    work->draft->reading.flags |= over ? URL_TRUNCATED : 0;
+    work->draft->reading.flags |= partial ? URL_TRUNCATED : 0;
 }
 
 static void take_sitemap(void *sheaf, struct str link)
@@ -98,12 +110,12 @@ static void extract_from_document(struct work *work)
                                                            headers_get(work->head, STR("Set-Cookie")).ptr);
     sheaf->times = (struct redirect_times){work->page->time, work->page->time + work->page->duration};
     document_open(document, &(struct document_input){&sheaf->url, work->head, work->body,
-                                                     robots_product_token(str_of(work->options->user_agent)),
+                                                     robots_product_token(work->user_agent),
                                                      sheaf->way.role == ROLE_SITEMAP});
     document_links(document, harvest_take, sheaf);
     if (modules_have.parsed)
         work->draft->fields = modules_page_parsed(document, harvest_take, sheaf);
-    sheaf->nofollow = document->nofollow && work->options->robots == ROBOTS_OBEY;
+    sheaf->nofollow = document->nofollow && work->obeys_robots;
     work->draft->reading.flags |=
         (uint16_t)((sheaf->nofollow ? URL_NOFOLLOW : 0) | (document->noindex ? URL_NOINDEX : 0) |
                    (document->limit || sheaf->too_long ? URL_TOO_MANY_LINKS : 0));

@@ -132,6 +132,8 @@ static void send_response(struct ending *ending, enum report_kind kind)
     struct record *record = &ending->record;
     record->report.kind = (uint8_t)kind;
     record->report.flags |= ending->host->server->site->jar.count ? REPORT_COOKIES : 0;
+    record->report.flags |= transfer->ignores_robots ? REPORT_IGNORES_ROBOTS : 0;
+    record->report.max_size = (uint64_t)transfer->max_size;
     record->report.old_page = kind == REPORT_PAGE ? ending->job->old_page : 0;
     record->page = (struct page_row){.time = record->note.time,
                                      .duration = record->note.duration,

@@ -234,6 +234,7 @@ void transfer_begin(struct transfers *pool, struct job *job, const struct route 
     transfer->began_wall = clock_wall();
     transfer->timeout = options->timeout;
     transfer->max_time = options->max_time;
+    transfer->ignores_robots = options->robots == ROBOTS_IGNORE;
     transfer->max_size = job->purpose == JOB_URL ? options->max_page_size : ROBOTS_SIZE;
     transfer->body.stays_in_memory = job->purpose != JOB_URL;
     set_route(transfer, route);

@@ -46,6 +46,7 @@ struct transfer {
     struct share *share;
     struct event *timer;
     int64_t heard_at, timeout, max_time, max_size;
+    bool ignores_robots;
     struct curl_slist connect_to;
     char connect_to_text[ADDRESS_TEXT_SIZE + 8];
 };

@@ -2,14 +2,12 @@
 
 enum { MOST_VERSIONS_BACK = 1000 };
 
-static bool same_decoded(struct unchanged *unchanged, const struct crawl *crawl, const struct record *record)
+static bool same_decoded(struct unchanged *unchanged, const struct record *record)
 {
-    struct url url;
-    url_split(record->url, &url);
-    uint64_t limit = (uint64_t)conf_for_host(crawl->conf, url_hostname(&url))->max_page_size;
-    bool over;
-    struct str fresh = body_decode(&unchanged->fresh, record->head, record->body, limit, &over);
-    return !over && str_equal(fresh, body_decoded(&unchanged->old, limit));
+    uint64_t limit = record->report.max_size;
+    bool partial;
+    struct str fresh = body_decode(&unchanged->fresh, record->head, record->body, limit, &partial);
+    return !partial && str_equal(fresh, body_decoded(&unchanged->old, limit));
 }
 
 /* A page that comes back after errors, or from behind a cookie's redirect, is compared with what it was. */
@@ -32,7 +30,6 @@ uint64_t unchanged_body(struct unchanged *unchanged, struct crawl *crawl, const 
     struct txn txn;
     struct page owner;
     store_read(crawl->store, &txn);
-    crawl_refresh(crawl, &txn);
     find_comparable(&txn, record, &owner);
     pages_need(&txn, owner.row.body_of, &owner);
     /* An empty body is never shared: two redirects are not the same page. */
@@ -43,7 +40,7 @@ uint64_t unchanged_body(struct unchanged *unchanged, struct crawl *crawl, const 
     if (coded)
         body_load(&unchanged->old, &txn, owner.id);
     store_end(&txn);
-    return same || (coded && same_decoded(unchanged, crawl, record)) ? owner.id : 0;
+    return same || (coded && same_decoded(unchanged, record)) ? owner.id : 0;
 }
 
 void unchanged_free(struct unchanged *unchanged)

@@ -117,7 +117,7 @@ static void announce(struct batch *batch, size_t first, size_t end)
     for (size_t i = first; i < end; i++) {
         turn_to(batch, i);
         if (batch->jobs[i].kind == JOB_WORK)
-            herald_tell(batch->daemon, &batch->jobs[i].record);
+            herald_tell(&batch->jobs[i].record);
         confine_leave();
     }
     struct txn txn;

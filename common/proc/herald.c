@@ -28,13 +28,12 @@ void herald_promise(struct daemon *daemon, struct txn *txn, const struct record 
         untold_put(txn, record->report.id, (struct untold){.ring = control_began(daemon->ring)});
 }
 
-void herald_tell(struct daemon *daemon, const struct record *record)
+void herald_tell(const struct record *record)
 {
     bool over;
     if (record->report.kind == REPORT_PAGE)
-        modules_page_stored(
-            record->url, record->head,
-            body_decode(&body, record->head, record->body, size_limit(&daemon->crawl, record->url), &over));
+        modules_page_stored(record->url, record->head,
+                            body_decode(&body, record->head, record->body, record->report.max_size, &over));
 }
 
 static bool next_lost(struct daemon *daemon, struct txn *txn, uint64_t *page, struct untold *row)

@@ -11,7 +11,7 @@
 void herald_promise(struct daemon *daemon, struct txn *txn, const struct record *record);
 
 /* After that commit. untold_remove() is to follow. */
-void herald_tell(struct daemon *daemon, const struct record *record);
+void herald_tell(const struct record *record);
 
 /* For a starting writer: tells of the pages that were lost with an earlier ring. The crawl does not
  * finish until that is done. */

@@ -21,23 +21,23 @@ void body_load(struct body *body, struct txn *txn, uint64_t page)
     body->page.head = arena_copy(&body->arena, body->page.head);
 }
 
-struct str body_decode(struct body *body, struct str head, struct str raw, uint64_t limit, bool *over)
+struct str body_decode(struct body *body, struct str head, struct str raw, uint64_t limit, bool *partial)
 {
     spill_reset(&body->decoded_spill);
-    *over = false;
+    *partial = false;
     if (!coding_is_coded(head, raw))
         return raw;
     if (!body->coding)
         body->coding = coding_new();
-    *over =
-        coding_decode(body->coding, head, raw, limit, spill_sink(&body->decoded_spill)) == CODING_OVER_LIMIT;
+    *partial =
+        coding_decode(body->coding, head, raw, limit, spill_sink(&body->decoded_spill)) != CODING_WHOLE;
     return spill_view(&body->decoded_spill);
 }
 
 struct str body_decoded(struct body *body, uint64_t limit)
 {
-    bool over;
-    return body_decode(body, body->coding_head, body->raw, limit, &over);
+    bool partial;
+    return body_decode(body, body->coding_head, body->raw, limit, &partial);
 }
 
 void body_free(struct body *body)

@@ -24,7 +24,8 @@ void body_load(struct body *body, struct txn *txn, uint64_t page);
 /* The loaded bytes without their content coding, up to `limit` of them. Valid until the next load. */
 struct str body_decoded(struct body *body, uint64_t limit);
 
-/* The same for bytes that are not from the store. `*over` tells whether there was more than `limit`. */
-struct str body_decode(struct body *body, struct str head, struct str raw, uint64_t limit, bool *over);
+/* The same for bytes that are not from the store. `*partial` tells that there was more than `limit`, or that
+ * the coding does not reach its proper end. */
+struct str body_decode(struct body *body, struct str head, struct str raw, uint64_t limit, bool *partial);
 
 void body_free(struct body *body);

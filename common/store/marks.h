@@ -20,10 +20,11 @@ enum report_kind {
 };
 
 enum report_flag {
-    REPORT_SETBACK = 1 << 0,      /* the cause may pass, so the next run tries again */
-    REPORT_OUT_OF_RULES = 1 << 1, /* the rules have changed since the URL was queued */
-    REPORT_OPENED = 1 << 2,       /* the host is a seed's, and `opened` has its first address's range */
-    REPORT_COOKIES = 1 << 7,      /* the site has cookies, so the same request may get another answer */
+    REPORT_SETBACK = 1 << 0,        /* the cause may pass, so the next run tries again */
+    REPORT_OUT_OF_RULES = 1 << 1,   /* the rules have changed since the URL was queued */
+    REPORT_OPENED = 1 << 2,         /* the host is a seed's, and `opened` has its first address's range */
+    REPORT_IGNORES_ROBOTS = 1 << 6, /* as the fetch did */
+    REPORT_COOKIES = 1 << 7,        /* the site has cookies, so the same request may get another answer */
 };
 
 struct report {
@@ -31,6 +32,7 @@ struct report {
     uint64_t url;
     uint64_t ticket;
     uint64_t old_page;  /* url_row.page when the fetch began */
+    uint64_t max_size;  /* that the fetch had, for the body decoded */
     int64_t retry_at;   /* wall */
     int64_t rest_until; /* wall, for the host */
     int64_t rest;

@@ -1,0 +1,57 @@
+/* What a parser makes of a response: the links outside its anchors, a cut coding, and whose options hold. */
+#include "tests/support/crawl.h"
+
+TEST(follows_refresh_and_link_headers_to_idn_hosts_too)
+{
+    struct site *proxy =
+        SITE({"http://a.test/", .body = "<meta http-equiv=refresh content='5; url=tag'>"},
+             {"http://a.test/tag", .headers = "Refresh: 0; URL='header'\r\n"},
+             {"http://a.test/header", .headers = "Link: <next>; rel=next, <s.css>; rel=stylesheet\r\n"},
+             {"http://a.test/next", .body = "<a href=//B\xc3\xbc"
+                                            "cher.test/></a>"});
+    CRAWL("--scope=any", "--delay=0", "--robots=ignore", "--proxy", site_url(proxy, "/"), "http://a.test/");
+    ASSERT_STR(site_paths(proxy),
+               "http://a.test/ http://a.test/header http://a.test/next http://a.test/s.css "
+               "http://a.test/tag http://xn--bcher-kva.test/");
+}
+
+TEST(a_coding_that_ends_early_is_truncated_and_an_empty_body_is_not)
+{
+    struct buf page = {0};
+    buf_add(&page, STR("<a href=whole></a><a href=empty></a>"));
+    for (int i = 0; i < 1000; i++)
+        buf_printf(&page, "<p>%d", i);
+    buf_add(&page, STR("<a href=lost></a>"));
+    struct str coded = site_gzip(scratch_take(&page));
+    struct site *site =
+        SITE({"/", .headers = "Content-Encoding: gzip\r\n", .bytes = str_head(coded, coded.len / 2)},
+             {"/whole", .body = "hi", .gzip = true},
+             {"/empty", .headers = "Content-Encoding: gzip\r\n", .body = ""});
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
+    ASSERT_STR(site_paths(site), "/ /empty /whole");
+    ck_assert(json_is_true(json_object_get(crawl_row(crawl, site_url(site, "/")), "truncated")));
+    for (const char *const *path = ARGS("/whole", "/empty"); *path; path++)
+        ck_assert(json_is_false(json_object_get(crawl_row(crawl, site_url(site, *path)), "truncated")));
+}
+
+static const struct {
+    const char *before, *after, *paths;
+} changes[] = {
+    {"--max-page-size=1M", "max-page-size=10", "/ /next"},
+    {"--user-agent=one", "user-agent=shy", "/ /next"},
+    {"--user-agent=shy", "user-agent=one", "/"},
+    {"--user-agent=shy", "robots=ignore", "/ /next"},
+};
+
+TEST_ROWS(a_page_is_parsed_under_the_options_of_its_fetch, COUNT_OF(changes))
+{
+    struct site *site =
+        SITE({"/", .held = true, .gzip = true, .body = "<meta name=shy content=nofollow><a href=next></a>"});
+    struct test_crawl *crawl =
+        CRAWL_START(crawl_new(), "--timeout=1h", changes[_i].before, site_url(site, "/"));
+    WAIT_UNTIL(site_held(site));
+    COMMAND(crawl, EXIT_DONE, "set", changes[_i].after);
+    site_release(site);
+    crawl_wait(crawl, EXIT_DONE);
+    ASSERT_STR(site_paths(site), changes[_i].paths);
+}
