@@ -124,7 +124,7 @@ static bool store(struct cookie_jar *jar, const struct cookie_fields *fields, in
 /* What a Set-Cookie field says, before its URL has been taken into account. */
 struct offer {
     struct cookie_fields fields;
-    bool has_max_age, is_cross_site;
+    bool has_max_age;
 };
 
 /* In whole seconds, as a file keeps it, and never 0. */
@@ -160,8 +160,6 @@ static void read_attribute(struct offer *offer, struct str name, struct str valu
         fields->domain = str_skip(value, str_starts(value, STR(".")));
     } else if (str_equal_nocase(name, STR("Path"))) {
         fields->path = str_starts(value, STR("/")) ? value : STR("");
-    } else if (str_equal_nocase(name, STR("SameSite"))) {
-        offer->is_cross_site = str_equal_nocase(value, STR("None"));
     }
     fields->secure |= str_equal_nocase(name, STR("Secure"));
     fields->http_only |= str_equal_nocase(name, STR("HttpOnly"));
@@ -224,7 +222,7 @@ bool cookie_set(struct cookie_jar *jar, struct str url, struct str value, int64_
     struct offer offer = read_offer(value, now);
     struct cookie_fields *fields = &offer.fields;
     if (!url_split(url, &from) || !honours_prefix(fields) || !bind_to_url(fields, &from) ||
-        !cookie_is_well_formed(fields) || (offer.is_cross_site && !fields->secure))
+        !cookie_is_well_formed(fields))
         return false;
     remove_expired(jar, now);
     if (!is_secure(&from) && (fields->secure || shadows_secure_cookie(jar, fields)))

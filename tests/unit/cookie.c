@@ -44,7 +44,7 @@ static const struct {
     {HTTPS "/", "a=1; secure\nb=2", HTTP "/", "b=2"},
     {"http://localhost/", "a=1; Secure", "http://localhost/", "a=1"},
     {HTTPS "/", "a=1; SameSite=None\nb=2; SameSite=None; Secure\nc=3; SameSite=Strict", HTTPS "/",
-     "b=2; c=3"},
+     "a=1; b=2; c=3"},
     {HTTPS "/", "__secure-a=1\n__Secure-b=2; Secure\n__Secure-c; Secure", HTTPS "/", "__Secure-b=2"},
     {HTTPS "/",
      "__Host-a=1; Secure\n__Host-b=2; Secure; Path=/\n__Host-c=3; Secure; Path=/; Domain=example.com",
