@@ -127,16 +127,49 @@ static bool has_deviation(struct str label)
     return false;
 }
 
+/* libidn2 refuses a hyphen at either end of a label or in its third and fourth places, and browsers do not.
+ * Punycode copies ASCII in order, so underscores can stand in for hyphens, and be changed back. */
+static void hide_hyphens(char *text)
+{
+    while ((text = strchr(text, '-')))
+        *text = '_';
+}
+
+static bool restore_hyphens(char *ascii, struct str label)
+{
+    for (size_t i = 0; i < label.len; i++) {
+        if (label.ptr[i] != '-' && label.ptr[i] != '_')
+            continue;
+        ascii = strchr(ascii, '_');
+        if (!ascii)
+            return false;
+        *ascii++ = label.ptr[i];
+    }
+    return !strchr(ascii, '_');
+}
+
+static int to_ascii(const char *text, char **ascii)
+{
+    int status = idn2_to_ascii_8z(text, ascii, IDN2_NONTRANSITIONAL);
+    /* libidn2 lets in the symbols and emoji that browsers accept only when it is transitional. */
+    if ((status == IDN2_DISALLOWED || status == IDN2_UNASSIGNED) && !has_deviation(str_of(text)))
+        status = idn2_to_ascii_8z(text, ascii, IDN2_TRANSITIONAL);
+    return status;
+}
+
 static bool add_international_label(struct buf *out, struct str label)
 {
     char text[LABEL_MAX], *ascii = NULL;
     if (strlen(str_copy_to(text, sizeof text, label)) != label.len || !charset_is_valid_utf8(label))
         return false;
-    int status = idn2_to_ascii_8z(text, &ascii, IDN2_NONTRANSITIONAL);
-    /* libidn2 lets in the symbols and emoji that browsers accept only when it is transitional. */
-    if (status == IDN2_DISALLOWED && !has_deviation(label))
-        status = idn2_to_ascii_8z(text, &ascii, IDN2_TRANSITIONAL);
-    bool valid = status == IDN2_OK && add_ascii(out, str_of(ascii));
+    int status = to_ascii(text, &ascii);
+    bool valid = status == IDN2_OK;
+    if ((status == IDN2_HYPHEN_STARTEND || status == IDN2_2HYPHEN) &&
+        !str_starts_nocase(label, STR("xn--"))) {
+        hide_hyphens(text);
+        valid = to_ascii(text, &ascii) == IDN2_OK && restore_hyphens(ascii, label);
+    }
+    valid = valid && add_ascii(out, str_of(ascii));
     idn2_free(ascii);
     return valid;
 }

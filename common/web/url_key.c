@@ -6,9 +6,11 @@ enum { ASP_SESSION_LEN = 24, MD5_HEX_LEN = 32 };
 
 static const struct session_name {
     struct str name;
+    struct str partner; /* for a name with other uses: a parameter that must come with it */
+    uint8_t min_random; /* or how many random characters its value must have */
+    bool needs_md5;     /* or that they are just 32 hexadecimal digits */
+    bool needs_php;     /* and that the path ends in ".php" */
     bool is_prefix;
-    uint8_t min_random; /* for a name with other uses: how many random characters its value must have */
-    struct str partner; /* or a parameter that must come with it */
 } session_names[] = {
     {.name = STR_INIT("jsessionid")},
     {.name = STR_INIT("phpsessid")},
@@ -22,6 +24,9 @@ static const struct session_name {
     {.name = STR_INIT("sessid"), .min_random = 16},
     {.name = STR_INIT("sessionid"), .min_random = 16},
     {.name = STR_INIT("session_id"), .min_random = 16},
+    {.name = STR_INIT("_session_id"), .min_random = 16},
+    {.name = STR_INIT("session"), .needs_md5 = true},              /* a UUID may be that of a talk */
+    {.name = STR_INIT("s"), .needs_md5 = true, .needs_php = true}, /* vBulletin and Invision */
     {.name = STR_INIT("sid"), .min_random = 26}, /* the ids of stories and shops have up to 24 */
 };
 
@@ -29,6 +34,7 @@ static const struct session_name {
 struct filter {
     char *to;
     unsigned partnered; /* a bit for each of session_names whose partner is there */
+    bool is_php;
 };
 
 static void keep(struct filter *filter, struct str text)
@@ -54,6 +60,14 @@ static bool looks_random(struct str value, size_t min_len)
     return value.len >= min_len && !hyphens && digits && digits < value.len;
 }
 
+static bool is_md5(struct str value)
+{
+    size_t hex = 0;
+    while (hex < value.len && ascii_hex(value.ptr[hex]) >= 0)
+        hex++;
+    return hex == MD5_HEX_LEN && hex == value.len;
+}
+
 static bool is_session(const struct filter *filter, struct str parameter)
 {
     struct str value = parameter, name = str_cut(&value, '=');
@@ -65,6 +79,8 @@ static bool is_session(const struct filter *filter, struct str parameter)
             continue;
         if (known->partner.len)
             return filter->partnered >> i & 1;
+        if (known->needs_md5)
+            return is_md5(value) && (filter->is_php || !known->needs_php);
         return !known->min_random || looks_random(value, known->min_random);
     }
     return false;
@@ -138,6 +154,7 @@ void url_key(struct buf *out, const struct url *url)
     size_t query = str_find_char(rest, '?');
     struct filter filter = {.to = out->ptr + path};
     filter_path(&filter, str_head(rest, query));
+    filter.is_php = str_ends(str_between(rest.ptr, filter.to), STR(".php"));
     filter_query(&filter, str_skip(rest, query));
     out->len = (size_t)(filter.to - out->ptr);
 }
