@@ -6,12 +6,14 @@
 #include "web/charset_private.h"
 
 enum { PIECE_SIZE = 4 * KIB, LONGEST_SEQUENCE = 8 };
+enum { PATCHED_PIECE_SIZE = 256 }; /* small, since each error makes us search it again */
 
 static const struct str replacement = STR_INIT("\xef\xbf\xbd");
 
 struct charset_decoder {
     const struct charset *charset;
     iconv_t converter;
+    const struct charset_patch *patch;
     struct sink out;
     bool stopped; /* by the sink */
     bool started;
@@ -74,7 +76,7 @@ static size_t step_over_error(struct charset_decoder *decoder, struct str bytes)
     return may_pair && bytes.len > 1 && (wide || bytes.ptr[1] & 0x80) ? 2 : 1;
 }
 
-static size_t step_iconv(struct charset_decoder *decoder, struct str bytes)
+static size_t convert(struct charset_decoder *decoder, struct str bytes, size_t most)
 {
     if (!decoder->converter) {
         size_t ascii = charset_ascii_len(bytes);
@@ -83,7 +85,7 @@ static size_t step_iconv(struct charset_decoder *decoder, struct str bytes)
     }
     /* Room for all that it can make: glibc does its work again when the output is full. */
     char text[4 * PIECE_SIZE], *to = text, *from = (char *)bytes.ptr;
-    size_t left = MIN(bytes.len, PIECE_SIZE), room = sizeof text;
+    size_t left = MIN(bytes.len, most), room = sizeof text;
     int error = iconv(decoder->converter, &from, &left, &to, &room) == (size_t)-1 ? errno : 0;
     emit(decoder, str_between(text, to));
     if (from > bytes.ptr)
@@ -91,6 +93,20 @@ static size_t step_iconv(struct charset_decoder *decoder, struct str bytes)
     if (error == EINVAL && !decoder->ended && bytes.len < LONGEST_SEQUENCE)
         return 0;
     return step_over_error(decoder, bytes);
+}
+
+static size_t step_multi_byte(struct charset_decoder *decoder, struct str bytes)
+{
+    if (!decoder->patch)
+        return convert(decoder, bytes, PIECE_SIZE);
+    uint16_t code_point = charset_patch_decode(decoder->patch, bytes);
+    if (!code_point)
+        return convert(decoder, bytes, charset_patch_find(decoder->patch, bytes, PATCHED_PIECE_SIZE));
+    struct buf text = {0};
+    utf8_add(&text, code_point);
+    emit(decoder, buf_str(&text));
+    buf_free(&text);
+    return 2;
 }
 
 static size_t step_replacement(struct charset_decoder *decoder, struct str bytes)
@@ -106,9 +122,9 @@ static void decode(struct charset_decoder *decoder, struct str bytes)
 {
     static size_t (*const steps[])(struct charset_decoder *, struct str) = {
         [CHARSET_UTF8] = step_utf8,
-        [CHARSET_UTF16] = step_iconv,
+        [CHARSET_UTF16] = step_multi_byte,
         [CHARSET_SINGLE_BYTE] = step_single_byte,
-        [CHARSET_MULTI_BYTE] = step_iconv,
+        [CHARSET_MULTI_BYTE] = step_multi_byte,
         [CHARSET_REPLACEMENT] = step_replacement,
     };
     decoder->cut_len = 0;
@@ -125,7 +141,7 @@ static void decode(struct charset_decoder *decoder, struct str bytes)
 
 static struct charset_decoder start(const struct charset *charset, struct sink out)
 {
-    struct charset_decoder decoder = {.charset = charset, .out = out};
+    struct charset_decoder decoder = {.charset = charset, .patch = charset_patch(charset), .out = out};
     if (charset->kind == CHARSET_UTF16 || charset->kind == CHARSET_MULTI_BYTE)
         decoder.converter = charset_open_iconv("UTF-8", charset->decode_as);
     return decoder;

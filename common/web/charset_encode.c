@@ -35,10 +35,13 @@ static void encode_multi_byte(struct buf *out, const struct charset *charset, st
 {
     iconv_t converter =
         charset_open_iconv(charset->encode_as ? charset->encode_as : charset->decode_as, "UTF-8");
+    const struct charset_patch *patch = charset_patch(charset);
     while (text.len) {
         const char *start = text.ptr;
         uint32_t code_point = utf8_next(&text);
-        if (add_converted(out, converter, str_between(start, text.ptr)))
+        size_t before = out->len;
+        if (add_converted(out, converter, str_between(start, text.ptr)) &&
+            (!patch || charset_patch_encode(patch, out, before, code_point)))
             continue;
         add_converted(out, converter, (struct str){0});
         if (code_point < CHARSET_ASCII_COUNT)

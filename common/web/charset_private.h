@@ -26,6 +26,19 @@ struct charset {
 /* The code points of the bytes from 0x80 up, in a set of single bytes. */
 const uint16_t *charset_upper_half(const struct charset *charset);
 
+/* What corrects iconv's reading of a multi-byte set, or NULL if it needs nothing. */
+const struct charset_patch *charset_patch(const struct charset *charset);
+
+/* The code point of the two bytes that `bytes` begins with, or 0 if they are iconv's to read. */
+uint16_t charset_patch_decode(const struct charset_patch *patch, struct str bytes);
+
+/* The length of the characters before the first such pair. It looks no further once it has `enough`. */
+size_t charset_patch_find(const struct charset_patch *patch, struct str bytes, size_t enough);
+
+/* Corrects what iconv wrote for `code_point`, from `start` on. False, and it is gone, if the set lacks it. */
+bool charset_patch_encode(const struct charset_patch *patch, struct buf *out, size_t start,
+                          uint32_t code_point);
+
 /* NULL, after a warning, if the system lacks the converter. */
 iconv_t charset_open_iconv(const char *to, const char *from);
 

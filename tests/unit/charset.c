@@ -60,6 +60,8 @@ static const struct {
     {"x-user-defined", STR_INIT("a\x80"), "a\uf780"},
     {"gbk", STR_INIT("\xd6\xd0\x80\x94\x39\xfc\x36\xd6<"), "中€😀\ufffd<"},
     {"big5", STR_INIT("\xa4\xa4\x88\x62"), "中Ê\u0304"},
+    {"big5", STR_INIT("\xa1\x45\xa4\xa1\x45\xa1\xe3\xa3\xe1\xa1\xfe\xa1"), "‧丑E～€／\ufffd"},
+    {"euc-jp", STR_INIT("\xfc\xe2\xb0\xf9\xa1\xa1\x8f\xb0\xa1\xf9\xa1"), "髙姻\u3000丂纊"},
     {"sjis", STR_INIT("\x95\x5c\\~\x87\x40\x95"), "表\\~①\ufffd"},
     {"euc-jp", STR_INIT("\xc9\xbd\xad\xa1"), "表①"},
     {"iso-2022-jp", STR_INIT("\x1b$BI=\x1b(I1\x1b(Ba"), "表ｱa"},
@@ -117,6 +119,8 @@ static const char *const queries[][3] = {
     {"iso-8859-8", "\ufffd", "%26%2365533%3B"},
     {"gbk", "中😀", "\xd6\xd0%26%23128512%3B"},
     {"gb18030", "😀", "\x94\x39\xfc\x36"},
+    {"big5", "‧～€／", "\xa1\x45\xa1\xe3\xa3\xe1\xa1\xfe"},
+    {"euc-jp", "髙纊丂表", "\xfc\xe2\xf9\xa1%26%2319970%3B\xc9\xbd"},
     {"sjis", "表~", "\x95\x5c~"},
     {"iso-2022-jp", "表😀表", "\x1b$BI=\x1b(B%26%23128512%3B\x1b$BI=\x1b(B"},
 };
