@@ -9,6 +9,7 @@
 #include "web/headers.h"
 #include "web/sitemap.h"
 #include "web/sniff.h"
+#include "web/srcset.h"
 
 struct document_memory {
     struct harvest_memory harvest;
@@ -38,7 +39,11 @@ static enum document_type find_type(struct document *document, struct str media)
         charset_decode(document->charset, start, sink_to_buf(decoded));
         start = buf_str(decoded);
     }
-    return sniff_type(media, start, named);
+    enum document_type type = sniff_type(media, start, named);
+    if (type == DOCUMENT_OTHER && sniff_is_untyped(media) &&
+        sniff_is_style_sheet(url_path(document->input.url), start))
+        return DOCUMENT_CSS;
+    return type;
 }
 
 static const struct charset *declared_charset(const struct document *document)
@@ -101,7 +106,7 @@ static struct str escape_if_not_utf8(struct buf *scratch, struct str text)
     return buf_str(scratch);
 }
 
-static void report_header(struct harvest *harvest, struct str url, enum reference_kind kind)
+static void report_sourceless(struct harvest *harvest, struct str url, enum reference_kind kind)
 {
     struct document *document = harvest->document;
     struct reference reference = {.text = escape_if_not_utf8(&document->memory->location, url),
@@ -116,22 +121,30 @@ static bool read_redirect(struct harvest *harvest, struct str head)
         return false;
     struct str location = headers_get(head, STR("Location"));
     if (location.len)
-        report_header(harvest, location, REFERENCE_REDIRECT);
+        report_sourceless(harvest, location, REFERENCE_REDIRECT);
     return location.len > 0;
+}
+
+static void read_link_header(struct harvest *harvest, struct headers_link link)
+{
+    enum reference_kind kind;
+    if (!reference_kind_of_rel(link.rel, &kind))
+        return;
+    report_sourceless(harvest, link.url, kind);
+    for (struct str url; kind == REFERENCE_EMBED && srcset_next(&link.imagesrcset, &url);)
+        report_sourceless(harvest, url, kind);
 }
 
 static void read_headers(struct harvest *harvest, struct str head)
 {
     struct headers_field field;
     struct headers_link link;
-    enum reference_kind kind;
     struct str url;
     while (headers_next(&head, &field)) {
         if (str_equal_nocase(field.name, STR("Refresh")) && headers_parse_refresh(field.value, &url))
-            report_header(harvest, url, REFERENCE_REFRESH);
+            report_sourceless(harvest, url, REFERENCE_REFRESH);
         while (str_equal_nocase(field.name, STR("Link")) && headers_next_link(&field.value, &link))
-            if (reference_kind_of_rel(link.rel, &kind))
-                report_header(harvest, link.url, kind);
+            read_link_header(harvest, link);
     }
 }
 
@@ -153,14 +166,36 @@ static bool report_listed(void *context, const struct sitemap_link *link)
 static void read_listing(struct harvest *harvest)
 {
     struct document *document = harvest->document;
-    struct sitemap *sitemap = sitemap_begin(document->input.url->text, report_listed, harvest);
-    bool too_large = false;
-    if (coding_is_gzip(document->input.body))
-        too_large = gunzip(document, SITEMAP_MAX_SIZE, sitemap_sink(sitemap)) == CODING_OVER_LIMIT;
+    bool is_packed = coding_is_gzip(document->input.body), too_large = false;
+    struct sitemap_source source = {.url = document->input.url->text, .max_size = SITEMAP_MAX_SIZE};
+    /* The header of a gzip file does not speak of what is in it. */
+    if (!is_packed)
+        source.charset = charset_by_label(headers_content_type(document->input.head).charset);
+    struct sitemap *sitemap = sitemap_begin(&source, report_listed, harvest);
+    if (is_packed)
+        too_large = gunzip(document, source.max_size, sitemap_sink(sitemap)) == CODING_OVER_LIMIT;
     else
         sitemap_feed(sitemap, document->input.body);
     if (sitemap_end(sitemap) == SITEMAP_OVER_LIMIT || too_large)
         document->limit = DOCUMENT_LIMIT_SITEMAP;
+}
+
+/* The style sheets of XML that is not searched as markup. */
+static void read_prolog(struct harvest *harvest)
+{
+    struct document *document = harvest->document;
+    struct buf *start = &document->memory->start;
+    start->len = 0;
+    charset_decode(document->charset ? document->charset : charset_utf8, str_head(document->text, SNIFF_SIZE),
+                   sink_to_buf(start));
+
+    struct html html;
+    struct html_token token;
+    html_start(&html, buf_str(start), HTML_SYNTAX_XML);
+    for (struct str href; html_next(&html, &token) && token.type != HTML_TOKEN_START;)
+        if (xml_names_style_sheet(&token, &href) && href.len)
+            report_sourceless(harvest, entity_view(&harvest->memory->scratch, href, ENTITY_IN_ATTRIBUTE),
+                              REFERENCE_EMBED);
 }
 
 static void search(struct harvest *harvest)
@@ -217,9 +252,13 @@ void document_links(struct document *document, reference_callback *found, void *
     document->nofollow = orders & HEADERS_NOFOLLOW;
     document->noindex = orders & HEADERS_NOINDEX;
     read_headers(&harvest, head);
+    bool is_listing = document->type == DOCUMENT_SITEMAP || document->type == DOCUMENT_FEED;
+    if (is_listing ? !coding_is_gzip(document->input.body)
+                   : document->type == DOCUMENT_OTHER && sniff_is_xml(headers_content_type(head).media))
+        read_prolog(&harvest);
     if (harvest.stopped || document->type == DOCUMENT_OTHER)
         return;
-    if (document->type == DOCUMENT_SITEMAP || document->type == DOCUMENT_FEED)
+    if (is_listing)
         read_listing(&harvest);
     else
         read_markup(&harvest);
@@ -230,7 +269,7 @@ const char *document_limit_text(enum document_limit limit)
     static const char *const texts[] = {
         [DOCUMENT_LIMIT_NONE] = "no limit",
         [DOCUMENT_LIMIT_LINKS] = "more than a million links",
-        [DOCUMENT_LIMIT_VALUE] = "an escaped value of more than 8 MiB",
+        [DOCUMENT_LIMIT_VALUE] = "an escaped value of more than 8 MiB, or runaway entities",
         [DOCUMENT_LIMIT_NESTING] = "srcdoc frames more than three deep",
         [DOCUMENT_LIMIT_SITEMAP] = "a sitemap that is too large or too deep",
     };

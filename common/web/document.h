@@ -31,7 +31,7 @@ enum document_type {
 enum document_limit {
     DOCUMENT_LIMIT_NONE,
     DOCUMENT_LIMIT_LINKS,   /* the rest were not reported */
-    DOCUMENT_LIMIT_VALUE,   /* a value was too long to decode, and was passed over */
+    DOCUMENT_LIMIT_VALUE,   /* a value was too long to decode or expand, and was passed over */
     DOCUMENT_LIMIT_NESTING, /* so was a srcdoc within too many others */
     DOCUMENT_LIMIT_SITEMAP,
 };

@@ -14,17 +14,35 @@ static bool fits_in_memory(struct harvest *harvest, struct str text)
     return false;
 }
 
+static bool is_in_xml(const struct harvest *harvest, const struct harvest_value *value)
+{
+    return harvest->is_xml && !value->outer;
+}
+
+static bool expand(struct harvest *harvest, struct buf *out, struct str rest, enum entity_place place)
+{
+    size_t allowed = MIN(harvest->fuel, HARVEST_MAX_VALUE), fuel = allowed;
+    bool fits = true;
+    for (out->len = 0; fits && rest.len;)
+        fits = xml_entity_take(&harvest->memory->entities, out, &rest, place, &fuel);
+    harvest->fuel -= allowed - fuel;
+    if (!fits)
+        harvest->document->limit = DOCUMENT_LIMIT_VALUE;
+    return fits;
+}
+
 bool harvest_decode(struct harvest *harvest, struct harvest_value *value, enum entity_place place)
 {
     struct buf *memory = &harvest->memory->values[value->escapes++];
-    if (entity_is_plain(value->text, place))
+    bool is_xml = is_in_xml(harvest, value);
+    if (is_xml ? xml_entity_is_plain(value->text, place) : entity_is_plain(value->text, place))
         return true;
-    if (!fits_in_memory(harvest, value->text))
+    if (!fits_in_memory(harvest, value->text) || (is_xml && !expand(harvest, memory, value->text, place)))
         return false;
     value->decoded = true;
     value->place = place;
     value->unmapped = value->text;
-    value->text = entity_view(memory, value->text, place);
+    value->text = is_xml ? buf_str(memory) : entity_view(memory, value->text, place);
     return true;
 }
 
@@ -42,7 +60,11 @@ static const char *locate(struct harvest *harvest, struct harvest_value *value, 
         }
         for (; value->mapped < offset; value->mapped += scratch->len) {
             scratch->len = 0;
-            entity_take(scratch, &value->unmapped, value->place);
+            if (is_in_xml(harvest, value)) /* it has been paid for */
+                xml_entity_take(&harvest->memory->entities, scratch, &value->unmapped, value->place,
+                                &(size_t){SIZE_MAX});
+            else
+                entity_take(scratch, &value->unmapped, value->place);
         }
         at = value->unmapped.ptr;
     }

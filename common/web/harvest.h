@@ -2,11 +2,13 @@
 #pragma once
 
 #include "web/document.h"
-#include "web/entity.h"
+#include "web/xml.h"
 
 enum {
-    HARVEST_MAX_NESTING = 4,     /* a page, and the srcdoc frames within one another in it */
-    HARVEST_MAX_VALUE = 8 * MIB, /* of text that has to be decoded into memory */
+    HARVEST_MAX_NESTING = 4,      /* a page, and the srcdoc frames within one another in it */
+    HARVEST_MAX_VALUE = 8 * MIB,  /* of text that has to be decoded into memory */
+    HARVEST_FREE_EXPANSION = MIB, /* past which entities may add only so many times a document's length: */
+    HARVEST_MAX_EXPANSION = 10,
 };
 
 /* How far the text that is searched can be taken for UTF-8. */
@@ -16,6 +18,8 @@ enum harvest_trust { HARVEST_ONLY_ASCII, HARVEST_WHERE_VALID, HARVEST_ALL };
 struct harvest_memory {
     struct buf values[HARVEST_MAX_NESTING], bases[HARVEST_MAX_NESTING], unescaped, scratch;
     struct url page_base;
+    struct xml_entities entities;
+    struct xml_spaces spaces;
 };
 
 struct harvest {
@@ -28,6 +32,8 @@ struct harvest {
     const struct url *base;
     bool base_is_web;     /* if not, relative links lead nowhere */
     size_t count, repeat; /* links met, and how many of the first an earlier search has reported */
+    bool is_xml;          /* the page, that is: a srcdoc never is */
+    size_t fuel;          /* for its entities */
     bool stopped;
     bool needs_text; /* it stopped at a link that cannot be trusted: search again in document_text() */
 };

@@ -178,7 +178,8 @@ bool headers_next_link(struct str *rest, struct headers_link *link)
             continue;
         struct str parameters = headers_cut_item(rest);
         if (opens) {
-            *link = (struct headers_link){str_trim(url), find_parameter(parameters, STR("rel"))};
+            *link = (struct headers_link){str_trim(url), find_parameter(parameters, STR("rel")),
+                                          find_parameter(parameters, STR("imagesrcset"))};
             return true;
         }
     }

@@ -52,6 +52,7 @@ bool headers_retry_after(struct str head, int64_t now, int64_t *wait);
 struct headers_link {
     struct str url; /* not resolved */
     struct str rel; /* a list of words, without quotes; may be empty */
+    struct str imagesrcset;
 };
 
 /* Takes the next entry from `*rest`, which starts as the value of one Link field (RFC 8288). */

@@ -288,12 +288,13 @@ __attribute__((always_inline)) static inline bool take_markup(struct html *html,
 
 void html_start(struct html *html, struct str text, enum html_syntax syntax)
 {
-    html->start = html->at = text.len ? text.ptr : "";
+    html->start = html->at = html->counted = text.len ? text.ptr : "";
     html->end = html->start + text.len;
     html->syntax = syntax;
     html->raw = HTML_UNKNOWN;
     html->vectors = html_has_vectors();
     html->depth = html->untracked = 0;
+    html->guessed = false;
 }
 
 bool html_next_markup(struct html *html, struct html_token *token)

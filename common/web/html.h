@@ -58,7 +58,7 @@ struct html_element {
     bool holds_html;
 };
 
-enum { HTML_KEPT_ATTRIBUTES = 8 };
+enum { HTML_KEPT_ATTRIBUTES = 8, HTML_OTHER_NAMES = 64 };
 
 /* Private. It owns nothing, so it needs no freeing, and a copy can look ahead. */
 struct html {
@@ -70,6 +70,10 @@ struct html {
     size_t attribute_count; /* of the last tag */
     struct html_attribute attributes[HTML_KEPT_ATTRIBUTES];
     struct html_element open[HTML_FOREIGN_DEPTH];
+
+    const char *drawing, *counted; /* where the outermost of `open` begins, and how far `outside` has got */
+    bool guessed;                  /* that an end tag closed a drawing from outside */
+    uint32_t outside[HTML_TAG_COUNT + HTML_OTHER_NAMES]; /* open elements, by tag or by the hash of a name */
 };
 
 void html_start(struct html *html, struct str text, enum html_syntax syntax);

@@ -1,10 +1,11 @@
 /* html_foreign - track the elements that are open within <svg> and <math>.
  *
- * A browser decides by its whole tree. Knowing only this part of it, we take it that an end tag of HTML
- * closes some element outside, and that elements left open within an integration point close with it. */
+ * A browser decides by its whole tree. Knowing only this part of it, we guess whether an end tag
+ * closes some element outside, and take it that elements left open within an integration point close with it.
+ */
 #include "web/html_private.h"
 
-static uint32_t hash_name(struct str name)
+uint32_t html_hash_name(struct str name)
 {
     uint32_t hash = 2166136261U; /* FNV-1a */
     for (size_t i = 0; i < name.len; i++)
@@ -70,17 +71,21 @@ void html_open_element(struct html *html, struct html_token *token)
 
     token->space = space_of(html, token->tag);
     if (lenient && token->space == HTML_SPACE_HTML) {
+        /* If the guess was wrong, this is SVG's <title/> or <style/>, which must not swallow the page. */
+        bool may_be_foreign = html->guessed && token->empty;
         token->empty = html_tag_is(token->tag, HTML_IS_VOID);
-        if (html_tag_is(token->tag, HTML_IS_RAW | HTML_IS_RCDATA))
+        if (html_tag_is(token->tag, HTML_IS_RAW | HTML_IS_RCDATA) && !may_be_foreign)
             html->raw = token->tag;
     }
 
     if (token->empty || (html->depth == 0 && token->space == HTML_SPACE_HTML))
         return;
+    if (html->depth == 0)
+        html->drawing = token->text.ptr;
     if (html->depth == HTML_FOREIGN_DEPTH)
         html->untracked++;
     else
-        html->open[html->depth++] = (struct html_element){hash_name(token->name), (uint8_t)token->tag,
+        html->open[html->depth++] = (struct html_element){html_hash_name(token->name), (uint8_t)token->tag,
                                                           (uint8_t)token->space, holds_html(token)};
 }
 
@@ -94,15 +99,17 @@ void html_close_element(struct html *html, const struct html_token *token)
     if (lenient && (token->tag == HTML_P || token->tag == HTML_BR))
         return_to_html(html);
 
-    uint32_t name_hash = hash_name(token->name);
+    uint32_t name_hash = html_hash_name(token->name);
     bool fenced = false;
     size_t depth = html->depth;
     for (; depth && html->open[depth - 1].name_hash != name_hash; depth--)
         fenced |= html->open[depth - 1].holds_html;
 
     bool closes_outside =
-        lenient && !fenced && token->tag != HTML_UNKNOWN &&
-        !html_tag_is(token->tag, HTML_IS_FOREIGN | HTML_IS_VOID | HTML_IS_RAW | HTML_IS_RCDATA);
+        lenient && html->depth && !depth && !fenced &&
+        !html_tag_is(token->tag, HTML_IS_FOREIGN | HTML_IS_VOID | HTML_IS_RAW | HTML_IS_RCDATA) &&
+        html_is_open_outside(html, token);
+    html->guessed |= closes_outside;
     if (depth || closes_outside) {
         html->depth = depth ? depth - 1 : 0;
         html->untracked = 0;

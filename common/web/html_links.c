@@ -3,6 +3,7 @@
 #include "web/harvest.h"
 #include "web/headers.h"
 #include "web/keyword.h"
+#include "web/lazy.h"
 
 /* What is done for each attribute is so little that calls would be much of it. */
 #define HOT __attribute__((always_inline)) static inline
@@ -13,10 +14,13 @@ enum role {
     AS_EMBED,
     AS_SRCSET,
     AS_CSS,
-    AS_LAZY,   /* an embed if it looks like one, since pages use these names for other things too */
-    AS_REL,    /* as the rel attribute says */
-    AS_BUTTON, /* an embed if type=image */
-    AS_META,   /* a refresh, or orders for robots */
+    AS_LAZY,        /* an embed if it looks like one, since pages use these names for other things too */
+    AS_LAZY_SOURCE, /* an embed whatever it looks like, unless it is code */
+    AS_LAZY_SET,    /* a srcset, unless it is code */
+    AS_TEXT,        /* no link, though it is one on other elements */
+    AS_REL,         /* as the rel attribute says */
+    AS_BUTTON,      /* an embed if type=image */
+    AS_META,        /* a refresh, or orders for robots */
     AS_DOCUMENT,
 };
 
@@ -41,9 +45,12 @@ static const struct {
 #include "web/html_attributes.def"
 };
 
-#define IMAGE_ROLES                                                                              \
-    {                                                                                            \
-        [SRC] = AS_EMBED, [SRCSET] = AS_SRCSET, [DATA_SRC] = AS_EMBED, [DATA_ORIGINAL] = AS_LAZY \
+#define LAZY_SOURCES                                                                                 \
+    [DATA_SRC] = AS_LAZY_SOURCE, [DATA_LAZY_SRC] = AS_LAZY_SOURCE, [DATA_ORIGINAL] = AS_LAZY_SOURCE, \
+    [DATA_ORIGINAL_SRC] = AS_LAZY_SOURCE
+#define IMAGE_ROLES                                          \
+    {                                                        \
+        [SRC] = AS_EMBED, [SRCSET] = AS_SRCSET, LAZY_SOURCES \
     }
 
 static const uint8_t roles[HTML_TAG_COUNT][ATTRIBUTE_COUNT] = {
@@ -54,15 +61,15 @@ static const uint8_t roles[HTML_TAG_COUNT][ATTRIBUTE_COUNT] = {
     [HTML_IMG] = IMAGE_ROLES,
     [HTML_IMAGE] = IMAGE_ROLES, /* which a browser takes for <img> */
     [HTML_SOURCE] = IMAGE_ROLES,
-    [HTML_INPUT] = {[SRC] = AS_BUTTON},
+    [HTML_INPUT] = {[SRC] = AS_BUTTON, [DATA_ORIGINAL] = AS_TEXT},
+    [HTML_TEXTAREA] = {[DATA_ORIGINAL] = AS_TEXT},
     [HTML_SCRIPT] = {[SRC] = AS_EMBED},
     [HTML_FRAME] = {[SRC] = AS_EMBED},
-    [HTML_IFRAME] =
-        {[SRC] = AS_EMBED, [SRCDOC] = AS_DOCUMENT, [DATA_SRC] = AS_EMBED, [DATA_ORIGINAL] = AS_LAZY},
-    [HTML_VIDEO] = {[SRC] = AS_EMBED, [POSTER] = AS_EMBED},
-    [HTML_AUDIO] = {[SRC] = AS_EMBED},
+    [HTML_IFRAME] = {[SRC] = AS_EMBED, [SRCDOC] = AS_DOCUMENT, LAZY_SOURCES},
+    [HTML_VIDEO] = {[SRC] = AS_EMBED, [POSTER] = AS_EMBED, [DATA_POSTER] = AS_LAZY_SOURCE, LAZY_SOURCES},
+    [HTML_AUDIO] = {[SRC] = AS_EMBED, LAZY_SOURCES},
     [HTML_TRACK] = {[SRC] = AS_EMBED},
-    [HTML_EMBED] = {[SRC] = AS_EMBED},
+    [HTML_EMBED] = {[SRC] = AS_EMBED, LAZY_SOURCES},
     [HTML_OBJECT] = {[DATA] = AS_EMBED},
     [HTML_BODY] = {[BACKGROUND] = AS_EMBED},
     [HTML_TABLE] = {[BACKGROUND] = AS_EMBED},
@@ -154,13 +161,17 @@ static void read_meta(const struct page *page, struct harvest_value *content)
         harvest_url(page->harvest, content, url, REFERENCE_REFRESH);
 }
 
-static void read_lazy(struct harvest *harvest, struct harvest_value *value)
+static void read_lazy(struct harvest *harvest, struct harvest_value *value, enum role role)
 {
     struct str text = str_trim(value->text);
-    bool is_data = text.len && (text.ptr[0] == '{' || text.ptr[0] == '[' || text.ptr[0] == '<');
-    if (str_find_nocase(text, STR("url(")) != STR_NONE)
+    if (lazy_is_code(text))
+        return;
+    if (role == AS_LAZY_SET)
+        harvest_srcset(harvest, value);
+    else if (role == AS_LAZY ? str_find_nocase(text, STR("url(")) != STR_NONE
+                             : str_starts_nocase(text, STR("url(")))
         harvest_css(harvest, value);
-    else if (!is_data && (str_find_char(text, '/') != STR_NONE || str_find_char(text, '.') != STR_NONE))
+    else if (role == AS_LAZY_SOURCE || lazy_looks_like_url(text))
         harvest_url(harvest, value, value->text, REFERENCE_EMBED);
 }
 
@@ -174,6 +185,7 @@ HOT void read_value(const struct page *page, struct str written, enum role role)
 
     switch (role) {
     case AS_NONE:
+    case AS_TEXT:
         break;
     case AS_LINK:
     case AS_EMBED:
@@ -186,7 +198,9 @@ HOT void read_value(const struct page *page, struct str written, enum role role)
         harvest_css(harvest, &value);
         break;
     case AS_LAZY:
-        read_lazy(harvest, &value);
+    case AS_LAZY_SOURCE:
+    case AS_LAZY_SET:
+        read_lazy(harvest, &value, role);
         break;
     case AS_REL:
         if (reference_kind_of_rel(sibling(page, STR("rel")), &kind))
@@ -252,17 +266,34 @@ static bool read_style(struct page *page)
     return false;
 }
 
+static void start_page(struct page *page, struct str text, enum html_syntax syntax)
+{
+    struct xml_spaces *spaces = &page->harvest->memory->spaces;
+    html_start(&page->html, text, syntax);
+    if (syntax == HTML_SYNTAX_XML)
+        spaces->depth = spaces->count = 0;
+}
+
+/* Whether the token starts an element that a browser knows the language of. Call it once for each. */
+HOT bool starts_element(struct page *page)
+{
+    struct harvest_memory *memory = page->harvest->memory;
+    if (page->html.syntax == HTML_SYNTAX_XML &&
+        !xml_space_follow(&memory->spaces, &memory->entities, &page->token, &memory->scratch))
+        return false;
+    return page->token.type == HTML_TOKEN_START;
+}
+
 /* Reads the token that we are at, and moves to the next that matters. False at the end. */
 static bool read_token(struct page *page)
 {
     const struct html_token *token = &page->token;
     struct str href;
-    if (token->type == HTML_TOKEN_START) {
+    if (starts_element(page)) {
         read_attributes(page);
         if (token->tag == HTML_STYLE && !token->empty && token->space != HTML_SPACE_MATH)
             return read_style(page);
-    } else if (token->type == HTML_TOKEN_INSTRUCTION && str_equal(token->name, STR("xml-stylesheet")) &&
-               html_find_attribute(token, names[HREF], &href)) {
+    } else if (xml_names_style_sheet(token, &href)) {
         read_value(page, href, AS_EMBED);
     }
     return html_next_notable(&page->html, &watch, &page->token);
@@ -274,7 +305,7 @@ static bool find_base(struct page *page, struct str *href)
     const struct html_token *token = &page->token;
     size_t templates = 0;
     while (html_next(&page->html, &page->token)) {
-        bool starts = token->type == HTML_TOKEN_START && token->space == HTML_SPACE_HTML;
+        bool starts = starts_element(page) && token->space == HTML_SPACE_HTML;
         if (token->tag == HTML_TEMPLATE && starts && !token->empty)
             templates++;
         else if (token->tag == HTML_TEMPLATE && token->type == HTML_TOKEN_END && templates)
@@ -324,10 +355,15 @@ void harvest_html(struct harvest *harvest, struct str text, enum html_syntax syn
     bool outer_base_is_web = harvest->base_is_web;
     struct url frame_base;
 
-    html_start(&page.html, text, syntax);
+    if (syntax == HTML_SYNTAX_XML) {
+        harvest->is_xml = true;
+        harvest->fuel = HARVEST_FREE_EXPANSION + HARVEST_MAX_EXPANSION * text.len;
+        xml_entity_declare(&harvest->memory->entities, text);
+    }
+    start_page(&page, text, syntax);
     if (html_may_hold(&page.html, HTML_BASE)) {
         apply_base(&page, outer ? &frame_base : &harvest->memory->page_base);
-        html_start(&page.html, text, syntax);
+        start_page(&page, text, syntax);
     }
     for (bool more = html_next(&page.html, &page.token); more && !harvest->stopped;)
         more = read_token(&page);

@@ -20,6 +20,10 @@ bool html_next_markup(struct html *html, struct html_token *token);
 /* html_foreign.c. The first sets the token's `space`, and corrects `empty`, which comes as written. */
 void html_open_element(struct html *html, struct html_token *token);
 void html_close_element(struct html *html, const struct html_token *token);
+uint32_t html_hash_name(struct str name);
+
+/* html_outside.c. Whether an element of that name seems to be open around the outermost foreign one. */
+bool html_is_open_outside(struct html *html, const struct html_token *token);
 
 /* html_opaque.c. Each takes the rest of the input, and returns the length of what it begins with. */
 size_t html_raw_length(struct str rest, enum html_tag tag);

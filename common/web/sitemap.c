@@ -11,13 +11,16 @@ struct sitemap {
     struct charset_decoder *decoder; /* NULL while `start` fills */
     struct sitemap_xml *xml;         /* NULL for lines */
     struct sitemap_elements elements;
-    size_t size;
+    const struct charset *given;
+    size_t room; /* for more bytes */
 };
 
-struct sitemap *sitemap_begin(struct str url, sitemap_callback *callback, void *context)
+struct sitemap *sitemap_begin(const struct sitemap_source *source, sitemap_callback *callback, void *context)
 {
     struct sitemap *sitemap = mem_zalloc(sizeof *sitemap);
-    sitemap_element_init(&sitemap->elements, url, callback, context);
+    sitemap->given = source->charset;
+    sitemap->room = source->max_size;
+    sitemap_element_init(&sitemap->elements, source->url, callback, context);
     return sitemap;
 }
 
@@ -34,7 +37,7 @@ static bool read_utf8(void *context, struct str text)
 static void read_start(struct sitemap *sitemap)
 {
     struct str start = buf_str(&sitemap->start);
-    const struct charset *charset = sitemap_sniff_charset(&start);
+    const struct charset *charset = sitemap_sniff_charset(&start, sitemap->given);
     struct buf text = {0};
     charset_decode(charset, start, sink_to_buf(&text));
     if (sitemap_sniff_is_xml(buf_str(&text)))
@@ -47,7 +50,8 @@ static void read_start(struct sitemap *sitemap)
 /* Any amount of space may come first, and must not crowd out what tells the format. */
 static struct str fill_start(struct sitemap *sitemap, struct str bytes)
 {
-    while (!sitemap->start.len && bytes.len && ascii_is_space(bytes.ptr[0]))
+    while (!sitemap->start.len && sitemap->given != charset_utf16le && bytes.len &&
+           ascii_is_space(bytes.ptr[0]))
         bytes = str_skip(bytes, 1);
     struct str piece = str_head(bytes, SITEMAP_SNIFF_SIZE - sitemap->start.len);
     buf_add(&sitemap->start, piece);
@@ -58,8 +62,8 @@ static struct str fill_start(struct sitemap *sitemap, struct str bytes)
 
 bool sitemap_feed(struct sitemap *sitemap, struct str bytes)
 {
-    struct str allowed = str_head(bytes, SITEMAP_MAX_SIZE - sitemap->size);
-    sitemap->size += allowed.len;
+    struct str allowed = str_head(bytes, sitemap->room);
+    sitemap->room -= allowed.len;
     struct str rest = sitemap->decoder ? allowed : fill_start(sitemap, allowed);
     /* In steps, so that a stop is noticed soon. */
     for (; rest.len && !sitemap_element_is_done(&sitemap->elements);
@@ -97,9 +101,10 @@ enum sitemap_result sitemap_end(struct sitemap *sitemap)
     return result;
 }
 
-enum sitemap_result sitemap_read(struct str url, struct str text, sitemap_callback *callback, void *context)
+enum sitemap_result sitemap_read(const struct sitemap_source *source, struct str text,
+                                 sitemap_callback *callback, void *context)
 {
-    struct sitemap *sitemap = sitemap_begin(url, callback, context);
+    struct sitemap *sitemap = sitemap_begin(source, callback, context);
     sitemap_feed(sitemap, text);
     return sitemap_end(sitemap);
 }

@@ -4,7 +4,7 @@
  * little as it can. Memory does not grow with the size, and entities cannot blow up. */
 #pragma once
 
-#include "base/sink.h"
+#include "web/charset.h"
 
 enum {
     SITEMAP_MAX_SIZE = 1024 * MIB, /* sitemaps.org allows 50 MB */
@@ -25,8 +25,11 @@ enum sitemap_format {
 /* Tells the format from the root element, given the first few kilobytes or more. Cheap. */
 enum sitemap_format sitemap_sniff(struct str start);
 
+/* The same for UTF-8 that was named as a sitemap, where a comment or a script's warnings may come first. */
+enum sitemap_format sitemap_sniff_named(struct str start);
+
 enum sitemap_kind {
-    SITEMAP_LINK_PAGE,    /* also a feed's items, enclosures and next page */
+    SITEMAP_LINK_PAGE,    /* also a feed's items, enclosures and other pages */
     SITEMAP_LINK_SITEMAP, /* an entry of an index */
     SITEMAP_LINK_EMBED,   /* an image or a video that a page shows */
 };
@@ -48,8 +51,14 @@ enum sitemap_result {
     SITEMAP_STOPPED,    /* the callback did */
 };
 
-/* Starts reading the document at `url`, which is copied. What is not XML is read as a URL on each line. */
-struct sitemap *sitemap_begin(struct str url, sitemap_callback *callback, void *context);
+struct sitemap_source {
+    struct str url;                /* copied */
+    const struct charset *charset; /* from the header, or NULL. Only a byte order mark outranks it */
+    size_t max_size;
+};
+
+/* What is not XML is read as a URL on each line. */
+struct sitemap *sitemap_begin(const struct sitemap_source *source, sitemap_callback *callback, void *context);
 
 /* False once more would be of no use. */
 bool sitemap_feed(struct sitemap *sitemap, struct str bytes);
@@ -59,4 +68,5 @@ struct sink sitemap_sink(struct sitemap *sitemap);
 enum sitemap_result sitemap_end(struct sitemap *sitemap);
 
 /* All three, for a document that is at hand. */
-enum sitemap_result sitemap_read(struct str url, struct str text, sitemap_callback *callback, void *context);
+enum sitemap_result sitemap_read(const struct sitemap_source *source, struct str text,
+                                 sitemap_callback *callback, void *context);

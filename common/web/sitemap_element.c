@@ -34,8 +34,13 @@ static struct str attribute(const char **attributes, const char *name)
 /* The rest, such as "self", "edit" and "hub", are for programs. */
 static bool is_followed_relation(const char **attributes)
 {
-    static const char *const followed[] = {"", "alternate", "enclosure", "next", "prev-archive"};
+    static const char *const followed[] = {"",        "alternate", "enclosure",    "related",
+                                           "replies", "first",     "last",         "next",
+                                           "prev",    "previous",  "next-archive", "prev-archive"};
+    const struct str registry = STR("http://www.iana.org/assignments/relation/");
     struct str relation = attribute(attributes, "rel");
+    if (str_starts(relation, registry))
+        relation = str_skip(relation, registry.len);
     for (size_t i = 0; i < COUNT_OF(followed); i++)
         if (is_named(relation, followed[i]))
             return true;
@@ -72,6 +77,9 @@ static const struct sitemap_rule {
     RULE("link", IN_URLSET | IN_FEED, SITEMAP_LINK_PAGE, "href", is_followed_relation),
     RULE("link", IN_FEED, SITEMAP_LINK_PAGE),
     RULE("guid", IN_FEED, SITEMAP_LINK_PAGE, NULL, is_permalink, true),
+    RULE("comments", IN_FEED, SITEMAP_LINK_PAGE, .needs_scheme = true),
+    RULE("a", IN_FEED, SITEMAP_LINK_PAGE, "href"),
+    RULE("img", IN_FEED, SITEMAP_LINK_EMBED, "src"),
     RULE("enclosure", IN_FEED, SITEMAP_LINK_PAGE, "url"),
     RULE("content", IN_FEED, SITEMAP_LINK_PAGE, "url"),
     RULE("content", IN_FEED, SITEMAP_LINK_PAGE, "src"),

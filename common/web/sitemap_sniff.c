@@ -1,5 +1,7 @@
 #include "web/sitemap_sniff.h"
 
+#include "web/html.h"
+
 static const struct {
     struct str name;
     enum sitemap_format format;
@@ -35,11 +37,11 @@ static const struct charset *declared_charset(struct str start)
     return charset_by_label(str_cut(&label, rest.ptr[0]));
 }
 
-const struct charset *sitemap_sniff_charset(struct str *start)
+const struct charset *sitemap_sniff_charset(struct str *start, const struct charset *given)
 {
     const struct charset *charset = charset_take_bom(start);
-    if (charset)
-        return charset;
+    if (charset || given)
+        return charset ? charset : given;
     if (str_starts(*start, STR("<\0")) || str_starts(*start, STR("\0<")))
         return start->ptr[0] ? charset_utf16le : charset_utf16be;
     /* A declaration that could be read as ASCII is not in UTF-16, whatever it says. */
@@ -54,7 +56,10 @@ bool sitemap_sniff_is_url(struct str text)
 
 bool sitemap_sniff_is_xml(struct str start)
 {
-    /* A script's warnings may come before the document. */
+    enum sitemap_format format = sitemap_sniff_named(start);
+    if (format != SITEMAP_UNKNOWN)
+        return format != SITEMAP_TEXT;
+    /* The root may be damaged, or far on. */
     start = str_trim(start);
     return str_starts(start, STR("<")) || (!sitemap_sniff_is_url(start) && after(start, STR("<?xml")).len) ||
            after(start, STR("<loc>")).len;
@@ -79,6 +84,41 @@ static struct str skip_prolog(struct str text)
     }
 }
 
+static enum sitemap_format format_of_root(struct str name, struct str text)
+{
+    for (size_t i = 0; i < COUNT_OF(roots); i++)
+        if (str_equal_nocase(sitemap_sniff_local_name(name), roots[i].name) &&
+            str_find(text, roots[i].proof) != STR_NONE)
+            return roots[i].format;
+    return SITEMAP_UNKNOWN;
+}
+
+static bool has_url_line(struct str text)
+{
+    while (text.len)
+        if (sitemap_sniff_is_url(str_trim(str_cut(&text, '\n'))))
+            return true;
+    return false;
+}
+
+enum sitemap_format sitemap_sniff_named(struct str start)
+{
+    struct html html;
+    struct html_token token;
+    bool only_text = true; /* or such tags as <b> and <br>, with which it has no links as a page */
+    for (html_start(&html, start, HTML_SYNTAX_HTML); html_next(&html, &token);) {
+        if (token.type != HTML_TOKEN_START)
+            continue;
+        enum sitemap_format format = format_of_root(token.name, start);
+        if (format != SITEMAP_UNKNOWN || token.tag == HTML_HTML || token.tag == HTML_HEAD ||
+            token.tag == HTML_BODY)
+            return format;
+        only_text &=
+            html_tag_is(token.tag, HTML_IS_BREAKOUT) && str_find_char(token.attributes, '=') == STR_NONE;
+    }
+    return only_text && has_url_line(start) ? SITEMAP_TEXT : SITEMAP_UNKNOWN;
+}
+
 static enum sitemap_format sniff_text(struct str text)
 {
     text = str_trim(text);
@@ -88,17 +128,13 @@ static enum sitemap_format sniff_text(struct str text)
     size_t len = 0;
     while (len < text.len && !ascii_is_space(text.ptr[len]) && text.ptr[len] != '>' && text.ptr[len] != '/')
         len++;
-    struct str name = sitemap_sniff_local_name(str_head(text, len));
-    for (size_t i = 0; i < COUNT_OF(roots); i++)
-        if (str_equal_nocase(name, roots[i].name) && str_find(text, roots[i].proof) != STR_NONE)
-            return roots[i].format;
-    return SITEMAP_UNKNOWN;
+    return format_of_root(str_head(text, len), text);
 }
 
 enum sitemap_format sitemap_sniff(struct str start)
 {
     start = str_head(start, 8 * SITEMAP_SNIFF_SIZE);
-    const struct charset *charset = sitemap_sniff_charset(&start);
+    const struct charset *charset = sitemap_sniff_charset(&start, NULL);
     if (!is_utf16(charset))
         return sniff_text(start);
     struct buf text = {0};

@@ -6,8 +6,9 @@
 
 enum { SITEMAP_SNIFF_SIZE = 8 * KIB };
 
-/* By byte order mark, then XML declaration, and otherwise UTF-8. Takes the mark off. */
-const struct charset *sitemap_sniff_charset(struct str *start);
+/* By byte order mark, then `given`, which may be NULL, then XML declaration, and otherwise UTF-8. Takes the
+ * mark off. */
+const struct charset *sitemap_sniff_charset(struct str *start, const struct charset *given);
 
 /* Whether UTF-8 text is better read as XML than as lines. */
 bool sitemap_sniff_is_xml(struct str start);

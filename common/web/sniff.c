@@ -70,6 +70,8 @@ static enum document_type by_first_bytes(struct str start)
 static enum document_type as_listing(struct str start, bool named_as_sitemap)
 {
     enum sitemap_format format = sitemap_sniff(start);
+    if (format == SITEMAP_UNKNOWN && named_as_sitemap)
+        format = sitemap_sniff_named(start);
     if (format == SITEMAP_UNKNOWN || (format == SITEMAP_TEXT && !named_as_sitemap))
         return DOCUMENT_OTHER;
     return format == SITEMAP_FEED ? DOCUMENT_FEED : DOCUMENT_SITEMAP;
@@ -92,6 +94,18 @@ bool sniff_may_link(struct str media)
 bool sniff_is_untyped(struct str media)
 {
     return family_of(media) == UNTYPED;
+}
+
+bool sniff_is_xml(struct str media)
+{
+    return family_of(media) == XML;
+}
+
+bool sniff_is_style_sheet(struct str path, struct str start)
+{
+    start = str_trim(start);
+    return str_ends(path, STR(".css")) || str_starts(start, STR("@charset")) ||
+           str_starts(start, STR("@import"));
 }
 
 enum document_type sniff_packed(struct str start, bool named_as_sitemap)

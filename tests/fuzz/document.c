@@ -32,6 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         "HTTP/1.1 200 OK\nContent-Type: text/html\n",
         "HTTP/1.1 200 OK\nContent-Type: image/svg+xml\n",
         "HTTP/1.1 200 OK\nContent-Type: text/css\n",
+        "HTTP/1.1 200 OK\nContent-Type: application/xml\n",
     };
     static struct document document;
     struct url url;

@@ -11,6 +11,7 @@
 #define TYPED(type) "HTTP/1.1 200 OK\r\nContent-Type: " type "\r\n"
 #define HTML TYPED("text/html")
 #define XHTML TYPED("application/xhtml+xml")
+#define SVG TYPED("image/svg+xml")
 #define URLSET "<urlset><url><loc>http://h/a?b&amp;c</loc></url></urlset>"
 
 static struct document document;
@@ -87,6 +88,21 @@ static const struct {
          "<img data-src=a data-srcset='/b 1x'><p data-bg='url(/c)' data-src=/d.png data-lazy=true "
          "data-original=x.y>",
          "E:/d/a E:/b E:/c E:/d.png"),
+    PAGE(HTML,
+         "<img data-original='1?id=3'><img data-lazy-src=url(2)><video data-src=3><div data-original=/4.jpg>"
+         "<div data-bg='my 5.jpg'><div data-src=i/6><img data-lazy='7?id=3'><img data-src='/8?{\"w\":1}'>",
+         "E:/d/1?id=3 E:/d/2 E:/d/3 E:/4.jpg E:/d/my%205.jpg E:/d/i/6 E:/d/7?id=3 E:/8?{%22w%22:1}"),
+    PAGE(HTML,
+         "<p data-background='rgba(0,0,0,0.5)' data-bg=0.5 data-src=Loading... data-lazy=16/9>"
+         "<p data-bg='rgb(0 0 0 / 50%)' data-src=1.5em><input data-original=a.txt>"
+         "<img data-src={{x}} data-srcset='/a_{width}.png 1x' data-original='/i?id=${id}' data-lazy=true>",
+         ""),
+    PAGE(HTML,
+         "<my-icon><svg><path></my-icon><link rel=stylesheet href=/1><iframe src=/2></iframe>"
+         "<script>'<a href=/no>'</script>",
+         "E:/1 E:/2"),
+    PAGE(HTML, "<svg></span></div><image href=/1 /><title/></svg><a href=/2>", "E:/1 L:/2"),
+    PAGE(HTML, "<span><div><svg></span><title/></svg><a href=/1>", "L:/1"),
     PAGE(HTML, "<iframe srcdoc='<base href=/f/><img src=\"1?a&amp;amp;b\">'><a href=no></iframe><a href=2>",
          "E:/f/1?a&b L:/d/2"),
     PAGE(HTML, "<p style='background:url(&quot;/1&quot;)'><style>a{b:url(/2?&amp;)}</style><a href=/3>",
@@ -109,12 +125,32 @@ static const struct {
          "E:/1 E:/2 L:/3"),
     PAGE(XHTML, "<html><![CDATA[<a href='/no'>]]><A href='/no'/><a HREF='/no'/><title><a href='/1'/></title>",
          "L:/1"),
-    PAGE(TYPED("image/svg+xml"), "<svg><image l:href='/1'/><a href='/2'/><script href='/3'/></svg>",
-         "E:/1 L:/2 E:/3"),
+    PAGE(SVG, "<svg><image l:href='/1'/><a href='/2'/><script href='/3'/></svg>", "E:/1 L:/2 E:/3"),
+    PAGE(XHTML,
+         "<!DOCTYPE html [<!-- <!ENTITY b '/no'> --><!ENTITY b '&a;/b'><!ENTITY a \"/a\"><!ENTITY a '/no'>]>"
+         "<html><a href='&b;/1?&amp;&c;'/><style>a{b:url(&a;)}</style><iframe srcdoc='&lt;a href=&amp;a;>'/>",
+         "L:/a/b/1?&&c; E:/a L:/d/&a;"),
+    PAGE(XHTML, "<html><a href='/a\r\nb\tc&#10;d'/></html>", "L:/a%20b%20cd"),
+    PAGE(XHTML,
+         "<html xmlns='slip'><x:a xmlns:x='urn:o' href='/no'/><p xmlns='urn:o'><base href='/no/'/><a "
+         "href='/no'/></p>"
+         "<a href='1'/></html>",
+         "L:/d/1"),
+    PAGE(SVG,
+         "<!DOCTYPE svg [<!ENTITY ns 'http://www.w3.org/2000/svg'>]><svg xmlns='&ns;'><g xmlns='&ns;'><use "
+         "href='/1'/></g>"
+         "<link xmlns='http://www.w3.org/1999/xhtml' rel='stylesheet' href='/2'/><link href='/no'/></svg>",
+         "E:/1 E:/2"),
+    PAGE(TYPED("text/xml"), "<?xml-stylesheet href='/1?a&amp;b'?><data><?xml-stylesheet href='/no'?></data>",
+         "E:/1?a&b"),
+    PAGE(TYPED("text/xml"), "<?xml version='1.0'?><?xml-stylesheet href='/1'?>" URLSET, "E:/1 L:/a?b&c"),
+    PAGE(TYPED("text/plain"), "<?xml-stylesheet href='/no'?><data/>", ""),
+    PAGE("", "@import 'a.css';", "E:/d/a.css"),
     PAGE(TYPED("text/css"), "@import 'a.css'; p{b:URL( \\2f x\\).png )}", "E:/d/a.css E:/x).png"),
 
     PAGE(HTML "Link: <1>; rel=next, </a,b>; rel=preload, <//c>; rel=preconnect\r\nRefresh: 1;url=2\r\n",
          "<base href=/b/><a href=3>", "L:/d/1 E:/a,b F:/d/2 L:/b/3"),
+    PAGE(HTML "Link: </1>; rel=preload; imagesrcset=\"/2 1x, /3 2x\", </4>\r\n", "", "E:/1 E:/2 E:/3 L:/4"),
     PAGE(TYPED("image/png") "Link: </1>; rel=canonical\r\n", "<a href=/no>", "L:/1"),
     PAGE("HTTP/1.1 302 Found\r\nLocation: ../p\xc3\xa1 g\r\n", "<a href=/no>", "R:/p%C3%A1%20g"),
     PAGE("HTTP/1.1 308 Moved\r\nLocation: /p\xe1\r\n", "", "R:/p%E1"),
@@ -144,6 +180,67 @@ TEST_ROWS(finds_links, COUNT_OF(pages))
     ASSERT_STR(links(), pages[_i].links);
     document_text(&document);
     ASSERT_STR(links(), pages[_i].links);
+    document_free(&document);
+}
+
+#define WARNING "<br />\n<b>Warning</b>: x in <b>/a.php</b> on line <b>3</b><br />\n"
+
+static const struct {
+    const char *head;
+    struct str body;
+    const char *links;
+} listings[] = {
+    PAGE(HTML, WARNING "<?xml version='1.0'?>" URLSET, "L:/a?b&c"),
+    PAGE(HTML, "Warning: [<a href='function.x'>x</a>]\n" URLSET, "L:/a?b&c"),
+    PAGE("", WARNING "<rss><item><link>/1</link></item></rss>", "L:/1"),
+    PAGE(HTML, "# urls\nhttp://h/1\n", "L:/1"),
+    PAGE(HTML, WARNING "http://h/1\n", "L:/1"),
+    PAGE(HTML, "<p>\nhttp://h/no\n<a href=/1>", "L:/1"),
+    PAGE(HTML, "<html><feed><a href=/1><script src=/2></script>", "L:/1 E:/2"),
+
+    PAGE(TYPED("text/xml; charset=windows-1251"), "<rss><link>/\xff</link></rss>", "L:/%D1%8F"),
+    PAGE(TYPED("text/xml; charset=utf-8"),
+         "<?xml version='1.0' encoding='ISO-8859-1'?><rss><link>/é</link></rss>", "L:/%C3%A9"),
+    PAGE(TYPED("text/plain; charset=iso-8859-1"), "http://h/\xe9", "L:/%C3%A9"),
+    PAGE(TYPED("text/plain; charset=iso-8859-1"), "\xef\xbb\xbfhttp://h/é", "L:/%C3%A9"),
+    PAGE(TYPED("text/plain; charset=utf-16le"), "\n\0h\0t\0t\0p\0:\0/\0/\0h\0/\0\xe9\0", "L:/%C3%A9"),
+};
+
+TEST_ROWS(reads_what_is_named_as_a_sitemap, COUNT_OF(listings))
+{
+    open_document(listings[_i].head, listings[_i].body, true);
+    ASSERT_STR(links(), listings[_i].links);
+    document_free(&document);
+}
+
+TEST(knows_an_untyped_style_sheet_by_its_path)
+{
+    struct url url;
+    ck_assert(url_split(STR("http://h/a.css?v=1"), &url));
+    document_open(&document, &(struct document_input){.url = &url, .body = STR("p{b:url(/1)}")});
+    ASSERT_STR(links(), "E:/1");
+    document_open(&document, &(struct document_input){.url = &url, .body = STR("<p>url(/no)<a href=/1>")});
+    ASSERT_STR(links(), "L:/1");
+    document_free(&document);
+}
+
+TEST(entities_cannot_blow_up)
+{
+    struct buf page = {0};
+    buf_add(&page, STR("<!DOCTYPE html [<!ENTITY loop '&loop;'><!ENTITY e0 ''>"));
+    for (int i = 1; i < XML_MAX_ENTITY_DEPTH; i++) {
+        buf_printf(&page, "<!ENTITY e%d '", i);
+        for (int times = 0; times < 100; times++)
+            buf_printf(&page, "&e%d;", i - 1);
+        buf_add(&page, STR("'>"));
+    }
+    buf_add(&page, STR("]><html><a href='&loop;'/><a href='/1&e2;'/>"));
+    for (int i = 0; i < 1000; i++)
+        buf_printf(&page, "<a href='&e%d;'/>", XML_MAX_ENTITY_DEPTH - 1);
+    buf_add(&page, STR("<a href='/2?&amp;'/></html>"));
+    open_document(XHTML, scratch_take(&page), false);
+    ASSERT_STR(links(), "L:/1 L:/2?&");
+    ck_assert_int_eq(document.limit, DOCUMENT_LIMIT_VALUE);
     document_free(&document);
 }
 
@@ -289,12 +386,16 @@ static const struct {
     {"<meta http-equiv=refresh content='0;url=a'>",
      "<meta http-equiv=refresh content='0;url=(%27%20)?&amp;,'>"},
     {"<iframe srcdoc='&lt;a href=&amp;lt;&gt;'>", "<iframe srcdoc='&lt;a href=(%27%20)?&amp;amp;,&gt;'>"},
+    {"<?xml ?><!DOCTYPE html [<!ENTITY a 'bcd'>]><html><img srcset='&a;/e 1x,\r\nf'/>",
+     "<?xml ?><!DOCTYPE html [<!ENTITY a 'bcd'>]><html><img srcset='(%27%20)?&amp;%2C "
+     "1x,\r\n(%27%20)?&amp;%2C'/>"},
     {"<meta charset=latin1>\xe9<a href='\xe9'>", "<meta charset=latin1>\xc3\xa9<a href='(%27%20)?&amp;,'>"},
 };
 
 TEST_ROWS(tells_where_to_rewrite, COUNT_OF(rewrites))
 {
-    open_document(HTML, str_of(rewrites[_i].before), false);
+    struct str before = str_of(rewrites[_i].before);
+    open_document(str_starts(before, STR("<?xml")) ? XHTML : HTML, before, false);
     struct str text = document_text(&document);
     struct rewriter rewriter = {.copied = text.ptr};
     document_links(&document, rewrite, &rewriter);
@@ -344,6 +445,7 @@ static const struct {
     {"", "<div class=\"a\">", 1000000, "<a href=1>", 1, DOCUMENT_LIMIT_NONE},
     {"", "<svg><g>", 300000, "<p><img src=1>", 1, DOCUMENT_LIMIT_NONE},
     {"<svg>", "<g></x><g>", 200000, "</svg><link href=1>", 1, DOCUMENT_LIMIT_NONE},
+    {"", "<b><svg></i></b>", 100000, "<link href=1>", 1, DOCUMENT_LIMIT_NONE},
     {"", "a < b ", 1000000, "<a href=1>", 1, DOCUMENT_LIMIT_NONE},
     {"<link ", "a=b href=1 ", 500000, ">", 1, DOCUMENT_LIMIT_NONE},
     {"<script>", "<!--<script>", 500000, "--></script><a href=1>", 1, DOCUMENT_LIMIT_NONE},

@@ -62,6 +62,10 @@ static const struct example html_examples[] = {
      "<svg:svg><svg:a><svg:title><a></a><xmp>{<g>}</xmp></title><svg:g>"},
     {"<svg><font><font size=1><g>", "<svg:svg><svg:font><font size=1><g>"},
     {"<div><svg></path><g></div><g>", "<div><svg:svg></path><svg:g></div><g>"},
+    {"<x-y><svg><g></x-y><g>", "<x-y><svg:svg><svg:g></x-y><g>"},
+    {"<b></b><!--<b>--><g/><svg></b></g><g>", "<b></b><g><svg:svg></b></g><svg:g>"},
+    {"<h1><script>'</h1>'</script><svg></h2><g>", "<h1><script>{'</h1>'}</script><svg:svg></h2><g>"},
+    {"<table><td><svg></tr><g>", "<table><td><svg:svg></tr><g>"},
     {"<math><mi><mglyph/><a></a></mi><annotation-xml><svg>",
      "<math:math><math:mi><math:mglyph /><a></a></mi><math:annotation-xml><svg:svg>"},
 };

@@ -7,6 +7,8 @@
 #define HOME "http://a/map"
 #define URL(loc) "<url><loc>" loc "</loc></url>"
 
+static const struct sitemap_source home = {.url = STR_INIT(HOME), .max_size = SITEMAP_MAX_SIZE};
+
 /* Writes "P:url ", with S or E for the other kinds, and "@base" if that is not the sitemap's own. */
 static bool list_link(void *list, const struct sitemap_link *link)
 {
@@ -20,7 +22,7 @@ static bool list_link(void *list, const struct sitemap_link *link)
 static void expect_links(struct str text, const char *links, enum sitemap_result expected)
 {
     struct buf list = {0};
-    enum sitemap_result result = sitemap_read(STR(HOME), text, list_link, &list);
+    enum sitemap_result result = sitemap_read(&home, text, list_link, &list);
     ASSERT_STR(str_trim(buf_str(&list)), links);
     ck_assert_int_eq(result, expected);
     buf_free(&list);
@@ -63,6 +65,13 @@ static const struct document whole[] = {
      "href='no'/></entry>"
      "<entry><link rel='enclosure' href='2'/></entry></feed>",
      "P:1@http://a/x/y/ P:2@http://a/x/"},
+    {"<feed><link rel='previous' href='/1'/><link rel='http://www.iana.org/assignments/relation/next' "
+     "href='/2'/>"
+     "<entry><link rel='related' href='/3'/><link rel='replies' href='/4'/>"
+     "<content type='xhtml'><div><a href='/5'><img src='/6'/></a></div></content></entry></feed>",
+     "P:/1 P:/2 P:/3 P:/4 P:/5 E:/6"},
+    {"<rss><item><comments>http://a/1</comments><slash:comments>7</slash:comments></item></rss>",
+     "P:http://a/1"},
     {"<html><link href='/no'/></html>", ""},
     {"\xef\xbb\xbfhttp://a/1\r\n\r\n  HTTPS://a/2?b&amp;c \rhttp://a/3",
      "P:http://a/1 P:HTTPS://a/2?b&amp;c P:http://a/3"},
@@ -161,7 +170,7 @@ static bool count_down(void *left, const struct sitemap_link *link)
 TEST(reads_ten_times_the_usual_size_until_told_to_stop)
 {
     size_t left = 500000;
-    struct sitemap *sitemap = sitemap_begin(STR(HOME), count_down, &left);
+    struct sitemap *sitemap = sitemap_begin(&home, count_down, &left);
     struct sink sink = sitemap_sink(sitemap);
     sink_write(sink, STR("<urlset>"));
     while (sink_write(sink, STR(URL("http://a/page"))))
@@ -175,12 +184,31 @@ TEST(ends_at_the_most_urls)
     struct buf lines = {0};
     repeat(&lines, "http://a\n", 1000);
     size_t left = SITEMAP_MAX_URLS + 1;
-    struct sitemap *sitemap = sitemap_begin(STR(HOME), count_down, &left);
+    struct sitemap *sitemap = sitemap_begin(&home, count_down, &left);
     while (sitemap_feed(sitemap, buf_str(&lines)))
         continue;
     ck_assert_int_eq(sitemap_end(sitemap), SITEMAP_OVER_LIMIT);
     ck_assert_uint_eq(left, 1);
     buf_free(&lines);
+}
+
+TEST(ends_at_the_most_bytes)
+{
+    struct str text = STR("<urlset>" URL("/1") URL("/2") "</urlset>");
+    struct sitemap_source source = {.url = home.url, .max_size = text.len};
+    struct buf list = {0};
+    ck_assert_int_eq(sitemap_read(&source, text, list_link, &list), SITEMAP_WHOLE);
+
+    struct str line = STR("http://a/1\n");
+    size_t left = SIZE_MAX, lines = 0;
+    source.max_size = 10000 * line.len;
+    struct sitemap *sitemap = sitemap_begin(&source, count_down, &left);
+    while (sitemap_feed(sitemap, line))
+        lines++;
+    ck_assert_int_eq(sitemap_end(sitemap), SITEMAP_OVER_LIMIT);
+    ck_assert_uint_eq(lines, 10000);
+    ck_assert_uint_eq(SIZE_MAX - left, lines);
+    buf_free(&list);
 }
 
 TEST_ROWS(where_the_input_is_split_changes_nothing, 20)
@@ -193,7 +221,7 @@ TEST_ROWS(where_the_input_is_split_changes_nothing, 20)
             i % 2 ? whole[i / 2 % COUNT_OF(whole)].text : damaged[i / 2 % COUNT_OF(damaged)].text;
         buf_printf(&text, "%.*s", rand_r(&seed) % 1000, part);
     }
-    struct sitemap *sitemap = sitemap_begin(STR(HOME), list_link, &list);
+    struct sitemap *sitemap = sitemap_begin(&home, list_link, &list);
     for (size_t at = 0, len; at < text.len; at += len) {
         len = 1 + rand_r(&seed) % (1 + _i * _i * _i);
         sitemap_feed(sitemap, str_head(str_skip(buf_str(&text), at), len));
@@ -211,7 +239,7 @@ TEST(damage_anywhere_in_a_block_costs_no_other_entry)
     buf_add(&text, STR("<urlset>"));
     repeat(&text, "<url><a b=c><loc><![CDATA[/1]]>&amp;</loc><br></url>\n", 5000);
     size_t left = 5001;
-    ck_assert_int_eq(sitemap_read(STR(HOME), buf_str(&text), count_down, &left), SITEMAP_DAMAGED);
+    ck_assert_int_eq(sitemap_read(&home, buf_str(&text), count_down, &left), SITEMAP_DAMAGED);
     ck_assert_uint_eq(left, 1);
     buf_free(&text);
 }

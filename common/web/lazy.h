@@ -1,0 +1,12 @@
+/* lazy - tell a URL from the other things that pages keep in the attributes of lazy loading. No I/O.
+ * Each takes a trimmed value. */
+#pragma once
+
+#include "base/str.h"
+
+/* JSON, markup, or a template that a script has yet to fill in, such as "{{url}}" or "/a_{width}.png". */
+bool lazy_is_code(struct str value);
+
+/* Whether it has a root, a file's extension, or is a path or a query with no spaces: not a word, a phrase, a
+ * number or a colour. */
+bool lazy_looks_like_url(struct str value);
