@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -38,12 +39,41 @@ void hook_crash(const char *point)
         raise(SIGKILL);
 }
 
+static bool is_chosen(const char *variable, struct str url)
+{
+    struct str text;
+    return setting(variable, &text) && str_find(url, text) != STR_NONE;
+}
+
+/* A second of the worker's own CPU timer passes in a millisecond. If it has none, this never ends. */
+static void spin(void)
+{
+    struct itimerval timer;
+    getitimer(ITIMER_VIRTUAL, &timer);
+    timer.it_value = timer.it_interval = (struct timeval){.tv_usec = timer.it_interval.tv_sec * MILLISECOND};
+    setitimer(ITIMER_VIRTUAL, &timer, NULL);
+    for (volatile bool spins = true; spins;)
+        continue;
+}
+
+/* It is never touched, so it costs the machine nothing. */
+static void hoard(void)
+{
+    static void *volatile blocks[64];
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        blocks[i] = mem_alloc(64 * MIB);
+}
+
 void hook_page(struct str url)
 {
     struct str rest;
     uint64_t milliseconds;
-    if (setting("RINGCRAWL_POISON", &rest) && str_find(url, rest) != STR_NONE)
+    if (is_chosen("RINGCRAWL_POISON", url))
         raise(SIGSEGV);
+    if (is_chosen("RINGCRAWL_SPIN", url))
+        spin();
+    if (is_chosen("RINGCRAWL_HOARD", url))
+        hoard();
     if (!setting("RINGCRAWL_SLEEP", &rest) || !str_to_u64(rest, &milliseconds))
         return;
     /* Like real work, it goes on after a signal. */

@@ -4,6 +4,8 @@
  *
  *     RINGCRAWL_CRASH=writerd:after-commit:3:FILE   create FILE and SIGKILL the third time, unless it exists
  *     RINGCRAWL_POISON=parserd:TEXT                 SIGSEGV on each page whose URL has TEXT
+ *     RINGCRAWL_SPIN=parserd:TEXT                   use CPU without end on those, with its timer sped up
+ *     RINGCRAWL_HOARD=parserd:TEXT                  ask for 4 GiB on those
  *     RINGCRAWL_SLEEP=parserd:MILLISECONDS          sleep on each page
  *     RINGCRAWL_TRACE=FILE                          append "program pid point" for each point passed
  */
