@@ -8,8 +8,14 @@
 #include "store/queue.h"
 #include "store/share.h"
 
-static const char *const limit_names[] = {
-    [LIMIT_PAGES] = "max-pages", [LIMIT_BYTES] = "max-bytes", [LIMIT_DURATION] = "max-duration"};
+static const char *const url_limit_names[URL_LIMIT_COUNT] = {
+    [URL_LIMIT_PAGE_SIZE] = "max-page-size",
+    [URL_LIMIT_ROBOTS_SIZE] = "the size limit of robots.txt",
+    [URL_LIMIT_HEAD_SIZE] = "the size limit of headers",
+    [URL_LIMIT_MAX_TIME] = "max-time",
+    [URL_LIMIT_TIMEOUT] = "timeout",
+    [URL_LIMIT_HOPS] = "the limit of redirects in a row",
+};
 
 static const char *const remedies[REASON_COUNT] = {
     [REASON_DNS] = "check the name, and the network",
@@ -67,6 +73,14 @@ static void print_reasons(const struct tally *tally, enum url_state state)
     fputc('\n', stderr);
 }
 
+static void print_fetched(const struct tally *tally, uint64_t size)
+{
+    fprintf(stderr, "  fetched  %s in all", human_count(tally->states[URL_FETCHED]).text);
+    if (tally->truncated)
+        fprintf(stderr, " (%s truncated)", human_count(tally->truncated).text);
+    fprintf(stderr, ", %s on disk\n", human_size(size).text);
+}
+
 static void print_errors(const struct tally *tally)
 {
     if (tally->not_found)
@@ -76,17 +90,34 @@ static void print_errors(const struct tally *tally)
                 tally->not_found ? "another" : "a");
 }
 
-static void print_limits(const struct tally *tally)
+/* One of them ended the crawl, but it goes on only when all that were reached are higher. */
+static void print_crawl_limits(const struct tally *tally, const struct options *options)
+{
+    const struct {
+        const char *name;
+        int64_t used, most;
+    } limits[] = {
+        [LIMIT_PAGES] = {"max-pages", (int64_t)tally->pages, options->max_pages},
+        [LIMIT_BYTES] = {"max-bytes", (int64_t)tally->bytes, options->max_bytes},
+        [LIMIT_DURATION] = {"max-duration", tally->elapsed, options->max_duration},
+    };
+    for (size_t i = LIMIT_NONE + 1; i < COUNT_OF(limits); i++)
+        if (i == tally->limit || limits[i].used >= limits[i].most)
+            fprintf(stderr, "  limit    %s was reached; give a higher one to go on\n", limits[i].name);
+}
+
+static void print_limits(const struct tally *tally, const struct options *options)
 {
     if (tally->finished && tally->limit)
-        fprintf(stderr, "  limit    %s was reached; give a higher one to go on\n", limit_names[tally->limit]);
+        print_crawl_limits(tally, options);
     if (tally->reasons[REASON_LIMIT])
         fputs("  limit    max-pages was reached in a [host] section\n", stderr);
     if (tally->reasons[REASON_DEPTH])
         fputs("  limit    max-depth was reached\n", stderr);
-    if (tally->truncated)
-        fprintf(stderr, "  limit    %s truncated, by max-page-size, by max-time or by the server\n",
-                human_count(tally->truncated).text);
+    for (int limit = URL_LIMIT_NONE + 1; limit < URL_LIMIT_COUNT; limit++)
+        if (tally->limits[limit])
+            fprintf(stderr, "  limit    %s was reached by %s URL%s\n", url_limit_names[limit],
+                    human_count(tally->limits[limit]).text, tally->limits[limit] > 1 ? "s" : "");
     if (tally->abridged)
         fprintf(stderr, "  limit    %s with links left out: too many, too long or nested too deep\n",
                 human_count(tally->abridged).text);
@@ -121,6 +152,7 @@ enum exit_code summary_print(struct crawl *crawl, const struct tally *before, in
     struct url_entry seed = {0};
     uint64_t seeds;
     store_read(crawl->store, &txn);
+    crawl_refresh(crawl, &txn);
     const struct tally *tally = &txn.tally;
     bool has_cluster_work = share_is_on(tally) && !crawl->conf->global->keep_running;
     bool has_work =
@@ -132,20 +164,20 @@ enum exit_code summary_print(struct crawl *crawl, const struct tally *before, in
     if (is_barren)
         return EXIT_TROUBLE;
 
-    uint64_t pages = tally->responses - before->responses, bytes = tally->all_bytes - before->all_bytes;
+    uint64_t pages = tally->pages - (before->pass == tally->pass ? before->pages : 0);
+    uint64_t bytes = tally->all_bytes - before->all_bytes;
     double seconds = (double)MAX(duration, 1) / SECOND, rate = (double)pages / seconds;
     fprintf(stderr, "%s after %s: %s page%s, %s (%.*f pages/s, %s/s)\n",
             tally->finished ? "Finished" : "Stopped", human_duration(duration).text, human_count(pages).text,
             pages == 1 ? "" : "s", human_size(bytes).text, rate < 10, rate,
             human_size((uint64_t)((double)bytes / seconds)).text);
-    fprintf(stderr, "  fetched  %s in all, %s on disk\n", human_count(tally->states[URL_FETCHED]).text,
-            human_size(store_size(crawl->store)).text);
+    print_fetched(tally, store_size(crawl->store));
     print_errors(tally);
     if (tally->due)
         fprintf(stderr, "  queued   %s\n", human_count(tally->due).text);
     print_reasons(tally, URL_FAILED);
     print_reasons(tally, URL_SKIPPED);
-    print_limits(tally);
+    print_limits(tally, crawl->conf->global);
     print_next_steps(crawl, tally, has_work);
     return has_work ? EXIT_STOPPED : EXIT_DONE;
 }

@@ -28,12 +28,13 @@ static void take_reading(struct url_row *row, const struct reading *reading)
     row->flags = (uint16_t)((row->flags & ~READING_FLAGS) | (reading->flags & READING_FLAGS));
 }
 
-static void give_up(struct url_row *row, enum reason reason)
+static void give_up(struct url_row *row, enum reason reason, enum url_limit limit)
 {
     /* In a later pass a URL that is only skipped keeps its page, and so its state. */
     if (reason_is_failure(reason) || !row->page) {
         row->state = reason_is_failure(reason) ? URL_FAILED : URL_SKIPPED;
         row->reason = (uint8_t)reason;
+        row->failed_by = (uint8_t)limit;
     }
 }
 
@@ -52,9 +53,20 @@ static void update_host(struct txn *txn, const struct report *report, uint32_t i
     hosts_save(txn, &host);
 }
 
+/* A body that came whole can still pass max-page-size when it is decoded. */
+static enum url_limit cutting_limit(const struct url_row *row, const struct page *page,
+                                    const struct report *report)
+{
+    if (page->row.truncation == PAGE_CUT_DISCONNECT)
+        return URL_LIMIT_NONE;
+    if (page->row.truncation == PAGE_CUT_TIME)
+        return report->limit == URL_LIMIT_TIMEOUT ? URL_LIMIT_TIMEOUT : URL_LIMIT_MAX_TIME;
+    return page->row.truncation && row->way.role == ROLE_ROBOTS ? URL_LIMIT_ROBOTS_SIZE : URL_LIMIT_PAGE_SIZE;
+}
+
 /* Returns whether it counts as a page. */
 static bool take_response(struct txn *txn, struct url_row *row, const struct page *page,
-                          const struct mark *mark)
+                          const struct report *report, const struct mark *mark)
 {
     bool unchanged = page->row.status == 304 && row->page;
     struct page before;
@@ -67,6 +79,7 @@ static bool take_response(struct txn *txn, struct url_row *row, const struct pag
         row->status = page->row.status;
         take_reading(row, &mark->reading);
         row->flags |= page->row.truncation ? URL_TRUNCATED : 0;
+        row->cut_by = (uint8_t)cutting_limit(row, page, report);
     }
     if (row->way.role == ROLE_ROBOTS && row->status >= 500)
         row->flags |= URL_SETBACK;
@@ -84,9 +97,9 @@ static void settle(struct txn *txn, const struct report *report, const struct ma
     urls_need(txn, mark->url, &entry);
     row->flags &= (uint16_t)~URL_SETBACK;
     row->reason = REASON_NONE;
-    bool is_page = pages_get(txn, report->id, &page) && take_response(txn, row, &page, mark);
+    bool is_page = pages_get(txn, report->id, &page) && take_response(txn, row, &page, report, mark);
     if (mark->crashed)
-        give_up(row, REASON_CRASH);
+        give_up(row, REASON_CRASH, URL_LIMIT_NONE);
     if (mark->crashed & HALF_WRITTEN)
         pages_remove_pieces(txn, report->id);
     row->settled = report->id;
@@ -153,7 +166,7 @@ static void end_reread(struct txn *txn, const struct report *report, const struc
     if (reading)
         take_reading(row, reading);
     else
-        give_up(row, REASON_CRASH);
+        give_up(row, REASON_CRASH, URL_LIMIT_NONE);
     row->due = DUE_NOTHING;
     urls_save(txn, &entry);
 }
@@ -197,7 +210,7 @@ void marks_noted(struct txn *txn, const struct frontier_rules *rules, const stru
         row->attempts = MAX(row->attempts, report->attempts);
         row->retry_at = MAX(row->retry_at, report->retry_at);
     } else {
-        give_up(row, report->reason);
+        give_up(row, report->reason, report->limit);
         row->flags &= (uint16_t)~URL_COME_BACK;
         row->flags |= report->flags & REPORT_SETBACK ? URL_SETBACK : 0;
         row->flags |= (report->flags & REPORT_OUT_OF_RULES) && !row->page ? URL_OUT_OF_RULES : 0;

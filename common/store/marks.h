@@ -42,6 +42,7 @@ struct report {
     uint8_t flags;    /* enum report_flag */
     uint8_t reason;   /* enum reason */
     uint8_t attempts; /* that have failed */
+    uint8_t limit;    /* the enum url_limit that ended the transfer */
 };
 
 enum { REPORT_RUN_SHIFT = 40 };

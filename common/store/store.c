@@ -8,7 +8,7 @@
 #include "store/queue.h"
 #include "store/timeline.h"
 
-_Static_assert(sizeof(struct tally) == 448, "the tally is stored");
+_Static_assert(sizeof(struct tally) == 512, "the tally is stored");
 _Static_assert(REASON_COUNT <= COUNT_OF(((struct tally *)0)->reasons),
                "the tally has a count for each reason");
 

@@ -26,6 +26,18 @@ enum url_state {
 
 enum crawl_limit { LIMIT_NONE, LIMIT_PAGES, LIMIT_BYTES, LIMIT_DURATION };
 
+/* What cut one URL short, or kept it from being fetched, where its reason does not tell. */
+enum url_limit {
+    URL_LIMIT_NONE,
+    URL_LIMIT_PAGE_SIZE,
+    URL_LIMIT_ROBOTS_SIZE,
+    URL_LIMIT_HEAD_SIZE,
+    URL_LIMIT_MAX_TIME,
+    URL_LIMIT_TIMEOUT,
+    URL_LIMIT_HOPS,
+    URL_LIMIT_COUNT
+};
+
 /* A node's place in its cluster. All zeros for a crawl on one machine. */
 struct tally_share {
     uint64_t directory, crawl; /* random ids */
@@ -38,6 +50,7 @@ struct tally_share {
 struct tally {
     uint64_t states[8];   /* URLs by enum url_state */
     uint64_t reasons[24]; /* URLs by enum reason */
+    uint64_t limits[8];   /* URLs by enum url_limit */
     uint64_t due;         /* URLs that wait for a fetch: those queued, and in a later pass the others too */
     uint64_t pages;       /* fetched in this pass, without robots.txt and sitemaps */
     uint64_t bytes;       /* of bodies in this pass, as they came */

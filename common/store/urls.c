@@ -41,7 +41,7 @@ static void read_entry(struct txn *txn, struct str value, struct url_entry *entr
 {
     struct str text = table_row(txn, value, &entry->row, sizeof entry->row);
     if (!url_split(text, &entry->url) || entry->row.state > URL_ELSEWHERE ||
-        entry->row.reason >= REASON_COUNT)
+        entry->row.reason >= REASON_COUNT || MAX(entry->row.cut_by, entry->row.failed_by) >= URL_LIMIT_COUNT)
         table_damaged(txn, "a URL's row makes no sense");
 }
 
@@ -114,10 +114,20 @@ void urls_want_fetch(const struct txn *txn, struct url_row *row)
     row->flags &= (uint16_t) ~(URL_OUT_OF_RULES | URL_SETBACK | URL_COME_BACK);
 }
 
+static enum url_limit limit_of(const struct url_row *row)
+{
+    if (row->state == URL_FAILED)
+        return row->failed_by;
+    if (row->reason == REASON_TRAP && row->way.hops > WAY_MAX_HOPS)
+        return URL_LIMIT_HOPS;
+    return row->flags & URL_TRUNCATED ? row->cut_by : URL_LIMIT_NONE;
+}
+
 void urls_count(struct tally *tally, const struct url_row *row, int sign)
 {
     tally->states[row->state] += sign;
     tally->reasons[row->reason] += sign;
+    tally->limits[limit_of(row)] += sign;
     tally->due += sign * (row->due == DUE_FETCH);
     tally->truncated += sign * ((row->flags & URL_TRUNCATED) != 0);
     tally->abridged += sign * ((row->flags & URL_TOO_MANY_LINKS) != 0);

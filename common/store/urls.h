@@ -39,7 +39,8 @@ struct url_row {
     uint8_t reach;                        /* enum reach */
     uint8_t attempts;                     /* that have failed since it was queued */
     uint8_t comebacks;                    /* in this pass */
-    uint8_t spare[2];
+    uint8_t cut_by;                       /* enum url_limit, if it is truncated */
+    uint8_t failed_by;                    /* enum url_limit, if it has failed */
 };
 
 struct url_entry {

@@ -78,6 +78,8 @@ static void compare_tally(struct audit *audit, const struct recount *recount)
     for (int reason = REASON_NONE + 1; reason < REASON_COUNT; reason++)
         compare(audit, "URLs with reason ", reason_name(reason), said->reasons[reason],
                 found->reasons[reason]);
+    for (int limit = URL_LIMIT_NONE + 1; limit < URL_LIMIT_COUNT; limit++)
+        compare(audit, "URLs at a limit", "", said->limits[limit], found->limits[limit]);
     compare(audit, "URLs due", "", said->due, found->due);
     compare(audit, "truncated pages", "", said->truncated, found->truncated);
     compare(audit, "pages with links left out", "", said->abridged, found->abridged);

@@ -1,5 +1,5 @@
 /* The user's limits, and ours. */
-#include "tests/support/crawl.h"
+#include "tests/support/running.h"
 #include "web/document.h"
 
 static bool is_truncated(struct test_crawl *crawl, const char *url)
@@ -27,6 +27,38 @@ TEST_ROWS(a_limit_ends_the_crawl_and_a_higher_one_continues_it, COUNT_OF(limits)
     crawl_assert_whole(crawl, site, 0);
 }
 
+TEST(the_summary_names_all_that_were_reached_and_counts_only_pages)
+{
+    struct site *site = SITE({"/robots.txt", .body = ""}, {"/", .body = "<a href=a></a><a href=b></a>"});
+    struct str said =
+        CRAWL("--max-pages=1", "--max-bytes=10", "--max-duration=1h", site_url(site, "/"))->run->err;
+    ASSERT_CONTAINS(said, "max-pages was reached");
+    ASSERT_CONTAINS(said, "max-bytes was reached");
+    ASSERT_LACKS(said, "max-duration");
+    ASSERT_CONTAINS(said, ": 1 page,");
+}
+
+static void redirect_onwards(struct exchange *exchange, const struct visit *visit)
+{
+    struct buf next = {0};
+    buf_printf(&next, "%sx", visit->path);
+    exchange_reply(exchange, (struct route){.location = buf_cstr(&next)});
+    buf_free(&next);
+}
+
+TEST(the_summary_tells_our_limits_from_other_trouble)
+{
+    struct site *site = SITE({"/", .body = "<a href=hop></a><a href=a/a/a/a/a/></a><a href=cut></a>"},
+                             {"/hop*", .answer = redirect_onwards},
+                             {"/cut", .raw = STR("HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nhalf")});
+    struct test_crawl *crawl = CRAWL("--retries=0", site_url(site, "/"));
+    ASSERT_CONTAINS(crawl->run->err, "2 trap");
+    ASSERT_CONTAINS(crawl->run->err, "redirects in a row was reached by 1 URL\n");
+    ASSERT_CONTAINS(crawl->run->err, "1 truncated");
+    ASSERT_LACKS(crawl->run->err, "max-");
+    COMMAND(crawl, EXIT_DONE, "check");
+}
+
 static void send_without_end(struct exchange *exchange, const struct visit *visit)
 {
     static const char filling[16 * KIB];
@@ -45,6 +77,8 @@ TEST_ROWS(a_body_without_end_is_kept_up_to_its_limit, 2)
     ck_assert(is_truncated(crawl, site_url(site, path)));
     ck_assert(_i || crawl_cat(crawl, site_url(site, path)).len == 3 * MIB);
     ASSERT_CONTAINS(crawl->run->err, "1 truncated");
+    ASSERT_CONTAINS(crawl->run->err, _i ? "max-time was reached by 1" : "max-page-size was reached by 1");
+    ASSERT_LACKS(crawl->run->err, _i ? "max-page-size" : "max-time");
     ck_assert_int_ge(site_hits(site, "/next"), 1);
 }
 
@@ -60,10 +94,12 @@ TEST(a_compression_bomb_stays_under_a_memory_cap)
         {"/", .bytes = site_gzip(scratch_take(&members)), .headers = "Content-Encoding: gzip, gzip\r\n"});
     struct test_crawl *crawl = crawl_new();
     /* A sanitizer needs more address space than any cap allows. */
-    RUN(EXIT_DONE, "sh", "-c", SANITIZED ? "exec \"$@\"" : "ulimit -d 98304 && exec \"$@\"", "sh",
-        run_program("ringcrawl"), "crawl", "--dir", crawl->dir, "--max-page-size=150M", site_url(site, "/"));
+    struct run *run = RUN(EXIT_DONE, "sh", "-c", SANITIZED ? "exec \"$@\"" : "ulimit -d 98304 && exec \"$@\"",
+                          "sh", run_program("ringcrawl"), "crawl", "--dir", crawl->dir,
+                          "--max-page-size=150M", site_url(site, "/"));
     ASSERT_STR(crawl_outcome(crawl, site_url(site, "/")), "fetched 200");
     ck_assert(is_truncated(crawl, site_url(site, "/")));
+    ASSERT_CONTAINS(run->err, "max-page-size was reached");
     ck_assert_int_eq(site_hits(site, "/next"), 1);
 }
 
@@ -88,4 +124,26 @@ TEST_ROWS(a_page_past_a_limit_is_read_up_to_it_and_the_summary_says_so, COUNT_OF
     struct test_crawl *crawl = CRAWL(site_url(site, "/"));
     ASSERT_STR(site_paths(site), "/ /next");
     test_contains(__FILE__, __LINE__, crawl->run->err, "1 with links left out", !excesses[_i].is_read_whole);
+}
+
+static const struct {
+    const char *hook, *death;
+    bool needs_memory_cap;
+} gluttons[] = {
+    {"RINGCRAWL_SPIN=parserd:/glutton", "CPU time limit exceeded", false},
+    {"RINGCRAWL_HOARD=writerd:/glutton", "Aborted", true},
+};
+
+TEST_ROWS(a_page_past_a_workers_cap_fails_and_the_crawl_goes_on, COUNT_OF(gluttons))
+{
+    if (SANITIZED && gluttons[_i].needs_memory_cap)
+        test_skip("a sanitizer needs more address space than any cap allows");
+    struct site *site = SITE({"/", .body = "<a href=glutton></a><a href=a></a>"},
+                             {"/a", .body = "<a href=b>"}, {"/glutton", .body = "x"}, {"/b", .body = "last"});
+    struct test_crawl *crawl = crawl_new();
+    crawl->environment = ARGS(gluttons[_i].hook);
+    CRAWL_TO_END(crawl, EXIT_DONE, site_url(site, "/"));
+    ASSERT_STR(crawl_outcome(crawl, site_url(site, "/glutton")), "failed crash");
+    ck_assert_int_eq(running_logged(crawl, gluttons[_i].death), 2);
+    ASSERT_STR(crawl_cat(crawl, site_url(site, "/b")), "last");
 }
