@@ -372,6 +372,13 @@ TEST(news_names_the_hosts_that_a_commit_gave_work_to)
     ck_assert(!queue_next(&txn, 1, &ticket, &url));
 }
 
+static void redirect_at(const char *from, const char *to, int64_t time, bool has_cookies)
+{
+    struct url url = url_of(to);
+    struct way way = {entry_of(from).id, 1, WAY_REDIRECT, .flags = has_cookies ? WAY_COOKIE_SET : 0};
+    frontier_add_redirect(&txn, &rules, &url, &way, (struct redirect_times){2 * time, 2 * time + 1});
+}
+
 /* /a and /b are sent to /set, which sends all to /a. /c is asked for when the cookie is there. */
 TEST_ROWS(a_gate_opens_alike_in_any_order_of_commits, 4 * 3 * 2)
 {
@@ -389,11 +396,21 @@ TEST_ROWS(a_gate_opens_alike_in_any_order_of_commits, 4 * 3 * 2)
     for (size_t left = COUNT_OF(order), choice = (size_t)_i; left; choice /= left--) {
         size_t i = order[choice % left];
         order[choice % left] = order[left - 1];
-        struct url to = url_of(hops[i].to);
-        struct way way = {entry_of(hops[i].from).id, 1, WAY_REDIRECT,
-                          .flags = hops[i].has_cookies ? WAY_COOKIE_SET : 0};
-        frontier_add_redirect(&txn, &rules, &to, &way, (struct redirect_times){2 * (int)i, 2 * (int)i + 1});
+        redirect_at(hops[i].from, hops[i].to, (int64_t)i, hops[i].has_cookies);
     }
     for (size_t i = 0; i < COUNT_OF(hops); i++)
         ck_assert_int_eq(entry_of(hops[i].from).row.comebacks, hops[i].comes_back);
+}
+
+TEST(a_gate_whose_cookie_a_kill_took_recalls_its_pages_again)
+{
+    begin();
+    link_at("/a", 1);
+    link_at("/b", 1);
+    redirect_at("/a", "/set", 1, false);
+    redirect_at("/set", "/a", 2, true);
+    redirect_at("/b", "/set", 3, false);
+    ck_assert_int_eq(entry_of("/b").row.comebacks, 0);
+    redirect_at("/set", "/a", 4, true);
+    ck_assert_int_eq(entry_of("/b").row.comebacks, 1);
 }
