@@ -269,6 +269,7 @@ bool outcome_of_transfer(struct transfer *transfer)
         transfer,           transfer->job,   transfer->job->host, host_options(transfer->job->host),
         .now = clock_now(), .asked_wait = -1};
     trouble_of(transfer, &ending.trouble);
+    ending.record.report.limit = (uint8_t)ending.trouble.limit;
     ending.record.note =
         (struct note_row){.time = transfer->began_wall, .duration = ending.now - transfer->began};
     ending.host->server->avoid_http2 |= transfer->code == CURLE_HTTP2 || transfer->code == CURLE_HTTP2_STREAM;

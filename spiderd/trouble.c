@@ -29,6 +29,11 @@ static const struct {
 
 static void of_cutoff(const struct transfer *transfer, struct trouble *trouble)
 {
+    static const enum url_limit limits[] = {[CUTOFF_SIZE] = URL_LIMIT_PAGE_SIZE,
+                                            [CUTOFF_MAX_TIME] = URL_LIMIT_MAX_TIME,
+                                            [CUTOFF_SILENCE] = URL_LIMIT_TIMEOUT,
+                                            [CUTOFF_HEAD] = URL_LIMIT_HEAD_SIZE};
+    trouble->limit = limits[transfer->cutoff];
     trouble->reason =
         transfer->cutoff == CUTOFF_SIZE || transfer->cutoff == CUTOFF_HEAD ? REASON_PROTOCOL : REASON_TIMEOUT;
     trouble->may_pass =
@@ -63,6 +68,8 @@ static void of_code(const struct transfer *transfer, struct trouble *trouble)
         trouble->reason = REASON_CONNECT;
         trouble->may_pass = true;
     }
+    if (transfer->code == CURLE_OUT_OF_MEMORY && !transfer->has_head)
+        trouble->limit = URL_LIMIT_HEAD_SIZE;
     if (transfer->code == CURLE_COULDNT_CONNECT && transfer->os_error)
         error_set(&trouble->detail, "%s%s", strerror((int)transfer->os_error),
                   transfer->route.proxy ? " at the proxy" : "");
@@ -111,6 +118,7 @@ void trouble_of(const struct transfer *transfer, struct trouble *trouble)
     trouble->reason = REASON_NONE;
     trouble->may_pass = false;
     trouble->truncation = PAGE_WHOLE;
+    trouble->limit = URL_LIMIT_NONE;
     trouble->detail.text[0] = '\0';
     if (transfer->cutoff) {
         of_cutoff(transfer, trouble);

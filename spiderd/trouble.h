@@ -10,6 +10,7 @@ struct trouble {
     bool is_oddity;                  /* curl refused what a browser may accept */
     bool is_silence;                 /* the server said nothing at all */
     enum page_truncation truncation; /* of the body, if there is a head */
+    enum url_limit limit;            /* for the summary */
     struct error detail;
 };
 

@@ -147,3 +147,22 @@ TEST_ROWS(a_page_past_a_workers_cap_fails_and_the_crawl_goes_on, COUNT_OF(glutto
     ck_assert_int_eq(running_logged(crawl, gluttons[_i].death), 2);
     ASSERT_STR(crawl_cat(crawl, site_url(site, "/b")), "last");
 }
+
+TEST(the_summary_names_the_limit_that_failed_a_url)
+{
+    struct buf head = {0};
+    buf_add(&head, STR("HTTP/1.1 200 OK\r\n"));
+    while (head.len < MIB)
+        buf_printf(&head, "X-Filling: %01000d\r\n", 0);
+    struct site *site = site_start((struct site_plan){
+        ROUTES({"/", .body = "hi"}, {"/head", .raw = scratch_take(&head)}, {"/*", .held = true}),
+        .hosts = 3});
+    const char *config =
+        scratch_write("conf", STR("[host 127.0.0.2]\nmax-time = 50ms\n[host 127.0.0.3]\ntimeout = 50ms"));
+    struct test_crawl *crawl =
+        CRAWL("--config", config, "--robots=ignore", "--retries=0", site_url(site, "/"),
+              site_url(site, "/head"), site_url(site, "{2}/slow"), site_url(site, "{3}/silent"));
+    ASSERT_CONTAINS(crawl->run->err, "headers was reached by 1 URL");
+    ASSERT_CONTAINS(crawl->run->err, "max-time was reached by 1 URL");
+    ASSERT_CONTAINS(crawl->run->err, "timeout was reached by 1 URL");
+}
