@@ -6,7 +6,9 @@ FUZZ_SECONDS ?= 600
 $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(LIBRARY)
 	@mkdir -p $(@D)
 	$(call say,LD)
-	$(Q)$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBS) $(TEST_LIBS)
+	$(Q)$(LINK) -fsanitize=fuzzer -o $@ $(filter %.o,$^) $(LIBRARY) $(LIBS) $(TEST_LIBS)
+
+$(BUILD)/fuzzers/messages: $(call objects,cli/serve/guard.c)
 
 .PHONY: fuzz
 fuzz:

@@ -1,12 +1,11 @@
 /* The same bytes as each of the small things that other machines send: a node's parcels and reports, a
  * request to the dashboard, and a head on its way into an archive. */
-#include "store/parcel.h"
-
 #include <assert.h>
 
-#include "cli/serve/guard.c" /* NOLINT(bugprone-suspicious-include): it is not in the library */
+#include "cli/serve/guard.h"
 #include "cluster/census.h"
 #include "export/warc_head.h"
+#include "store/parcel.h"
 
 #define TOKEN "0123456789abcdef"
 
