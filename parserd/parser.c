@@ -95,6 +95,7 @@ static void decode(struct work *work)
     work->body = body_decode(&work->parser->body, work->coding_head, work->body, work->max_size, &partial);
     work->draft->reading.bytes = work->body.len;
     work->draft->reading.flags |= partial ? URL_TRUNCATED : 0;
+    work->draft->reading.is_over_size = partial && work->body.len == work->max_size;
 }
 
 static void take_sitemap(void *sheaf, struct str link)

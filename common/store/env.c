@@ -229,8 +229,9 @@ struct store *store_open(const char *directory, enum store_mode mode, struct err
                   "there is no crawl in %s; start one with `ringcrawl crawl URL`, or name it with --dir",
                   directory);
     else if (code == MDB_VERSION_MISMATCH && format)
-        error_set(error, "%s has store format %u, and this ringcrawl knows format %d; use a newer ringcrawl",
-                  directory, format, STORE_FORMAT);
+        error_set(error, "%s has store format %u, and this ringcrawl knows format %d; use %s", directory,
+                  format, STORE_FORMAT,
+                  format > STORE_FORMAT ? "a newer ringcrawl" : "the unreleased build that made it");
     else
         describe(store, code, "open", error);
     store_close(store);

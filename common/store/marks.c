@@ -26,6 +26,7 @@ static void take_reading(struct url_row *row, const struct reading *reading)
     row->bytes = reading->bytes;
     row->parsed_version = reading->way_version;
     row->flags = (uint16_t)((row->flags & ~READING_FLAGS) | (reading->flags & READING_FLAGS));
+    row->cut_by = reading->is_over_size ? URL_LIMIT_PAGE_SIZE : row->cut_by;
 }
 
 static void give_up(struct url_row *row, enum reason reason, enum url_limit limit)
@@ -53,15 +54,14 @@ static void update_host(struct txn *txn, const struct report *report, uint32_t i
     hosts_save(txn, &host);
 }
 
-/* A body that came whole can still pass max-page-size when it is decoded. */
 static enum url_limit cutting_limit(const struct url_row *row, const struct page *page,
                                     const struct report *report)
 {
-    if (page->row.truncation == PAGE_CUT_DISCONNECT)
+    if (page->row.truncation == PAGE_WHOLE || page->row.truncation == PAGE_CUT_DISCONNECT)
         return URL_LIMIT_NONE;
     if (page->row.truncation == PAGE_CUT_TIME)
         return report->limit == URL_LIMIT_TIMEOUT ? URL_LIMIT_TIMEOUT : URL_LIMIT_MAX_TIME;
-    return page->row.truncation && row->way.role == ROLE_ROBOTS ? URL_LIMIT_ROBOTS_SIZE : URL_LIMIT_PAGE_SIZE;
+    return row->way.role == ROLE_ROBOTS ? URL_LIMIT_ROBOTS_SIZE : URL_LIMIT_PAGE_SIZE;
 }
 
 /* Returns whether it counts as a page. */
@@ -77,9 +77,9 @@ static bool take_response(struct txn *txn, struct url_row *row, const struct pag
     if (!unchanged) {
         row->page = page->id;
         row->status = page->row.status;
+        row->cut_by = (uint8_t)cutting_limit(row, page, report);
         take_reading(row, &mark->reading);
         row->flags |= page->row.truncation ? URL_TRUNCATED : 0;
-        row->cut_by = (uint8_t)cutting_limit(row, page, report);
     }
     if (row->way.role == ROLE_ROBOTS && row->status >= 500)
         row->flags |= URL_SETBACK;

@@ -54,7 +54,8 @@ struct reading {
     uint64_t bytes;       /* decoded */
     uint16_t way_version; /* of the way that its links went in under */
     uint16_t flags;       /* URL_HAS_LINKS, URL_NOFOLLOW, URL_NOINDEX, URL_TRUNCATED, URL_TOO_MANY_LINKS */
-    uint8_t spare[4];
+    bool is_over_size;    /* decoding passed max-page-size */
+    uint8_t spare[3];
 };
 
 struct mark {

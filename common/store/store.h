@@ -11,7 +11,7 @@
 #include "base/error.h"
 #include "web/reason.h"
 
-enum { STORE_FORMAT = 1 };
+enum { STORE_FORMAT = 2 };
 
 enum store_mode { STORE_READ, STORE_WRITE, STORE_CREATE };
 

@@ -29,6 +29,7 @@ TEST(a_coding_that_ends_early_is_truncated_and_an_empty_body_is_not)
              {"/empty", .headers = "Content-Encoding: gzip\r\n", .body = ""});
     struct test_crawl *crawl = CRAWL(site_url(site, "/"));
     ASSERT_STR(site_paths(site), "/ /empty /whole");
+    ASSERT_LACKS(crawl->run->err, "max-page-size");
     ck_assert(json_is_true(json_object_get(crawl_row(crawl, site_url(site, "/")), "truncated")));
     for (const char *const *path = ARGS("/whole", "/empty"); *path; path++)
         ck_assert(json_is_false(json_object_get(crawl_row(crawl, site_url(site, *path)), "truncated")));
