@@ -105,6 +105,12 @@ bool coding_is_coded(struct str head, struct str body)
 
 static struct str peek(struct layer *layer, size_t wanted);
 
+static void start_stream(struct layer *layer)
+{
+    layer->decoder.lacks_only_trailer = false;
+    layer->format->start(&layer->decoder);
+}
+
 static void end_layer(struct layer *layer, enum coding_result result)
 {
     layer->has_ended = true;
@@ -118,7 +124,7 @@ static void end_stream(struct layer *layer)
     if (!layer->format->has_magic)
         end_layer(layer, CODING_WHOLE);
     else if (layer->format->may_start(next))
-        layer->format->start(&layer->decoder);
+        start_stream(layer);
     else
         end_layer(layer, next.len < CODING_MAGIC_SIZE ? layer->source->result : CODING_WHOLE);
 }
@@ -135,9 +141,12 @@ static void advance(struct layer *layer)
         return;
     }
     layer->allowance -= made;
+    bool is_stuck = step == CODING_STEP_MORE && !made && source->ready.len == unread;
     if (step == CODING_STEP_END)
         end_stream(layer);
-    else if (step == CODING_STEP_ERROR || (!made && source->ready.len == unread))
+    else if (is_stuck && layer->decoder.lacks_only_trailer)
+        end_layer(layer, source->result);
+    else if (is_stuck || step == CODING_STEP_ERROR)
         end_layer(layer, source->result == CODING_OVER_LIMIT ? CODING_OVER_LIMIT : CODING_CUT);
 }
 
@@ -175,7 +184,7 @@ static bool passes_trial(struct layer *layer, struct str sample)
     bool reads_as_text = is_text(sample);
     struct str rest = reads_as_text ? sample : str_head(sample, TRIAL_SIZE);
     layer->window.len = 0;
-    layer->format->start(&layer->decoder);
+    start_stream(layer);
     enum coding_step step = layer->format->step(&layer->decoder, &rest, &layer->window);
     return reads_as_text ? step == CODING_STEP_END && !rest.len
                          : step != CODING_STEP_ERROR || layer->window.len;
@@ -197,7 +206,7 @@ static bool open_layer(struct layer *layer, struct layer *source, const struct n
     for (const struct coding_format *const *format = name->formats; *format; format++) {
         layer->format = *format;
         if (layer->format->may_start(sample) && (layer->format->has_magic || passes_trial(layer, sample))) {
-            layer->format->start(&layer->decoder);
+            start_stream(layer);
             return true;
         }
     }

@@ -11,7 +11,9 @@
 enum {
     ZSTD_WINDOW_BITS = 25, /* 32 MiB, where browsers stop at 8. Brotli's own most is 16 */
     ZSTD_KEPT_SIZE = 4 * MIB,
-    GZIP_WRAPPER = 16, /* added to zlib's window bits */
+    GZIP_WRAPPER = 16,  /* added to zlib's window bits */
+    IN_LAST_BLOCK = 64, /* in its data_type */
+    AT_BLOCK_END = 128,
 };
 
 bool coding_is_gzip(struct str bytes)
@@ -69,7 +71,12 @@ static enum coding_step step_inflate(struct coding_decoder *decoder, struct str 
     stream->avail_in = (uInt)piece.len;
     stream->next_out = (Bytef *)out->ptr + out->len;
     stream->avail_out = (uInt)(out->capacity - out->len);
-    int status = inflate(stream, Z_NO_FLUSH);
+    int status;
+    do {
+        status = inflate(stream, Z_BLOCK);
+        decoder->lacks_only_trailer |=
+            (stream->data_type & IN_LAST_BLOCK) && (stream->data_type & AT_BLOCK_END);
+    } while (status == Z_OK && (stream->data_type & AT_BLOCK_END));
     *in = str_skip(*in, piece.len - stream->avail_in);
     out->len = out->capacity - stream->avail_out;
     if (status == Z_STREAM_END)

@@ -9,6 +9,7 @@ struct coding_decoder {
     struct BrotliDecoderStateStruct *brotli;
     struct ZSTD_DCtx_s *zstd;
     size_t zstd_wanted;
+    bool lacks_only_trailer; /* the last block of a deflate stream has ended */
 };
 
 enum coding_step { CODING_STEP_MORE, CODING_STEP_END, CODING_STEP_ERROR };

@@ -182,6 +182,16 @@ TEST_ROWS(gives_the_start_of_a_corrupt_stream, FORMATS)
     end_trip(&trip);
 }
 
+TEST_ROWS(a_stream_is_whole_without_its_trailer_but_not_without_more, 10)
+{
+    struct trip trip = start_trip(MIB);
+    encode(&trip.coded, GZIP, buf_str(&trip.text));
+    trip.coded.len -= (size_t)_i;
+    ck_assert_int_eq(decode(&trip, "gzip", UINT64_MAX), _i <= 8 ? CODING_WHOLE : CODING_CUT);
+    ck_assert(_i > 8 || str_equal(buf_str(&trip.decoded), buf_str(&trip.text)));
+    end_trip(&trip);
+}
+
 TEST(a_wrong_checksum_loses_nothing)
 {
     struct trip trip = start_trip(5000);
