@@ -181,12 +181,14 @@ static struct str plain_text(struct config_reader *reader, const struct cell *ce
 }
 
 /* Whether the cell after a name is its value, and not the rest of "delay<TAB>= 1" or of "insecure ; why". */
-static bool is_value(const struct cell *cell, char separator, struct str line)
+static bool is_value(const struct option_row *option, const struct cell *cell, char separator,
+                     struct str line)
 {
     if (cell->quoted || separator == ',')
         return true;
     if (separator == ';')
-        return !cell->spaced && !ascii_is_space(line.ptr[str_find_char(line, ';') - 1]);
+        return !cell->spaced && !ascii_is_space(line.ptr[str_find_char(line, ';') - 1]) &&
+               (str_find_char(cell->whole, ' ') == STR_NONE || option->type != VALUE_SWITCH);
     return !is_blank_or_comment(cell->whole) && *cell->whole.ptr != '=' && *cell->whole.ptr != ':';
 }
 
@@ -209,9 +211,12 @@ static bool read_row(struct config_reader *reader, struct str line, struct error
     const struct option_row *option = options_find(cells[0].whole);
     if (!width || is_header(&reader->cells) || str_starts_nocase(cells[0].whole, STR("sep=")))
         return true;
+    if (width == 1 && option && separator == ',')
+        return error_set(error, "%s: the cell after the name is empty; give a value, or remove the row",
+                         option->name);
     if (width == 1 && (cells[0].quoted || option || *line.ptr == '['))
         return read_line(reader, plain_text(reader, &cells[0]), error);
-    if (!option || !is_value(&cells[1], separator, line))
+    if (!option || !is_value(option, &cells[1], separator, line))
         return read_line(reader, line, error);
     if (width > 2)
         return error_set(error, "%s: more than one cell follows the name; put the value in quotes",

@@ -35,13 +35,15 @@ static bool skip(struct cookie_file *file, const char *why)
 /* Quotes around the value alone are the cookie's own, unless they hold doubled ones. */
 static bool is_from_spreadsheet(const struct cells *cells, char separator)
 {
+    /* A first cell with spaces is a whole cookie, up to a comma in its value. */
+    if (!cells->items[0].quoted && str_find_char(cells->items[0].whole, ' ') != STR_NONE)
+        return false;
     for (size_t i = 0; i < cells->count; i++) {
         const struct cell *cell = &cells->items[i];
         if (cell->quoted && (i < VALUE_COLUMN || str_find_char(cell->whole, '"') != STR_NONE))
             return true;
     }
-    /* A first cell with spaces is a whole cookie, up to a comma in its value. */
-    return separator && separator != '\t' && str_find_char(cells->items[0].whole, ' ') == STR_NONE;
+    return separator && separator != '\t';
 }
 
 /* The line as it was before a spreadsheet saved it. */

@@ -188,7 +188,8 @@ static bool is_dotted_header(const struct cells *cells)
     for (size_t i = 0; i < cells_width(cells); i++) {
         struct str text = cells->items[i].text;
         size_t dot = str_find_last_char(text, '.');
-        if (dot == STR_NONE || str_find_char(text, '/') != STR_NONE)
+        if (dot == STR_NONE || dot + 1 == text.len || !ascii_is_alpha(text.ptr[dot + 1]) ||
+            str_find_char(text, '/') != STR_NONE)
             return false;
         names_urls |= rank_heading(&(struct cell){.text = str_skip(text, dot + 1)}) > 0;
     }

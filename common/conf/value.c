@@ -128,7 +128,7 @@ static bool parse_number(const struct reading *in, void *field)
         *number = 0;
     else if (!forms[option->type].read(text, number))
         return refuse(in, "is not %s%s", forms[option->type].form, or_word(option));
-    else if (quantity_is_ambiguous(text))
+    else if (option->type == VALUE_SIZE && quantity_is_ambiguous(text))
         return refuse_ambiguous(in);
     else if (*number < option->least)
         return refuse_range(in, "least", option->least);
@@ -142,8 +142,6 @@ static bool parse_real(const struct reading *in, void *field)
     double *real = field;
     if (!quantity_real(str_trim(in->text), real))
         return refuse(in, "is not a number such as 2 or 0.5");
-    if (quantity_is_ambiguous(str_trim(in->text)))
-        return refuse_ambiguous(in);
     return *real <= (double)in->option->most || refuse_range(in, "most", in->option->most);
 }
 

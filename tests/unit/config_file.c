@@ -18,12 +18,13 @@ static struct str read_config(const char *contents)
 }
 
 static const char *const files[][2] = {
-    {"Option,Value\ndelay,1,,\n,,\ninsecure,\n[host a.test],\nexclude,\"a{1,2} #\"\"\"",
+    {"Option,Value\ndelay,1,,\n,,\ninsecure,on\n[host a.test],\nexclude,\"a{1,2} #\"\"\"",
      "delay=1 insecure=on [a.test]exclude=a{1,2} #\""},
     {"sep=;\n\"# mine\";\n\"delay\";\"1\"\ninsecure;off", "delay=1 insecure=off"},
     {"delay\t1 # slow\nretries\t=\t2\ninsecure\t# why", "delay=1 retries=2 insecure=on"},
     {"\"delay\" = \"1\"\n\"exclude = a,b\"\ninclude = [a],\ninsecure ;why",
      "delay=1 exclude=a,b include=[a], insecure=on"},
+    {"insecure;no check\ndelay = 1.125", "insecure=on delay=1.125"},
     {"delay = 0.250\ntimeout = 1.25\nmax-time = 1000.500", "delay=0.250 timeout=1.25 max-time=1000.500"},
 };
 
@@ -35,8 +36,7 @@ TEST_ROWS(reads_settings_as_people_save_them, COUNT_OF(files))
 static const char *const doubts[][2] = {
     {"max-page-size = 2.000", ":1: max-page-size: \"2.000\" is ambiguous"},
     {"max-bytes = 1.500 MB", "is ambiguous"},
-    {"max-duration = 3.600", "is ambiguous"},
-    {"delay-factor = 1.000", "is ambiguous"},
+    {"delay,1\ninsecure,", ":2: insecure: the cell after the name is empty"},
     {"max-bytes = 1.5", "is not a size"},
     {"delay,0,5", "put the value in quotes"},
     {"password,s3cret,s3cret", "put the value in quotes"},

@@ -65,6 +65,7 @@ static const struct {
     {STR_INIT("Seeds.xlsx\n\n" A), "!1 " A},
     {STR_INIT("Example.com\nname,url\nx," A "\ny," B), A " " B},
     {STR_INIT("index.html,a.test\nr.pdf,b.test/x"), A " " B},
+    {STR_INIT("shop.site,0.8\na.test,0.5"), "http://shop.site/ " A},
     {STR_INIT("site.name,site.url\nA,a.test\nB,b.test/x"), "!1 " A " " B},
     {STR_INIT("shop.name;shop.website\nC.com;a.test"), "!1 " A},
     {STR_INIT("1,my.site\n2,a.test"), "http://my.site/ " A},
@@ -177,6 +178,7 @@ static const char *const cookie_files[][2] = {
     {"sep=;\n\"#HttpOnly_.a.test\";TRUE;/;FALSE;;n;<v,w>", "a.test=<v,w>"},
     {"a.test FALSE / FALSE 0 n v,w\nb.test,FALSE,/,FALSE,0,n,s3cret,w", "a.test=v,w !2"},
     {"https://A.test:81/\tFALSE\t/\tFALSE\t0\tn\tv\n[0::1] FALSE / FALSE 0 n w", "a.test=v [::1]=w"},
+    {"a.test FALSE / FALSE 0 n [\"x\",\"y\",\"z\"]", "a.test=[\"x\",\"y\",\"z\"]"},
     {"b\u00fccher.test FALSE / FALSE 0 n v\n'a.test' FALSE / FALSE 0 n v\n*.a.test TRUE / FALSE 0 n v",
      "xn--bcher-kva.test=v !2 !3"},
 };
