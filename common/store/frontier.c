@@ -193,7 +193,13 @@ static uint64_t add_found(struct txn *txn, const struct frontier_rules *rules, c
 void frontier_add_redirect(struct txn *txn, const struct frontier_rules *rules, const struct url *url,
                            const struct way *way, struct redirect_times times)
 {
-    loops_take_redirect(txn, add_found(txn, rules, url, way), url, way, times);
+    uint64_t last_parcel = txn->tally.share.last_parcel;
+    struct url_entry target;
+    urls_need(txn, add_found(txn, rules, url, way), &target);
+    /* Its owner may know the URL, but needs this step too if it is to see a loop. */
+    if (target.row.state == URL_ELSEWHERE && txn->tally.share.last_parcel == last_parcel)
+        share_post_link(txn, url, way);
+    loops_take_redirect(txn, target.id, url, way, times);
 }
 
 void frontier_add(struct txn *txn, const struct frontier_rules *rules, const struct url *url,

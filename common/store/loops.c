@@ -1,7 +1,5 @@
 #include "store/loops.h"
 
-#include "store/share.h"
-
 /* A gate may set its cookie in a few steps. */
 enum { MOST_COMEBACKS = 3 };
 
@@ -79,7 +77,7 @@ static void open_gate(struct txn *txn, struct loop *loop, uint64_t page)
             recall_sources(txn, hop);
 }
 
-static void go_round(struct txn *txn, struct loop *loop, const struct url *url, const struct way *way)
+static void go_round(struct txn *txn, struct loop *loop, const struct url *url)
 {
     struct url_entry named;
     urls_need(txn, loop->hops[0].row.to, &named);
@@ -87,8 +85,6 @@ static void go_round(struct txn *txn, struct loop *loop, const struct url *url, 
     if (!is_respelled && !loop->has_cookies)
         return;
     uint64_t page = is_respelled ? named.id : loop->first_asked;
-    if (page == named.id && named.row.state == URL_ELSEWHERE)
-        share_post_link(txn, url, way);
     come_back(txn, page, is_respelled ? url : NULL);
     if (loop->has_cookies)
         open_gate(txn, loop, page);
@@ -107,7 +103,7 @@ void loops_take_redirect(struct txn *txn, uint64_t to, const struct url *url, co
 
     struct loop loop;
     if (find_loop(txn, &redirect, &loop))
-        go_round(txn, &loop, url, way);
+        go_round(txn, &loop, url);
     else if (redirect.row.opened)
         recall_sources(txn, &redirect);
     else if (redirects_get(txn, to, &next))

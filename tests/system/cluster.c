@@ -167,6 +167,27 @@ TEST(a_seeds_redirect_widens_every_nodes_scope)
     ck_assert_int_eq(site_hits(site, "/new/linked"), 1);
 }
 
+TEST(a_cookie_gate_on_another_node_is_passed_in_every_pass)
+{
+    struct cluster *cluster = new_cluster(2);
+    struct site *site = empty_web();
+    const char *page = url_on(site, cluster, 1, "/page");
+    for (int pass = 1; pass <= 2; pass++) {
+        site_set_routes(site, ROUTES({"/page", .times = 1, .location = url_on(site, cluster, 2, "/gate")},
+                                     {"/gate", .location = page, .headers = "Set-Cookie: a=1\r\n"},
+                                     {"/page", .body = "inside"}));
+        if (pass == 1)
+            CLUSTER_START(cluster, "--scope=any", page);
+        for (int node = 1; pass == 2 && node <= 2; node++) {
+            cluster->node[node]->run = CRAWL_SPAWN(cluster->node[node], "ringcrawl", "recrawl");
+            WAIT_UNTIL(site_hits(site, "/page") >= 3); /* before the gate is asked */
+        }
+        cluster_wait(cluster, EXIT_DONE);
+        ASSERT_STR(crawl_outcome(cluster->node[1], page), "fetched 200");
+        ck_assert_int_eq(site_hits(site, "/page"), 2 * pass);
+    }
+}
+
 TEST(no_seed_could_be_fetched_is_judged_for_the_whole_cluster)
 {
     struct cluster *cluster = new_cluster(2);
