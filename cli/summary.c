@@ -15,6 +15,7 @@ static const char *const url_limit_names[URL_LIMIT_COUNT] = {
     [URL_LIMIT_MAX_TIME] = "max-time",
     [URL_LIMIT_TIMEOUT] = "timeout",
     [URL_LIMIT_HOPS] = "the limit of redirects in a row",
+    [URL_LIMIT_INDEXES] = "the limit of sitemap indexes in a row",
 };
 
 static const char *const remedies[REASON_COUNT] = {
@@ -55,6 +56,22 @@ static void explain_seed(struct txn *txn, const struct url_entry *seed, uint64_t
     log_warn("%s %.*s (%s: %.*s); %s", count > 1 ? "no seed could be fetched, such as" : "cannot fetch",
              STR_ARG(str_head(seed->url.text, 300)), reason_name(reason), STR_ARG(detail),
              remedies[reason] ? remedies[reason] : "`ringcrawl why URL` says more");
+}
+
+/* Such a seed counts as fetched, so running the command again would do nothing. */
+static void explain_refused_seeds(struct txn *txn)
+{
+    struct url_entry first = {0};
+    for (struct url_entry seed = {0}; urls_next_seed(txn, &seed);) {
+        if (seed.row.state == URL_ELSEWHERE || (seed.row.state == URL_FETCHED && seed.row.status < 400))
+            return;
+        if (seed.row.state == URL_FETCHED && !first.id)
+            first = seed;
+    }
+    if (first.id)
+        log_warn("%.*s answers %d; %s, then use `ringcrawl recrawl`", STR_ARG(str_head(first.url.text, 300)),
+                 first.row.status,
+                 first.row.status == 401 ? "give --user and --password with it" : "mend that");
 }
 
 static void print_reasons(const struct tally *tally, enum url_state state)
@@ -160,6 +177,8 @@ enum exit_code summary_print(struct crawl *crawl, const struct tally *before, in
     bool is_barren = tally->finished && all_seeds_failed(&txn, &seed, &seeds);
     if (is_barren)
         explain_seed(&txn, &seed, seeds);
+    else if (tally->finished)
+        explain_refused_seeds(&txn);
     store_end(&txn);
     if (is_barren)
         return EXIT_TROUBLE;

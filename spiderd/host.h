@@ -42,7 +42,7 @@ struct host {
     /* outage.c */
     bool has_answered, is_probing;
     uint64_t last_answered; /* the id of a URL, or 0 */
-    uint8_t strikes;
+    uint8_t strikes, gateway_strikes;
     struct obituary *obituary;
 
     char origin[];

@@ -7,6 +7,7 @@
 
 enum {
     STRIKES = 2,         /* one request that hangs may be that page's own trouble */
+    GATEWAY_STRIKES = 4, /* each from another URL */
     SILENCED_HOSTS = 2,  /* that make us suspect our own network */
     MORE_FOR_A_HOST = 3, /* tries, if it was answering */
     MORE_FOR_OUR_NETWORK = 3,
@@ -32,11 +33,11 @@ void outage_note_answer(const struct job *job)
         host->last_answered = job->id;
     host->has_answered = host->spider->has_answer = true;
     host->spider->hosts_silenced = 0;
-    host->strikes = 0;
+    host->strikes = host->gateway_strikes = 0;
 }
 
 /* A robots.txt that we have never had may be the one thing that the host does not answer. */
-static struct job *new_probe(struct host *host)
+static void start_probing(struct host *host)
 {
     struct url_entry entry;
     struct buf text = {0};
@@ -44,9 +45,10 @@ static struct job *new_probe(struct host *host)
         urls_need(spider_txn(host->spider), host->last_answered, &entry);
     else
         entry.url = url_of_robots(&text, str_of(host->origin));
-    struct job *probe = job_new(host, JOB_PROBE, entry.url.text);
+    host_keep(job_new(host, JOB_PROBE, entry.url.text));
     buf_free(&text);
-    return probe;
+    host->is_probing = true;
+    host->strikes = host->gateway_strikes = 0;
 }
 
 bool outage_note_silence(struct host *host, bool connected)
@@ -56,10 +58,25 @@ bool outage_note_silence(struct host *host, bool connected)
     host->strikes = (uint8_t)(connected ? host->strikes + 1 : STRIKES);
     if (host->strikes < STRIKES)
         return false;
-    host_keep(new_probe(host));
-    host->is_probing = true;
-    host->strikes = 0;
+    start_probing(host);
     host->spider->hosts_silenced += host->has_answered;
+    return false;
+}
+
+bool outage_is_gateways(int status)
+{
+    return status == 502 || status == 504 || (status >= 520 && status <= 524); /* the last are Cloudflare's */
+}
+
+bool outage_note_gateway(const struct job *job)
+{
+    struct host *host = job->host;
+    if (job->purpose != JOB_URL)
+        return false;
+    if (host->is_probing || host->awaits_rules || host->obituary)
+        return host->is_probing;
+    if (host->has_answered && !job->attempts && ++host->gateway_strikes == GATEWAY_STRIKES)
+        start_probing(host);
     return false;
 }
 

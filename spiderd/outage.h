@@ -25,6 +25,12 @@ void outage_note_answer(const struct job *job);
 /* After a request that got no answer. Returns whether the host was known to be down already. */
 bool outage_note_silence(struct host *host, bool connected);
 
+/* Whether a gateway says by this status that the server behind it gave no answer. */
+bool outage_is_gateways(int status);
+
+/* After such a status. Returns whether the host was known to be down already. */
+bool outage_note_gateway(const struct job *job);
+
 /* Takes a probe that got no answer, and sends it again or gives the host up. */
 void outage_probe_failed(struct job *probe, enum reason reason, const char *detail);
 

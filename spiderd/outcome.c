@@ -20,6 +20,7 @@ struct ending {
     struct trouble trouble;
     int status;              /* 0 without a head */
     int64_t now, asked_wait; /* Retry-After, or -1 */
+    bool is_in_outage;       /* the host was known to be down behind its gateway */
     struct record record;
 };
 
@@ -180,9 +181,10 @@ static bool take_response(struct ending *ending)
     struct job *job = ending->job;
     bool is_redirect =
         ending->status / 100 == 3 && headers_get(buf_str(&ending->transfer->head), STR("Location")).len;
-    bool is_poor =
-        ending->status == 429 || ending->status / 100 == 5 || (ending->trouble.may_pass && !is_redirect);
-    bool is_final = job->purpose == JOB_PROBE || !is_poor || job->attempts >= ending->options->retries;
+    bool is_poor = ending->status == 408 || ending->status == 429 || ending->status / 100 == 5 ||
+                   (ending->trouble.may_pass && !is_redirect);
+    bool is_final = job->purpose == JOB_PROBE || !is_poor ||
+                    (job->attempts >= ending->options->retries && !ending->is_in_outage);
     bool is_hop = is_final && job->purpose == JOB_ROBOTS && follow_robots_redirect(ending);
     /* Before the rest is measured, since the rules may ask for a longer one. */
     if (is_final && job->purpose == JOB_ROBOTS && !is_hop)
@@ -190,7 +192,7 @@ static bool take_response(struct ending *ending)
                        buf_str(&ending->transfer->body.memory));
     begin_rest(ending);
     if (!is_final) {
-        retry(ending, true);
+        retry(ending, !ending->is_in_outage);
         return false;
     }
     if (job->purpose == JOB_PROBE)
@@ -230,7 +232,11 @@ static void take_failure(struct ending *ending)
 {
     struct job *job = ending->job;
     struct host *host = ending->host;
-    const struct trouble *trouble = &ending->trouble;
+    struct trouble *trouble = &ending->trouble;
+    if (job->purpose == JOB_ROBOTS && ending->transfer->has_head && trouble->truncation) {
+        struct error cause = trouble->detail;
+        error_set(&trouble->detail, "only a part of robots.txt came: %s", cause.text);
+    }
     begin_rest(ending);
     if (has_other_way(ending)) {
         retry(ending, false);
@@ -257,7 +263,8 @@ static void take_failure(struct ending *ending)
 static bool has_response(const struct ending *ending)
 {
     const struct transfer *transfer = ending->transfer;
-    if (!transfer->has_head || (ending->trouble.is_oddity && transfer_could_go_by_hand(transfer)))
+    if (!transfer->has_head || ending->trouble.is_proxys ||
+        (ending->trouble.is_oddity && transfer_could_go_by_hand(transfer)))
         return false;
     return ending->job->purpose != JOB_ROBOTS || !ending->trouble.reason || transfer->cutoff == CUTOFF_SIZE ||
            headers_status(buf_str(&transfer->head)) / 100 != 2;
@@ -280,7 +287,16 @@ bool outcome_of_transfer(struct transfer *transfer)
     struct buf cookies = {0};
     ending.status = headers_status(buf_str(&transfer->head));
     ending.record.note.status = (uint16_t)ending.status;
-    outage_note_answer(ending.job);
+    if (!outage_is_gateways(ending.status)) {
+        outage_note_answer(ending.job);
+    } else if (ending.job->purpose == JOB_PROBE) {
+        begin_rest(&ending);
+        error_set(&ending.trouble.detail, "its gateway answers %d", ending.status);
+        outage_probe_failed(ending.job, REASON_CONNECT, ending.trouble.detail.text);
+        return false;
+    } else {
+        ending.is_in_outage = outage_note_gateway(ending.job);
+    }
     take_cookies(&ending, &cookies);
     heed_status(&ending);
     bool fetched = take_response(&ending);

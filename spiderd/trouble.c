@@ -2,6 +2,7 @@
 
 #include "base/human.h"
 #include "web/coding.h"
+#include "web/headers.h"
 
 enum { MOST_TO_DECODE = 16 * MIB }; /* it holds up the loop */
 
@@ -91,6 +92,9 @@ static bool is_oddity(const struct transfer *transfer)
         return false;
     if (transfer->code == CURLE_WEIRD_SERVER_REPLY || transfer->code == CURLE_UNSUPPORTED_PROTOCOL)
         return true;
+    /* curl also insists on the line after the last chunk. That costs a page only retries, but a host all. */
+    if (transfer->code == CURLE_PARTIAL_FILE && transfer->has_head && transfer->job->purpose == JOB_ROBOTS)
+        return framing_after(buf_str(&transfer->head)).state == FRAMING_CHUNK_SIZE;
     return transfer->has_head ? strstr(transfer->error, "chunked") != NULL
                               : transfer->head.len > 0 && !transfer->os_error;
 }
@@ -101,13 +105,16 @@ static bool discard(void *context, struct str bytes)
     return true;
 }
 
-/* A body that ends where its connection does shows a cut only by its coding. Few are both. */
+/* A body that ends where its connection does shows a cut only by its coding. Few are both. Others are left to
+ * the parser, but for a robots.txt, which is read here. */
 static bool ends_within_its_coding(const struct transfer *transfer)
 {
     static struct coding *coding;
     struct str head = buf_str(&transfer->head), body = buf_str(&transfer->body.memory);
-    if (transfer->body.spool || !str_starts(head, STR("HTTP/1")) || !coding_is_coded(head, body) ||
-        framing_after(head).state != FRAMING_UNTIL_CLOSE)
+    if (transfer->body.spool || !coding_is_coded(head, body))
+        return false;
+    if (transfer->job->purpose != JOB_ROBOTS &&
+        (!str_starts(head, STR("HTTP/1")) || framing_after(head).state != FRAMING_UNTIL_CLOSE))
         return false;
     coding = coding ? coding : coding_new();
     return coding_decode(coding, head, body, MOST_TO_DECODE, (struct sink){.write = discard}) == CODING_CUT;
@@ -116,10 +123,16 @@ static bool ends_within_its_coding(const struct transfer *transfer)
 void trouble_of(const struct transfer *transfer, struct trouble *trouble)
 {
     trouble->reason = REASON_NONE;
-    trouble->may_pass = false;
+    trouble->may_pass = trouble->is_proxys = false;
     trouble->truncation = PAGE_WHOLE;
     trouble->limit = URL_LIMIT_NONE;
     trouble->detail.text[0] = '\0';
+    if (transfer->route.proxy && transfer->has_head && headers_status(buf_str(&transfer->head)) == 407) {
+        *trouble = (struct trouble){REASON_CONNECT, .is_proxys = true};
+        error_set(&trouble->detail,
+                  "the proxy answers 407; give it a login, as in http://USER:PASSWORD@HOST:PORT");
+        return;
+    }
     if (transfer->cutoff) {
         of_cutoff(transfer, trouble);
     } else if (transfer->code != CURLE_OK) {
@@ -129,7 +142,7 @@ void trouble_of(const struct transfer *transfer, struct trouble *trouble)
         error_set(&trouble->detail, "the connection closed within the headers");
     } else if (ends_within_its_coding(transfer)) {
         *trouble = (struct trouble){REASON_CONNECT, .may_pass = true, .truncation = PAGE_CUT_DISCONNECT};
-        error_set(&trouble->detail, "the connection closed within the compressed body");
+        error_set(&trouble->detail, "the compressed body ends early");
     }
     trouble->is_oddity = is_oddity(transfer);
     trouble->is_silence = trouble->may_pass && trouble->reason != REASON_PROTOCOL && !transfer->head.len;

@@ -9,6 +9,7 @@ struct trouble {
     bool may_pass;                   /* so that a retry is worth it */
     bool is_oddity;                  /* curl refused what a browser may accept */
     bool is_silence;                 /* the server said nothing at all */
+    bool is_proxys;                  /* the response is not the server's */
     enum page_truncation truncation; /* of the body, if there is a head */
     enum url_limit limit;            /* for the summary */
     struct error detail;

@@ -127,12 +127,12 @@ TEST(a_cut_that_only_the_coding_shows_is_retried)
 
 TEST(retries_only_what_may_pass)
 {
-    struct site *site =
-        SITE({"/", .body = "<a href=404></a><a href=500></a><a href=999></a><a href=302></a>"},
-             {"/500", .status = 500}, {"/999", .status = 999},
-             {"/302", .raw = STR("HTTP/1.1 302 Cut\r\nLocation: /to\r\nContent-Length: 9\r\n\r\n")});
+    struct site *site = SITE(
+        {"/", .body = "<a href=404></a><a href=500></a><a href=999></a><a href=302></a><a href=408></a>"},
+        {"/408", .status = 408}, {"/500", .status = 500}, {"/999", .status = 999},
+        {"/302", .raw = STR("HTTP/1.1 302 Cut\r\nLocation: /to\r\nContent-Length: 9\r\n\r\n")});
     struct test_crawl *crawl = CRAWL("--retries=2", "--retry-delay=50ms", site_url(site, "/"));
-    ASSERT_STR(site_paths(site), "/ /302 /404 /500 /500 /500 /999 /to");
+    ASSERT_STR(site_paths(site), "/ /302 /404 /408 /408 /408 /500 /500 /500 /999 /to");
     ASSERT_STR(crawl_outcome(crawl, site_url(site, "/500")), "fetched 500");
     ck_assert_int_ge(site_visit(site, "/500", 2)->time - site_visit(site, "/500", 1)->time,
                      100 * MILLISECOND);
@@ -265,4 +265,14 @@ TEST(speaks_ipv6_and_keeps_its_connection)
     crawl_assert_whole(CRAWL("--per-host=1", site_url(site, "/")), site, 0);
     ck_assert_int_eq(site_connections(site), 1);
     ck_assert(str_starts(visit_header(site_visit(site, "/", 0), "User-Agent"), STR("ringcrawl/")));
+}
+
+TEST(a_seed_that_wants_a_login_is_named_with_the_way_on)
+{
+    struct site *site = SITE({"/", .status = 401, .times = 1}, {"/", .body = PAGE});
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
+    ASSERT_CONTAINS(crawl->run->err, "answers 401; give --user");
+    CRAWL_TO_END(crawl, EXIT_DONE, "--user=ann", "--password=x", site_url(site, "/"));
+    ASSERT_LACKS(COMMAND(crawl, EXIT_DONE, "recrawl")->err, "401");
+    ASSERT_STR(visit_header(site_visit(site, "/next", 0), "Authorization"), "Basic YW5uOng=");
 }

@@ -134,6 +134,23 @@ TEST(a_host_that_stops_is_probed_and_its_urls_keep_their_retries)
     crawl_assert_whole(crawl_wait(crawl, EXIT_DONE), site, 3);
 }
 
+TEST(so_is_one_that_stops_behind_its_gateway)
+{
+    struct site *site = site_start(
+        (struct site_plan){ROUTES({"/page/*", .status = 502}, {"/robots.txt", .times = 1, .body = ""},
+                                  {"/robots.txt", .times = 2, .status = 502}, {"/robots.txt", .held = true}),
+                           .pages = 9});
+    struct test_crawl *crawl =
+        CRAWL_START(crawl_new(), "--per-host=1", "--retries=9", "--retry-delay=20ms", site_url(site, "/"));
+    WAIT_UNTIL(site_held(site) == 1);
+    int hits = site_hits(site, "/page/*");
+    ck_assert_int_ge(gap(site, "/robots.txt", 2), 40 * MILLISECOND);
+    ck_assert_int_eq(site_hits(site, "/page/8"), 0);
+    site_set_routes(site, NULL);
+    site_release(site);
+    crawl_assert_whole(crawl_wait(crawl, EXIT_DONE), site, hits);
+}
+
 TEST(a_host_that_drops_robots_txt_is_probed_where_it_has_answered)
 {
     struct site *site = SITE({"/", .body = "<a href=a></a><a href=b></a><a href=page></a>"},

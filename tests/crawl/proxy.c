@@ -44,6 +44,15 @@ TEST(a_dead_proxy_is_named_and_never_bypassed)
     ck_assert_int_eq(site_connections(site), 0);
 }
 
+TEST(a_proxys_demand_for_a_login_is_not_the_sites_page)
+{
+    struct site *site = SITE({"/", .body = "direct"}), *proxy = SITE({"*", .status = 407});
+    struct test_crawl *crawl =
+        CRAWL_TO_END(crawl_new(), EXIT_TROUBLE, "--proxy", site_url(proxy, "/"), site_url(site, "/"));
+    ASSERT_CONTAINS(crawl->run->err, "the proxy answers 407");
+    ASSERT_STR(crawl_outcome(crawl, site_url(site, "/")), "failed connect");
+}
+
 TEST(a_bad_proxy_variable_keeps_its_password)
 {
     struct site *site = SITE({"/", .body = "direct"});
