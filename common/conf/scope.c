@@ -104,6 +104,13 @@ static bool repeating_path(struct question *question)
     return trap_in_path(url_path(question->url)) && refuse(question, REASON_TRAP);
 }
 
+static bool repeating_query(struct question *question)
+{
+    struct str query = url_path_and_query(question->url);
+    str_cut(&query, '?');
+    return query.len && trap_in_query(query) && refuse(question, REASON_TRAP);
+}
+
 static bool only_checked(struct question *question)
 {
     return question->verdict.reach == REACH_REDIRECTS;
@@ -143,6 +150,7 @@ static const struct {
     {outside, "it is outside the scope of every seed"},
     {excluded, "it matches a pattern of exclude"},
     {repeating_path, "a part of its path comes four times in a row"},
+    {repeating_query, "its query repeats or holds itself, over and over"},
     {only_checked, "it is outside the scope, and check-links is on"},
     {not_included, "it matches no pattern of include"},
     {too_deep, "it is deeper than max-depth"},

@@ -35,6 +35,7 @@ enum url_limit {
     URL_LIMIT_MAX_TIME,
     URL_LIMIT_TIMEOUT,
     URL_LIMIT_HOPS,
+    URL_LIMIT_INDEXES,
     URL_LIMIT_COUNT
 };
 

@@ -120,6 +120,8 @@ static enum url_limit limit_of(const struct url_row *row)
         return row->failed_by;
     if (row->reason == REASON_TRAP && row->way.hops > WAY_MAX_HOPS)
         return URL_LIMIT_HOPS;
+    if (row->reason == REASON_TRAP && row->way.indexes > WAY_MAX_INDEXES)
+        return URL_LIMIT_INDEXES;
     return row->flags & URL_TRUNCATED ? row->cut_by : URL_LIMIT_NONE;
 }
 

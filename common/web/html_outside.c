@@ -31,7 +31,9 @@ static struct str count_tag(struct html *html, struct str rest)
     }
     bool has_slash = str_ends(inside, STR("/"));
     *count += tag != HTML_UNKNOWN || !has_slash; /* <div/> opens an element, and <path/> does not */
-    return tag == HTML_SCRIPT && !has_slash ? str_skip(rest, html_raw_length(rest, tag)) : rest;
+    return html_tag_is(tag, HTML_IS_RAW | HTML_IS_RCDATA) && !has_slash
+               ? str_skip(rest, html_raw_length(rest, tag))
+               : rest;
 }
 
 bool html_is_open_outside(struct html *html, const struct html_token *token)

@@ -50,7 +50,10 @@ struct str robots_product_token(struct str agent)
     size_t at = str_find_nocase(agent, marker);
     struct str first = leading_token(str_trim(agent));
     struct str named = leading_token(str_trim(str_skip(str_skip(agent, at), marker.len)));
-    return named.len && str_equal_nocase(first, STR("Mozilla")) ? named : first;
+    if (!str_equal_nocase(first, STR("Mozilla")))
+        return first;
+    named = named.len ? named : leading_token(str_skip(agent, str_find_nocase(agent, STR("ringcrawl"))));
+    return named.len ? named : first;
 }
 
 static enum audience audience_of(struct str value, struct str token)

@@ -44,7 +44,7 @@ static inline bool robots_allow(const struct robots *robots, struct str path)
 int64_t robots_crawl_delay(const struct robots *robots);
 
 /* The name that groups are matched against, as a view of `agent`: "bot" for "bot/1.0 (+https://example.com)",
- * and also for "Mozilla/5.0 (compatible; bot/1.0)". */
+ * and also for "Mozilla/5.0 (compatible; bot/1.0)". A browser's string with our own name in it gives that. */
 struct str robots_product_token(struct str agent);
 
 /* Calls `found` with the value of each Sitemap line, not yet resolved, which lasts until it returns. */

@@ -1,4 +1,4 @@
-/* trap - find a run of path segments that repeats. */
+/* trap - find a run of path segments, or of parameters, that repeats. */
 #include "web/trap.h"
 
 #include <stdlib.h>
@@ -23,24 +23,39 @@ static bool repeats(const uint64_t *segments, size_t count, size_t period)
     return false;
 }
 
-bool trap_in_path(struct str path)
+static bool has_run(struct str text, char separator)
 {
-    path = str_skip(path, str_starts(path, STR("/")));
     size_t most = 1;
-    for (size_t i = 0; i < path.len; i++)
-        most += path.ptr[i] == '/';
+    for (size_t i = 0; i < text.len; i++)
+        most += text.ptr[i] == separator;
     if (most < REPEATS)
         return false;
 
     uint64_t usual[USUAL_SEGMENTS];
     uint64_t *segments = most <= USUAL_SEGMENTS ? usual : mem_resize(NULL, most, sizeof *segments);
     size_t count = 0;
-    while (path.len)
-        segments[count++] = hash_64(str_cut(&path, '/'), 0);
+    while (text.len) {
+        struct str segment = str_cut(&text, separator);
+        if (segment.len || separator == '/') /* "&&&&" is only sloppy */
+            segments[count++] = hash_64(segment, 0);
+    }
     bool found = false;
     for (size_t period = 1; !found && period * REPEATS <= count; period++)
         found = repeats(segments, count, period);
     if (segments != usual)
         free(segments);
     return found;
+}
+
+bool trap_in_path(struct str path)
+{
+    return has_run(str_skip(path, str_starts(path, STR("/"))), '/');
+}
+
+bool trap_in_query(struct str query)
+{
+    /* Each form field of a list may well have the same value. */
+    bool has_list =
+        str_find(query, STR("[]")) != STR_NONE || str_find_nocase(query, STR("%5B%5D")) != STR_NONE;
+    return (!has_list && has_run(query, '&')) || str_find(query, STR("%25252525")) != STR_NONE;
 }

@@ -1,4 +1,4 @@
-/* trap - recognise the endless paths that a wrong relative link or a looping directory makes. */
+/* trap - recognise the endless URLs that a wrong relative link or a looping directory makes. */
 #pragma once
 
 #include "base/str.h"
@@ -6,3 +6,7 @@
 /* Whether a run of one or more segments comes four times in a row, as in /a/b/a/b/a/b/a/b/.
  * `path` has no query. */
 bool trap_in_path(struct str path);
+
+/* The same of parameters, as in x=1&y&x=1&y&x=1&y&x=1&y; or whether a URL has been escaped into the query of
+ * another five times over, as by /login?next=/login%3Fnext... `query` has no "?". */
+bool trap_in_query(struct str query);

@@ -19,11 +19,14 @@ static const struct session_name {
     {.name = STR_INIT("cfid"), .partner = STR_INIT("cftoken=")},
     {.name = STR_INIT("cftoken")},
     {.name = STR_INIT("cgisessid")},
+    {.name = STR_INIT("jservsessionid"), .is_prefix = true},
     {.name = STR_INIT("oscsid")},
     {.name = STR_INIT("zenid")},
     {.name = STR_INIT("sessid"), .min_random = 16},
     {.name = STR_INIT("sessionid"), .min_random = 16},
     {.name = STR_INIT("session_id"), .min_random = 16},
+    {.name = STR_INIT("session-id"), .min_random = 16},
+    {.name = STR_INIT("sess"), .needs_md5 = true},
     {.name = STR_INIT("_session_id"), .min_random = 16},
     {.name = STR_INIT("session"), .needs_md5 = true},              /* a UUID may be that of a talk */
     {.name = STR_INIT("s"), .needs_md5 = true, .needs_php = true}, /* vBulletin and Invision */

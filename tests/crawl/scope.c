@@ -112,6 +112,7 @@ TEST(endless_sitemap_indexes_are_a_trap_that_max_pages_ends_sooner)
     CRAWL_TO_END(crawl, EXIT_DONE, "--max-pages=2");
     ck_assert_int_eq(site_hits(site, "/i*"), 1 + 2 + 4 + 8 + 16 + 32);
     ASSERT_STR(crawl_outcome(crawl, site_url(site, "/i000000")), "skipped trap");
+    ASSERT_CONTAINS(crawl->run->err, "sitemap indexes in a row was reached by 64");
 }
 
 TEST(a_repeating_path_is_a_trap_and_scattered_repeats_are_not)

@@ -102,6 +102,7 @@ static const struct {
          "<script>'<a href=/no>'</script>",
          "E:/1 E:/2"),
     PAGE(HTML, "<svg></span></div><image href=/1 /><title/></svg><a href=/2>", "E:/1 L:/2"),
+    PAGE(HTML, "<style>a{content:'<!--'}</style><div><svg></div><video src=/1>", "E:/1"),
     PAGE(HTML, "<span><div><svg></span><title/></svg><a href=/1>", "L:/1"),
     PAGE(HTML, "<iframe srcdoc='<base href=/f/><img src=\"1?a&amp;amp;b\">'><a href=no></iframe><a href=2>",
          "E:/f/1?a&b L:/d/2"),

@@ -76,6 +76,7 @@ TEST(finds_the_product_token)
     ASSERT_STR(robots_product_token(STR("My-bot2/1.0 (compatible; other)")), "My-bot2");
     ASSERT_STR(robots_product_token(STR("Mozilla/5.0 (compatible; bot/1.0)")), "bot");
     ASSERT_STR(robots_product_token(STR("Mozilla/5.0 (X11)")), "Mozilla");
+    ASSERT_STR(robots_product_token(STR("Mozilla/5.0 (X11) ringcrawl/0.1")), "ringcrawl");
 }
 
 static const struct {

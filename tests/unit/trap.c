@@ -23,6 +23,25 @@ TEST_ROWS(needs_four_in_a_row, COUNT_OF(paths))
     ck_assert_int_eq(trap_in_path(str_of(paths[_i].path)), paths[_i].trap);
 }
 
+static const struct {
+    const char *query;
+    bool trap;
+} queries[] = {
+    {"p=1&l=en&l=en&l=en", false},
+    {"p=1&l=en&l=en&l=en&l=en", true},
+    {"a&b&a&b&a&b&a&b&c", true},
+    {"a=1&a=2&a=3&a=4&a=5", false},
+    {"a=1&&&&&&b=2", false},
+    {"n[]=0&n[]=0&n[]=0&n[]=0", false},
+    {"next=%2Fa%3Fn%3D%2525252F", false},
+    {"next=%2Fa%3Fn%3D%252525252F", true},
+};
+
+TEST_ROWS(a_query_may_grow_too, COUNT_OF(queries))
+{
+    ck_assert_int_eq(trap_in_query(str_of(queries[_i].query)), queries[_i].trap);
+}
+
 /* For segments of one letter. */
 static bool plainly_repeats(struct str path)
 {

@@ -222,6 +222,7 @@ static const char *const keys[][2] = {
     {"/?CFID=1&CFTOKEN=2", "/"},
     {"/?t=1&sid=" MD5, "/?t=1"},
     {"/showthread.php?s=" MD5 "&t=1", "/showthread.php?t=1"},
+    {"/?sess=" MD5 "&Session-ID=" MD5 "&JServSessionIdroot=x1", "/"},
     {"/?session=" MD5 "&_session_id=" MD5, "/"},
     {"/?SessionId=01234567-89ab-cdef-0123-456789abcdef", "/"},
     {"/app/(S(" ASP "))/a.aspx", "/app/a.aspx"},
