@@ -40,8 +40,7 @@ static enum document_type find_type(struct document *document, struct str media)
         start = buf_str(decoded);
     }
     enum document_type type = sniff_type(media, start, named);
-    if (type == DOCUMENT_OTHER && sniff_is_untyped(media) &&
-        sniff_is_style_sheet(url_path(document->input.url), start))
+    if (type == DOCUMENT_OTHER && sniff_is_style_sheet(media, url_path(document->input.url), start))
         return DOCUMENT_CSS;
     return type;
 }
@@ -106,12 +105,11 @@ static struct str escape_if_not_utf8(struct buf *scratch, struct str text)
     return buf_str(scratch);
 }
 
-static void report_sourceless(struct harvest *harvest, struct str url, enum reference_kind kind)
+static void report_sourceless(struct harvest *harvest, struct str url, struct reference reference)
 {
     struct document *document = harvest->document;
-    struct reference reference = {.text = escape_if_not_utf8(&document->memory->location, url),
-                                  .base = document->input.url,
-                                  .kind = kind};
+    reference.text = escape_if_not_utf8(&document->memory->location, url);
+    reference.base = document->input.url;
     harvest->stopped = harvest->stopped || !harvest->found(harvest->context, &reference);
 }
 
@@ -121,28 +119,28 @@ static bool read_redirect(struct harvest *harvest, struct str head)
         return false;
     struct str location = headers_get(head, STR("Location"));
     if (location.len)
-        report_sourceless(harvest, location, REFERENCE_REDIRECT);
+        report_sourceless(harvest, location, (struct reference){.kind = REFERENCE_REDIRECT});
     return location.len > 0;
 }
 
 static void read_link_header(struct harvest *harvest, struct headers_link link)
 {
-    enum reference_kind kind;
-    if (!reference_kind_of_rel(link.rel, &kind))
+    struct reference reference = {0};
+    if (!reference_take_rel(&reference, link.rel))
         return;
-    report_sourceless(harvest, link.url, kind);
-    for (struct str url; kind == REFERENCE_EMBED && srcset_next(&link.imagesrcset, &url);)
-        report_sourceless(harvest, url, kind);
+    report_sourceless(harvest, link.url, reference);
+    for (struct str url; reference.kind == REFERENCE_EMBED && srcset_next(&link.imagesrcset, &url);)
+        report_sourceless(harvest, url, REFERENCE_ASSET);
 }
 
 static void read_headers(struct harvest *harvest, struct str head)
 {
     struct headers_field field;
     struct headers_link link;
-    struct str url;
+    struct reference refresh = {0};
     while (headers_next(&head, &field)) {
-        if (str_equal_nocase(field.name, STR("Refresh")) && headers_parse_refresh(field.value, &url))
-            report_sourceless(harvest, url, REFERENCE_REFRESH);
+        if (str_equal_nocase(field.name, STR("Refresh")) && reference_take_refresh(&refresh, field.value))
+            report_sourceless(harvest, refresh.text, refresh);
         while (str_equal_nocase(field.name, STR("Link")) && headers_next_link(&field.value, &link))
             read_link_header(harvest, link);
     }
@@ -195,7 +193,7 @@ static void read_prolog(struct harvest *harvest)
     for (struct str href; html_next(&html, &token) && token.type != HTML_TOKEN_START;)
         if (xml_names_style_sheet(&token, &href) && href.len)
             report_sourceless(harvest, entity_view(&harvest->memory->scratch, href, ENTITY_IN_ATTRIBUTE),
-                              REFERENCE_EMBED);
+                              REFERENCE_ASSET);
 }
 
 static void search(struct harvest *harvest)

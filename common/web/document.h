@@ -87,6 +87,11 @@ const struct charset *document_charset(struct document *document);
 /* The body as valid UTF-8 without a byte order mark, until the document is opened again. */
 struct str document_text(struct document *document);
 
+static inline bool document_is_html(const struct document *document)
+{
+    return document->type == DOCUMENT_HTML || document->type == DOCUMENT_XHTML;
+}
+
 /* For html_start(). */
 static inline enum html_syntax document_syntax(const struct document *document)
 {

@@ -133,18 +133,17 @@ static void report(struct harvest *harvest, struct harvest_value *value, struct 
     harvest->stopped = !harvest->found(harvest->context, reference);
 }
 
-void harvest_url(struct harvest *harvest, struct harvest_value *value, struct str url,
-                 enum reference_kind kind)
+void harvest_url(struct harvest *harvest, struct harvest_value *value, struct reference *reference)
 {
-    report(harvest, value, url,
-           &(struct reference){.text = url, .kind = kind, .syntax = REFERENCE_IN_ATTRIBUTE});
+    report(harvest, value, reference->text, reference);
 }
 
 void harvest_srcset(struct harvest *harvest, struct harvest_value *value)
 {
     for (struct str rest = value->text, url; !harvest->stopped && srcset_next(&rest, &url);)
         report(harvest, value, url,
-               &(struct reference){.text = url, .kind = REFERENCE_EMBED, .syntax = REFERENCE_IN_SRCSET});
+               &(struct reference){
+                   .text = url, .kind = REFERENCE_EMBED, .is_asset = true, .syntax = REFERENCE_IN_SRCSET});
 }
 
 void harvest_css(struct harvest *harvest, struct harvest_value *value)
@@ -155,7 +154,8 @@ void harvest_css(struct harvest *harvest, struct harvest_value *value)
             continue;
         struct str text = css_unescape(&harvest->memory->unescaped, url);
         report(harvest, value, url,
-               &(struct reference){.text = text, .kind = REFERENCE_EMBED, .syntax = REFERENCE_IN_CSS});
+               &(struct reference){
+                   .text = text, .kind = REFERENCE_EMBED, .is_asset = true, .syntax = REFERENCE_IN_CSS});
     }
 }
 

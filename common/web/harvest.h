@@ -62,10 +62,9 @@ bool harvest_decode(struct harvest *harvest, struct harvest_value *value, enum e
 /* Whether `text` can be used as it is. If not, the search stops. */
 bool harvest_trusts(struct harvest *harvest, struct str text);
 
-/* Report `url`, which is part of the value's text, or all the URLs in a value; always in the order written.
- */
-void harvest_url(struct harvest *harvest, struct harvest_value *value, struct str url,
-                 enum reference_kind kind);
+/* Report one reference, whose text is part of the value's, or all the URLs in a value, which are assets;
+ * always in the order written. */
+void harvest_url(struct harvest *harvest, struct harvest_value *value, struct reference *reference);
 void harvest_srcset(struct harvest *harvest, struct harvest_value *value);
 void harvest_css(struct harvest *harvest, struct harvest_value *value);
 

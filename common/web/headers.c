@@ -213,6 +213,13 @@ bool headers_parse_refresh(struct str value, struct str *url)
     return url->len > 0;
 }
 
+bool headers_refresh_is_instant(struct str value)
+{
+    take_while(&value, SPACES);
+    take_while(&value, "0");
+    return !take_one(&value, "123456789");
+}
+
 static const struct directive {
     struct str name;
     unsigned flags;

@@ -11,7 +11,8 @@
 enum role {
     AS_NONE,
     AS_LINK,
-    AS_EMBED,
+    AS_ASSET,
+    AS_FRAME, /* an embed that may be a page */
     AS_SRCSET,
     AS_CSS,
     AS_LAZY,        /* an embed if it looks like one, since pages use these names for other things too */
@@ -20,6 +21,7 @@ enum role {
     AS_TEXT,        /* no link, though it is one on other elements */
     AS_REL,         /* as the rel attribute says */
     AS_BUTTON,      /* an embed if type=image */
+    AS_PARAM,       /* an embed if name=movie */
     AS_META,        /* a refresh, or orders for robots */
     AS_DOCUMENT,
 };
@@ -48,9 +50,12 @@ static const struct {
 #define LAZY_SOURCES                                                                                 \
     [DATA_SRC] = AS_LAZY_SOURCE, [DATA_LAZY_SRC] = AS_LAZY_SOURCE, [DATA_ORIGINAL] = AS_LAZY_SOURCE, \
     [DATA_ORIGINAL_SRC] = AS_LAZY_SOURCE
-#define IMAGE_ROLES                                          \
-    {                                                        \
-        [SRC] = AS_EMBED, [SRCSET] = AS_SRCSET, LAZY_SOURCES \
+#define IMAGE_ROLES                                                                       \
+    {                                                                                     \
+        [SRC] = AS_ASSET, [SRCSET] = AS_SRCSET,                                           \
+        LAZY_SOURCES, [DATA_ACTUALSRC] = AS_LAZY_SOURCE, [DATA_CFSRC] = AS_LAZY_SOURCE,   \
+        [DATA_ECHO] = AS_LAZY_SOURCE, [DATA_FLICKITY_LAZYLOAD] = AS_LAZY_SOURCE,          \
+        [DATA_SPLIDE_LAZY] = AS_LAZY_SOURCE, [DATA_IMAGE] = AS_LAZY, [DATA_URL] = AS_LAZY \
     }
 
 static const uint8_t roles[HTML_TAG_COUNT][ATTRIBUTE_COUNT] = {
@@ -60,25 +65,27 @@ static const uint8_t roles[HTML_TAG_COUNT][ATTRIBUTE_COUNT] = {
     [HTML_META] = {[CONTENT] = AS_META},
     [HTML_IMG] = IMAGE_ROLES,
     [HTML_IMAGE] = IMAGE_ROLES, /* which a browser takes for <img> */
+    [HTML_AMP_IMG] = IMAGE_ROLES,
     [HTML_SOURCE] = IMAGE_ROLES,
     [HTML_INPUT] = {[SRC] = AS_BUTTON, [DATA_ORIGINAL] = AS_TEXT},
     [HTML_TEXTAREA] = {[DATA_ORIGINAL] = AS_TEXT},
-    [HTML_SCRIPT] = {[SRC] = AS_EMBED},
-    [HTML_FRAME] = {[SRC] = AS_EMBED},
-    [HTML_IFRAME] = {[SRC] = AS_EMBED, [SRCDOC] = AS_DOCUMENT, LAZY_SOURCES},
-    [HTML_VIDEO] = {[SRC] = AS_EMBED, [POSTER] = AS_EMBED, [DATA_POSTER] = AS_LAZY_SOURCE, LAZY_SOURCES},
-    [HTML_AUDIO] = {[SRC] = AS_EMBED, LAZY_SOURCES},
-    [HTML_TRACK] = {[SRC] = AS_EMBED},
-    [HTML_EMBED] = {[SRC] = AS_EMBED, LAZY_SOURCES},
-    [HTML_OBJECT] = {[DATA] = AS_EMBED},
-    [HTML_BODY] = {[BACKGROUND] = AS_EMBED},
-    [HTML_TABLE] = {[BACKGROUND] = AS_EMBED},
-    [HTML_THEAD] = {[BACKGROUND] = AS_EMBED},
-    [HTML_TBODY] = {[BACKGROUND] = AS_EMBED},
-    [HTML_TFOOT] = {[BACKGROUND] = AS_EMBED},
-    [HTML_TR] = {[BACKGROUND] = AS_EMBED},
-    [HTML_TD] = {[BACKGROUND] = AS_EMBED},
-    [HTML_TH] = {[BACKGROUND] = AS_EMBED},
+    [HTML_SCRIPT] = {[SRC] = AS_ASSET},
+    [HTML_FRAME] = {[SRC] = AS_FRAME},
+    [HTML_IFRAME] = {[SRC] = AS_FRAME, [SRCDOC] = AS_DOCUMENT, LAZY_SOURCES},
+    [HTML_VIDEO] = {[SRC] = AS_ASSET, [POSTER] = AS_ASSET, [DATA_POSTER] = AS_LAZY_SOURCE, LAZY_SOURCES},
+    [HTML_AUDIO] = {[SRC] = AS_ASSET, LAZY_SOURCES},
+    [HTML_TRACK] = {[SRC] = AS_ASSET},
+    [HTML_EMBED] = {[SRC] = AS_FRAME, LAZY_SOURCES},
+    [HTML_OBJECT] = {[DATA] = AS_FRAME},
+    [HTML_PARAM] = {[VALUE] = AS_PARAM},
+    [HTML_BODY] = {[BACKGROUND] = AS_ASSET},
+    [HTML_TABLE] = {[BACKGROUND] = AS_ASSET},
+    [HTML_THEAD] = {[BACKGROUND] = AS_ASSET},
+    [HTML_TBODY] = {[BACKGROUND] = AS_ASSET},
+    [HTML_TFOOT] = {[BACKGROUND] = AS_ASSET},
+    [HTML_TR] = {[BACKGROUND] = AS_ASSET},
+    [HTML_TD] = {[BACKGROUND] = AS_ASSET},
+    [HTML_TH] = {[BACKGROUND] = AS_ASSET},
 };
 
 static struct keyword_index by_name;
@@ -149,7 +156,8 @@ static struct str sibling(const struct page *page, struct str name)
 static void read_meta(const struct page *page, struct harvest_value *content)
 {
     struct document *document = page->harvest->document;
-    struct str agent = document->input.agent, name = sibling(page, STR("name")), url;
+    struct str agent = document->input.agent, name = sibling(page, STR("name"));
+    struct reference refresh = {0};
     if (!page->outer &&
         (str_equal_nocase(name, STR("robots")) || (agent.len && str_equal_nocase(name, agent)))) {
         unsigned orders = headers_parse_robots(content->text, agent);
@@ -157,12 +165,19 @@ static void read_meta(const struct page *page, struct harvest_value *content)
         document->noindex |= (orders & HEADERS_NOINDEX) != 0;
     }
     if (str_equal_nocase(sibling(page, STR("http-equiv")), STR("refresh")) &&
-        headers_parse_refresh(content->text, &url))
-        harvest_url(page->harvest, content, url, REFERENCE_REFRESH);
+        reference_take_refresh(&refresh, content->text))
+        harvest_url(page->harvest, content, &refresh);
 }
 
-static void read_lazy(struct harvest *harvest, struct harvest_value *value, enum role role)
+static void read_embed(const struct page *page, struct harvest_value *value, bool is_asset)
 {
+    harvest_url(page->harvest, value,
+                &(struct reference){value->text, .kind = REFERENCE_EMBED, .is_asset = is_asset});
+}
+
+static void read_lazy(const struct page *page, struct harvest_value *value, enum role role)
+{
+    struct harvest *harvest = page->harvest;
     struct str text = str_trim(value->text);
     if (lazy_is_code(text))
         return;
@@ -172,24 +187,27 @@ static void read_lazy(struct harvest *harvest, struct harvest_value *value, enum
                              : str_starts_nocase(text, STR("url(")))
         harvest_css(harvest, value);
     else if (role == AS_LAZY_SOURCE || lazy_looks_like_url(text))
-        harvest_url(harvest, value, value->text, REFERENCE_EMBED);
+        read_embed(page, value, roles[page->token.tag][SRC] == AS_ASSET); /* it stands in for src */
 }
 
 HOT void read_value(const struct page *page, struct str written, enum role role)
 {
     struct harvest *harvest = page->harvest;
     struct harvest_value value = harvest_value(written, page->outer);
-    enum reference_kind kind;
     if (!harvest_decode(harvest, &value, ENTITY_IN_ATTRIBUTE))
         return;
 
+    struct reference link = {value.text, .kind = REFERENCE_LINK};
     switch (role) {
     case AS_NONE:
     case AS_TEXT:
         break;
     case AS_LINK:
-    case AS_EMBED:
-        harvest_url(harvest, &value, value.text, role == AS_LINK ? REFERENCE_LINK : REFERENCE_EMBED);
+        harvest_url(harvest, &value, &link);
+        break;
+    case AS_ASSET:
+    case AS_FRAME:
+        read_embed(page, &value, role == AS_ASSET);
         break;
     case AS_SRCSET:
         harvest_srcset(harvest, &value);
@@ -200,15 +218,19 @@ HOT void read_value(const struct page *page, struct str written, enum role role)
     case AS_LAZY:
     case AS_LAZY_SOURCE:
     case AS_LAZY_SET:
-        read_lazy(harvest, &value, role);
+        read_lazy(page, &value, role);
         break;
     case AS_REL:
-        if (reference_kind_of_rel(sibling(page, STR("rel")), &kind))
-            harvest_url(harvest, &value, value.text, kind);
+        if (reference_take_rel(&link, sibling(page, STR("rel"))))
+            harvest_url(harvest, &value, &link);
         break;
     case AS_BUTTON:
         if (str_equal_nocase(sibling(page, STR("type")), STR("image")))
-            harvest_url(harvest, &value, value.text, REFERENCE_EMBED);
+            read_embed(page, &value, true);
+        break;
+    case AS_PARAM:
+        if (str_equal_nocase(sibling(page, STR("name")), STR("movie")))
+            read_embed(page, &value, false);
         break;
     case AS_META:
         read_meta(page, &value);
@@ -294,7 +316,7 @@ static bool read_token(struct page *page)
         if (token->tag == HTML_STYLE && !token->empty && token->space != HTML_SPACE_MATH)
             return read_style(page);
     } else if (xml_names_style_sheet(token, &href)) {
-        read_value(page, href, AS_EMBED);
+        read_value(page, href, AS_ASSET);
     }
     return html_next_notable(&page->html, &watch, &page->token);
 }

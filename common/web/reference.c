@@ -1,7 +1,9 @@
 /* reference - what link relations mean, and how to write a URL back into a document. */
 #include "web/reference.h"
 
-static const struct str embedding_relations[] = {
+#include "web/headers.h"
+
+static const struct str asset_relations[] = {
     STR_INIT("stylesheet"),
     STR_INIT("icon"),
     STR_INIT("apple-touch-icon"),
@@ -10,7 +12,6 @@ static const struct str embedding_relations[] = {
     STR_INIT("mask-icon"),
     STR_INIT("preload"),
     STR_INIT("modulepreload"),
-    STR_INIT("prefetch"),
     STR_INIT("manifest"),
 };
 
@@ -24,19 +25,27 @@ static struct str cut_word(struct str *rest)
     return word;
 }
 
-bool reference_kind_of_rel(struct str rel, enum reference_kind *kind)
+bool reference_take_rel(struct reference *reference, struct str rel)
 {
-    bool only_a_host = false;
-    *kind = REFERENCE_LINK;
+    bool only_a_host = false, is_prefetch = false, is_asset = false;
     while (rel.len) {
         struct str word = cut_word(&rel);
         only_a_host |=
             str_equal_nocase(word, STR("preconnect")) || str_equal_nocase(word, STR("dns-prefetch"));
-        for (size_t i = 0; i < COUNT_OF(embedding_relations); i++)
-            if (str_equal_nocase(word, embedding_relations[i]))
-                *kind = REFERENCE_EMBED;
+        is_prefetch |= str_equal_nocase(word, STR("prefetch"));
+        for (size_t i = 0; i < COUNT_OF(asset_relations); i++)
+            is_asset |= str_equal_nocase(word, asset_relations[i]);
     }
-    return *kind == REFERENCE_EMBED || !only_a_host;
+    reference->kind = is_asset || is_prefetch ? REFERENCE_EMBED : REFERENCE_LINK;
+    reference->is_asset = is_asset && !is_prefetch;
+    return reference->kind == REFERENCE_EMBED || !only_a_host;
+}
+
+bool reference_take_refresh(struct reference *reference, struct str value)
+{
+    reference->kind = REFERENCE_REFRESH;
+    reference->is_instant = headers_refresh_is_instant(value);
+    return headers_parse_refresh(value, &reference->text);
 }
 
 /* Percent-escapes mean the same in every syntax, so they do for all but the "&" of a query. */

@@ -22,6 +22,8 @@ struct reference {
     const struct url *base;        /* one document may have several: compare their text, not the pointers */
     const struct charset *charset; /* of the query. NULL for UTF-8, or where it makes no difference */
     enum reference_kind kind;
+    bool is_asset;   /* an embed that a browser never reads as HTML, such as an image or a script */
+    bool is_instant; /* a refresh with no delay */
 
     /* Where it is written, without any quotes. `source.ptr` is NULL if there is no place to rewrite: for
      * headers, sitemaps, feeds and <a href>. */
@@ -39,8 +41,14 @@ static inline enum url_result reference_resolve(struct buf *out, const struct re
     return url_resolve(out, reference->base, reference->text, reference->charset, url);
 }
 
-/* The kind of a <link> or a Link header with these relations. False if it names nothing to fetch. */
-bool reference_kind_of_rel(struct str rel, enum reference_kind *kind);
+#define REFERENCE_ASSET ((struct reference){.kind = REFERENCE_EMBED, .is_asset = true})
+
+/* Sets `kind` and `is_asset` for a <link> or a Link header with these relations. False if it names nothing to
+ * fetch. */
+bool reference_take_rel(struct reference *reference, struct str rel);
+
+/* Sets `text`, `kind` and `is_instant` for a Refresh field or its meta tag. False if it names no URL. */
+bool reference_take_refresh(struct reference *reference, struct str value);
 
 /* Appends what to put in place of `reference->source` so that it leads to `target`, a URL that may be
  * relative. It is safe between either kind of quotes, or none. */

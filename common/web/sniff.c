@@ -101,11 +101,13 @@ bool sniff_is_xml(struct str media)
     return family_of(media) == XML;
 }
 
-bool sniff_is_style_sheet(struct str path, struct str start)
+bool sniff_is_style_sheet(struct str media, struct str path, struct str start)
 {
+    enum family family = family_of(media);
+    if (str_ends(path, STR(".css")))
+        return family == UNTYPED || family == BYTES;
     start = str_trim(start);
-    return str_ends(path, STR(".css")) || str_starts(start, STR("@charset")) ||
-           str_starts(start, STR("@import"));
+    return family == UNTYPED && (str_starts(start, STR("@charset")) || str_starts(start, STR("@import")));
 }
 
 enum document_type sniff_packed(struct str start, bool named_as_sitemap)

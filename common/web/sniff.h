@@ -14,8 +14,9 @@ bool sniff_is_untyped(struct str media);
 /* Whether it is XML of no kind that we know by its type. */
 bool sniff_is_xml(struct str media);
 
-/* For a body that has no type and is nothing else. A browser goes by the tag that loaded it. */
-bool sniff_is_style_sheet(struct str path, struct str start);
+/* For a body that is nothing else. With no type, or in quirks mode, a browser goes by the tag that loaded it.
+ */
+bool sniff_is_style_sheet(struct str media, struct str path, struct str start);
 
 /* `media` is empty if none was given. `start` has no byte order mark, and is not UTF-16. */
 enum document_type sniff_type(struct str media, struct str start, bool named_as_sitemap);

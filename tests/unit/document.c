@@ -83,6 +83,15 @@ static const struct {
     PAGE(HTML,
          "<video src=/1 poster=/2><track src=/3><audio src=/4><object data=/5><embed src=/6><frame src=/7>",
          "E:/1 E:/2 E:/3 E:/4 E:/5 E:/6 E:/7"),
+    PAGE(HTML,
+         "<img data-url=/1><img data-image=/2><img data-echo=/3><img data-bg-src=/4><img data-cfsrc=/5>"
+         "<img data-flickity-lazyload=/6><img data-splide-lazy=/7><img data-actualsrc=/8>"
+         "<img data-image=7 data-url=none><button data-url=/no>",
+         "E:/1 E:/2 E:/3 E:/4 E:/5 E:/6 E:/7 E:/8"),
+    PAGE(HTML,
+         "<amp-img src=/1 srcset='/2 2x'></amp-img><param value=/3 name=Movie><param name=a value=/no>"
+         "<input name=movie value=/no>",
+         "E:/1 E:/2 E:/3"),
     PAGE(HTML, "<input src=/1 type=IMAGE><input src=/no><td background=/2><p background=/no>", "E:/1 E:/2"),
     PAGE(HTML,
          "<img data-src=a data-srcset='/b 1x'><p data-bg='url(/c)' data-src=/d.png data-lazy=true "
@@ -214,7 +223,7 @@ TEST_ROWS(reads_what_is_named_as_a_sitemap, COUNT_OF(listings))
     document_free(&document);
 }
 
-TEST(knows_an_untyped_style_sheet_by_its_path)
+TEST(knows_an_untyped_or_plain_style_sheet_by_its_path)
 {
     struct url url;
     ck_assert(url_split(STR("http://h/a.css?v=1"), &url));
@@ -222,6 +231,11 @@ TEST(knows_an_untyped_style_sheet_by_its_path)
     ASSERT_STR(links(), "E:/1");
     document_open(&document, &(struct document_input){.url = &url, .body = STR("<p>url(/no)<a href=/1>")});
     ASSERT_STR(links(), "L:/1");
+    document_open(&document,
+                  &(struct document_input){&url, STR(TYPED("text/plain")), .body = STR("p{b:url(/1)}")});
+    ASSERT_STR(links(), "E:/1");
+    open_document(TYPED("text/plain"), STR("@import '/no';"), false);
+    ASSERT_STR(links(), "");
     document_free(&document);
 }
 
@@ -488,4 +502,33 @@ TEST(limits_frames_within_frames)
     ASSERT_STR(links(), "L:/9 L:/8 L:/7 L:/6");
     ck_assert_int_eq(document.limit, DOCUMENT_LIMIT_NESTING);
     document_free(&document);
+}
+
+static bool note_traits(void *out, const struct reference *reference)
+{
+    buf_add_char(out, reference->is_asset ? 'a' : reference->is_instant ? 'i' : '-');
+    return true;
+}
+
+static const struct {
+    const char *head, *body, *traits;
+} traits[] = {
+    {HTML, "<img src=1 srcset=2 data-lazy=/3><script src=4></script><video src=5 poster=6>", "aaaaaa"},
+    {HTML, "<link rel=icon href=1><input type=image src=2><p style=a:url(3) data-bg=url(4)><svg><use href=5>",
+     "aaaaa"},
+    {HTML, "<a href=1><frame src=2><object data=3><embed src=4><p data-src=/5><iframe src=6 data-src=7>",
+     "-------"},
+    {HTML, "<link rel=prefetch href=1><link rel='preload prefetch' href=2><link rel=next href=3>", "---"},
+    {HTML "Link: <1>; rel=stylesheet, <2>; rel=prefetch\r\n", "", "a-"},
+    {HTML "Refresh: 0;1\r\nRefresh: 10;2\r\nRefresh: 00.9;3\r\nRefresh: 0 4\r\nRefresh: 01;5\r\n", "",
+     "i-ii-"},
+    {HTML, "<meta http-equiv=refresh content=' 0; url=1'><meta http-equiv=refresh content='3; url=2'>", "i-"},
+};
+
+TEST_ROWS(tells_assets_and_instant_refreshes, COUNT_OF(traits))
+{
+    struct buf out = {0};
+    open_document(traits[_i].head, str_of(traits[_i].body), false);
+    document_links(&document, note_traits, &out);
+    ASSERT_STR(scratch_take(&out), traits[_i].traits);
 }
