@@ -10,6 +10,7 @@ struct link {
     struct way way;
     struct url url;
     uint32_t place; /* in `seen` */
+    bool is_instant;
 };
 
 static const enum way_step steps[] = {
@@ -23,11 +24,15 @@ void harvest_begin(struct harvest *harvest, struct sheaf *sheaf)
     sheaf->start = sheaf->end = harvest->links.len;
 }
 
+static bool shares_domain(const struct sheaf *from, const struct url *to)
+{
+    return str_equal(site_domain(url_hostname(&from->url)), site_domain(url_hostname(to)));
+}
+
 static bool is_downgrade(const struct sheaf *from, enum way_step step, const struct url *to)
 {
     return !url_is_https(to) && (url_is_https(&from->url) || (from->way.flags & WAY_DOWNGRADED)) &&
-           (step == WAY_REDIRECT ||
-            str_equal(site_domain(url_hostname(&from->url)), site_domain(url_hostname(to))));
+           (step == WAY_REDIRECT || shares_domain(from, to));
 }
 
 static bool resolve(struct sheaf *sheaf, const struct reference *reference, struct url *url)
@@ -41,6 +46,27 @@ static bool resolve(struct sheaf *sheaf, const struct reference *reference, stru
     return result == URL_OK;
 }
 
+/* A seed's instant refresh does for a redirect on a static host. One in <noscript> may lead to anyone's site.
+ */
+static bool passes_on_seed(struct sheaf *sheaf, const struct reference *reference)
+{
+    struct url url;
+    return reference->is_instant && (sheaf->way.flags & WAY_FROM_SEED) && sheaf->way.hops < WAY_MAX_HOPS &&
+           resolve(sheaf, reference, &url) && shares_domain(sheaf, &url);
+}
+
+static struct way way_to(struct sheaf *sheaf, const struct reference *reference)
+{
+    struct way way = way_follow(&sheaf->way, sheaf->id, steps[reference->kind]);
+    if (reference->is_asset && way.embeds)
+        way.flags |= WAY_ASSET;
+    if (passes_on_seed(sheaf, reference)) {
+        way.flags |= WAY_FROM_SEED;
+        way.hops = (uint8_t)(sheaf->way.hops + 1);
+    }
+    return way;
+}
+
 bool harvest_take(void *context, const struct reference *reference)
 {
     struct sheaf *sheaf = context;
@@ -49,7 +75,7 @@ bool harvest_take(void *context, const struct reference *reference)
     harvest->found++;
     if (!way_is_followed(sheaf->reach, &sheaf->way, step))
         return true;
-    struct link link = {.way = way_follow(&sheaf->way, sheaf->id, step)};
+    struct link link = {.way = way_to(sheaf, reference), .is_instant = reference->is_instant};
     if (!seen_is_news(&harvest->seen, reference, &link.way, &link.place) ||
         !resolve(sheaf, reference, &link.url))
         return true;
@@ -79,7 +105,8 @@ static bool next_link(struct str *rest, struct link *link)
 
 static bool is_dropped(const struct sheaf *sheaf, const struct link *link)
 {
-    return sheaf->nofollow && link->way.step != WAY_EMBED && link->way.step != WAY_REDIRECT;
+    return sheaf->nofollow && link->way.step != WAY_EMBED && link->way.step != WAY_REDIRECT &&
+           !link->is_instant;
 }
 
 void harvest_end(struct sheaf *sheaf)

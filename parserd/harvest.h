@@ -21,7 +21,7 @@ struct sheaf {
     enum reach reach;
     struct redirect_times times;
     bool has_cookies;
-    bool nofollow; /* it may be set until the sheaf ends; embeds and a redirect are followed all the same */
+    bool nofollow; /* it may be set until the sheaf ends; what a browser loads unasked is still followed */
 
     struct harvest *harvest;
     size_t start, end;

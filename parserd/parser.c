@@ -103,6 +103,12 @@ static void take_sitemap(void *sheaf, struct str link)
     harvest_take(sheaf, &(struct reference){link, &((struct sheaf *)sheaf)->url, .kind = REFERENCE_SITEMAP});
 }
 
+/* Servers put nofollow on all their XML, but a sitemap is named only so that its entries are followed. */
+static bool is_named_sitemap(const struct document *document)
+{
+    return document->input.sitemap && (document->type == DOCUMENT_SITEMAP || document->type == DOCUMENT_FEED);
+}
+
 static void extract_from_document(struct work *work)
 {
     struct document *document = &work->parser->document;
@@ -113,10 +119,12 @@ static void extract_from_document(struct work *work)
     document_open(document, &(struct document_input){&sheaf->url, work->head, work->body,
                                                      robots_product_token(work->user_agent),
                                                      sheaf->way.role == ROLE_SITEMAP});
+    if (document_is_html(document))
+        sheaf->reach = way_reach_in_html(sheaf->reach, &sheaf->way);
     document_links(document, harvest_take, sheaf);
     if (modules_have.parsed)
         work->draft->fields = modules_page_parsed(document, harvest_take, sheaf);
-    sheaf->nofollow = document->nofollow && work->obeys_robots;
+    sheaf->nofollow = document->nofollow && work->obeys_robots && !is_named_sitemap(document);
     work->draft->reading.flags |=
         (uint16_t)((sheaf->nofollow ? URL_NOFOLLOW : 0) | (document->noindex ? URL_NOINDEX : 0) |
                    (document->limit || sheaf->too_long ? URL_TOO_MANY_LINKS : 0));

@@ -44,7 +44,8 @@ bool seen_is_news(struct seen *seen, const struct reference *reference, const st
                   uint32_t *place)
 {
     *place = SEEN_NOWHERE;
-    if ((way->step != WAY_LINK && way->step != WAY_EMBED) || way->depth > DEPTH_MASK)
+    if ((way->step != WAY_LINK && way->step != WAY_EMBED) || way->depth > DEPTH_MASK ||
+        (way->flags & WAY_FROM_SEED))
         return true;
     if (!seen->entries)
         seen->entries = new_entries();
@@ -55,7 +56,8 @@ bool seen_is_news(struct seen *seen, const struct reference *reference, const st
     uint64_t seed = seed_for(seen, str_head(text, fragment), reference->base);
     if (fragment != STR_NONE && (fragment == 0 || text.ptr[fragment - 1] > ' '))
         text.len--;
-    struct hash128 hash = hash_128(text, seed + (uintptr_t)reference->charset * 4 + way->embeds);
+    uint64_t manner = (uint64_t)way->embeds * 2 + ((way->flags & WAY_ASSET) != 0);
+    struct hash128 hash = hash_128(text, seed + (uintptr_t)reference->charset * 8 + manner);
 
     *place = (uint32_t)(hash.low % ENTRIES) + 1;
     uint64_t *entry = &seen->entries[*place - 1], print = hash.high & ~(uint64_t)DEPTH_MASK;

@@ -30,7 +30,7 @@ struct str scope_name(struct scope *scope, int extent, const struct url *seed)
     return buf_str(name);
 }
 
-static bool is_inside(struct scope *scope, int extent, const struct url *url)
+bool scope_has(struct scope *scope, int extent, const struct url *url)
 {
     if (extent == SCOPE_ANY)
         return true;
@@ -87,7 +87,7 @@ static bool outside(struct question *question)
     int extent = (int)question->options->scope;
     if (way->role == ROLE_SITEMAP)
         extent = MAX(extent, SCOPE_HOST);
-    if (is_inside(question->scope, extent, question->url))
+    if (scope_has(question->scope, extent, question->url))
         return false;
     question->verdict.reach = way->embeds ? REACH_EMBEDS : REACH_REDIRECTS;
     bool is_checked = question->options->check_links && way->role == ROLE_PAGE;

@@ -24,4 +24,7 @@ struct verdict scope_judge(struct scope *scope, const struct url *url, const str
 /* A seed's name for SCOPE_FOLDER, SCOPE_HOST or SCOPE_DOMAIN, valid until the next call. Names are stored. */
 struct str scope_name(struct scope *scope, int extent, const struct url *seed);
 
+/* Whether the seeds' names take in a URL, at this extent. */
+bool scope_has(struct scope *scope, int extent, const struct url *url);
+
 void scope_free(struct scope *scope);

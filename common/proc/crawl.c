@@ -58,12 +58,12 @@ static enum frontier_growth widen(void *context, struct txn *txn, const struct u
 {
     struct crawl *crawl = context;
     crawl_refresh(crawl, txn);
-    enum frontier_growth growth = GREW_NOT;
+    crawl->scope.context = txn;
+    int chosen = (int)crawl->conf->global->scope;
+    bool was_inside = scope_has(&crawl->scope, chosen, seed);
     for (int extent = SCOPE_FOLDER; extent <= SCOPE_DOMAIN; extent++)
-        if (shelf_put_scope(txn, scope_name(&crawl->scope, extent, seed)) &&
-            extent == crawl->conf->global->scope)
-            growth = extent == SCOPE_DOMAIN ? GREW_ON_DOMAIN : GREW_ON_HOST;
-    return growth;
+        shelf_put_scope(txn, scope_name(&crawl->scope, extent, seed));
+    return was_inside ? GREW_NOT : chosen == SCOPE_DOMAIN ? GREW_ON_DOMAIN : GREW_ON_HOST;
 }
 
 /* A tmpfs that was mounted for the crawl is sticky too, but it is empty, and none of the system's. */

@@ -4,7 +4,13 @@
 #include "store/hosts.h"
 #include "store/loops.h"
 #include "store/queue.h"
+#include "store/review.h"
 #include "store/share.h"
+#include "store/table.h"
+
+/* Rows of one host that are judged again as its scope grows: a sweep that is always cheap, and the sum of the
+ * others. */
+enum { SMALL_SWEEP = 64, MOST_SWEPT = 1 << 16 };
 
 static void note_robots(struct txn *txn, const struct url_entry *robots)
 {
@@ -124,26 +130,114 @@ static bool is_admitted(const struct url_row *row, const struct way *way)
     return !(row->flags & URL_OUT_OF_RULES) && !(row->state == URL_ELSEWHERE && way->handed_over);
 }
 
+static bool has_session(struct txn *txn, const struct url *url)
+{
+    struct buf *text = &txn->key;
+    text->len = 0;
+    url_percent_normalise(text, url->text);
+    size_t whole = text->len;
+    text->len = 0;
+    url_key(text, url);
+    return text->len < whole;
+}
+
+/* Rules often refuse session ids, and that must not hide the URL itself. */
+static bool is_barer(struct txn *txn, const struct url *url, const struct url_entry *than)
+{
+    return !than->row.page && !str_equal(url->text, than->url.text) && has_session(txn, &than->url) &&
+           !has_session(txn, url);
+}
+
+/* No fetch may be due. */
+static void respell(struct txn *txn, const struct frontier_rules *rules, struct url_entry *entry,
+                    const struct url *url)
+{
+    struct way way = entry->row.way;
+    struct verdict verdict = rules->judge(rules->context, txn, url, &way);
+    entry->row.flags &= (uint16_t)~URL_FOUND_BARE;
+    urls_respell(txn, entry, url);
+    entry->url = *url;
+    admit(txn, entry, &way, &verdict);
+}
+
+void frontier_drop_session(struct txn *txn, const struct frontier_rules *rules, uint64_t id)
+{
+    struct url_entry entry;
+    struct buf text = {0};
+    struct url bare;
+    urls_need(txn, id, &entry);
+    url_key(&text, &entry.url);
+    url_split(buf_str(&text), &bare);
+    respell(txn, rules, &entry, &bare);
+    buf_free(&text);
+}
+
+/* A fetch that is due may be in flight or in the ring, and its report must find the spelling that it is of.
+ * So that keeps its turn, and marks_noted() comes back if it gives no page. */
+static void take_bare(struct txn *txn, const struct frontier_rules *rules, struct url_entry *entry,
+                      const struct url *url)
+{
+    if (entry->row.due == DUE_FETCH) {
+        entry->row.flags |= URL_FOUND_BARE;
+        urls_save(txn, entry);
+    } else {
+        respell(txn, rules, entry, url);
+    }
+    urls_need(txn, entry->id, entry);
+}
+
+static bool is_more_than_asset(const struct url_row *row, const struct way *way)
+{
+    return row->way.flags & ~way->flags & WAY_ASSET;
+}
+
+/* Even for a way that the rules refuse: they may change, and the way does not come again. */
+static void take_as_page(struct txn *txn, struct url_entry *entry)
+{
+    struct url_row *row = &entry->row;
+    row->way.flags &= (uint8_t)~WAY_ASSET;
+    row->way_version++;
+    if (row->state == URL_ELSEWHERE)
+        share_post_link(txn, &entry->url, &row->way);
+    urls_save(txn, entry);
+    urls_need(txn, entry->id, entry);
+}
+
 bool frontier_is_news(struct txn *txn, const struct url *url, const struct way *way)
 {
     struct url_entry entry;
     return way->step == WAY_REDIRECT || !urls_find(txn, url, &entry) || !is_admitted(&entry.row, way) ||
-           could_improve(&entry.row, way);
+           could_improve(&entry.row, way) || is_more_than_asset(&entry.row, way) ||
+           is_barer(txn, url, &entry);
 }
 
-static void add(struct txn *txn, const struct frontier_rules *rules, const struct url *url,
-                const struct way *way, struct url_entry *entry)
+/* It is judged by the spelling that would be requested. */
+static void take_way(struct txn *txn, const struct frontier_rules *rules, struct url_entry *entry,
+                     const struct way *way)
 {
-    *entry = (struct url_entry){.url = *url};
-    bool known = urls_find(txn, url, entry);
+    bool known = entry->id != 0;
     bool admitted = known && is_admitted(&entry->row, way);
     if (admitted && !could_improve(&entry->row, way))
         return;
-    struct verdict verdict = rules->judge(rules->context, txn, url, way);
+    struct verdict verdict = rules->judge(rules->context, txn, &entry->url, way);
     if (admitted && !verdict.reason)
         improve(txn, entry, way, &verdict);
     else if (!admitted && (!known || !verdict.reason || way_is_shorter(way, &entry->row.way)))
         admit(txn, entry, way, &verdict);
+}
+
+static void add(struct txn *txn, const struct frontier_rules *rules, const struct url *url, struct way way,
+                struct url_entry *entry)
+{
+    *entry = (struct url_entry){.url = *url};
+    if (urls_find(txn, url, entry)) {
+        if (is_more_than_asset(&entry->row, &way))
+            take_as_page(txn, entry);
+        if (is_barer(txn, url, entry))
+            take_bare(txn, rules, entry, url);
+        way.flags &= (uint8_t)(entry->row.way.flags | ~WAY_ASSET);
+    }
+    take_way(txn, rules, entry, &way);
 }
 
 void frontier_judge_again(struct txn *txn, const struct frontier_rules *rules, uint64_t id)
@@ -172,11 +266,30 @@ static void judge_neighbour(void *rules, struct txn *txn, uint64_t id)
     frontier_judge_again(txn, rules, id);
 }
 
+/* A sweep for each of a host's many new folders would take quadratic time. One review does for them all, and
+ * the spider runs it when the queue is empty. */
+static void sweep(struct txn *txn, const struct frontier_rules *rules, struct str hostname, bool whole_domain)
+{
+    struct key key = key_of_id(hash_64(hostname, 0)); /* shorter than those of the scope's names */
+    struct str value;
+    uint64_t swept = 0;
+    if (table_get(txn, TABLE_SCOPE, key, &value))
+        table_row(txn, value, &swept, sizeof swept);
+    if (swept >= MOST_SWEPT) {
+        review_ask(txn, 0);
+        return;
+    }
+    uint64_t count = urls_each_near(txn, hostname, whole_domain, judge_neighbour, (void *)rules);
+    swept += count;
+    if (count > SMALL_SWEEP)
+        TABLE_PUT(txn, TABLE_SCOPE, key, VALUE_OF(swept));
+}
+
 bool frontier_widen(struct txn *txn, const struct frontier_rules *rules, const struct url *url)
 {
     enum frontier_growth growth = rules->widen(rules->context, txn, url);
     if (growth != GREW_NOT)
-        urls_each_near(txn, url_hostname(url), growth == GREW_ON_DOMAIN, judge_neighbour, (void *)rules);
+        sweep(txn, rules, url_hostname(url), growth == GREW_ON_DOMAIN);
     return growth != GREW_NOT;
 }
 
@@ -186,7 +299,7 @@ static uint64_t add_found(struct txn *txn, const struct frontier_rules *rules, c
     if ((way->flags & WAY_FROM_SEED) && way->hops <= WAY_MAX_HOPS && frontier_widen(txn, rules, url))
         share_post_scope(txn, url);
     struct url_entry entry;
-    add(txn, rules, url, way, &entry);
+    add(txn, rules, url, *way, &entry);
     return entry.id;
 }
 
@@ -215,7 +328,7 @@ bool frontier_add_seed(struct txn *txn, const struct frontier_rules *rules, cons
 {
     enum frontier_growth growth = rules->widen(rules->context, txn, url);
     struct url_entry entry;
-    add(txn, rules, url, &(struct way){.step = WAY_SEED, .flags = WAY_FROM_SEED}, &entry);
+    add(txn, rules, url, (struct way){.step = WAY_SEED, .flags = WAY_FROM_SEED}, &entry);
 
     urls_need(txn, entry.id, &entry);
     if (entry.row.flags & URL_SEED)

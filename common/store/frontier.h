@@ -31,7 +31,8 @@ void frontier_add_redirect(struct txn *txn, const struct frontier_rules *rules, 
 /* Whether frontier_add() might change anything. */
 bool frontier_is_news(struct txn *txn, const struct url *url, const struct way *way);
 
-/* Makes a URL's surroundings part of the scope, revives what was skipped there, and says if that was new. */
+/* Makes a URL's surroundings part of the scope, and says if that was new. What was skipped there is revived
+ * at once, or by a review on a host where that has come to cost much. */
 bool frontier_widen(struct txn *txn, const struct frontier_rules *rules, const struct url *url);
 
 /* Returns whether the seed or its scope is new. If so, ask for a review: see review.h. */
@@ -39,6 +40,9 @@ bool frontier_add_seed(struct txn *txn, const struct frontier_rules *rules, cons
 
 /* Judges a URL again by the way that it has, and revives it or follows more of its links if it now may. */
 void frontier_judge_again(struct txn *txn, const struct frontier_rules *rules, uint64_t id);
+
+/* For a URL_FOUND_BARE whose fetch has been given up: admits it again, without its session id. */
+void frontier_drop_session(struct txn *txn, const struct frontier_rules *rules, uint64_t id);
 
 /* Queues the robots.txt of a queued URL's host, unless it has one. It is a URL like any other, so that the
  * sitemaps that it names cannot be lost to a kill. One that is deeper than `first` gets its depth. */

@@ -219,7 +219,9 @@ void marks_noted(struct txn *txn, const struct frontier_rules *rules, const stru
     }
     urls_save(txn, &entry);
     update_host(txn, report, row->host, 0);
-    if (row->flags & URL_OUT_OF_RULES) /* they may have changed again while this was in the ring */
+    if (report->kind != REPORT_RETRY && !row->page && (row->flags & URL_FOUND_BARE))
+        frontier_drop_session(txn, rules, entry.id);
+    else if (row->flags & URL_OUT_OF_RULES) /* they may have changed again while this was in the ring */
         frontier_judge_again(txn, rules, entry.id);
 }
 

@@ -86,19 +86,22 @@ bool urls_next_seed(struct txn *txn, struct url_entry *entry)
     return table_next_id(txn, TABLE_SEEDS, &entry->id, &nothing) && urls_get(txn, entry->id, entry);
 }
 
-void urls_each_near(struct txn *txn, struct str hostname, bool whole_domain,
-                    void (*each)(void *context, struct txn *txn, uint64_t id), void *context)
+uint64_t urls_each_near(struct txn *txn, struct str hostname, bool whole_domain,
+                        void (*each)(void *context, struct txn *txn, uint64_t id), void *context)
 {
     struct key prefix = host_prefix(hostname);
     prefix.len = whole_domain ? DOMAIN_PREFIX : HOST_PREFIX;
     struct str value;
+    uint64_t count = 0;
     for (struct key key = prefix;
          table_seek(txn, TABLE_INDEX, &key, &value) && memcmp(key.bytes, prefix.bytes, prefix.len) == 0;
          key_add(&key, 0, 1)) {
         uint64_t id;
         table_row(txn, value, &id, sizeof id);
         each(context, txn, id);
+        count++;
     }
+    return count;
 }
 
 void urls_want_fetch(const struct txn *txn, struct url_row *row)

@@ -18,6 +18,7 @@ enum url_flag {
     URL_COME_BACK = 1 << 6,      /* to be fetched again if it redirects: see loops.h */
     URL_SETBACK = 1 << 7,        /* it failed for a passing cause */
     URL_SEED = 1 << 8,           /* the user gave it */
+    URL_FOUND_BARE = 1 << 9,     /* without its session id, while a fetch with the id was due */
 };
 
 struct url_row {
@@ -64,9 +65,9 @@ bool urls_next(struct txn *txn, struct url_entry *entry);
 bool urls_next_seed(struct txn *txn, struct url_entry *entry);
 
 /* Calls `each` with the id of every URL on this hostname, or with `whole_domain` on any that ends in the same
- * two labels; and of a few others. `each` may change rows. */
-void urls_each_near(struct txn *txn, struct str hostname, bool whole_domain,
-                    void (*each)(void *context, struct txn *txn, uint64_t id), void *context);
+ * two labels; and of a few others. `each` may change rows. Returns how many. */
+uint64_t urls_each_near(struct txn *txn, struct str hostname, bool whole_domain,
+                        void (*each)(void *context, struct txn *txn, uint64_t id), void *context);
 
 /* These two keep the queue, the hosts and the tally in step with the row: set `due`, and the ticket follows.
  * A new URL's text is the caller's own; after a save, `entry->url` is no longer valid. */

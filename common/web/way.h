@@ -17,9 +17,10 @@ enum way_step { WAY_SEED, WAY_LINK, WAY_EMBED, WAY_REDIRECT, WAY_SITEMAP, WAY_RO
 enum way_role { ROLE_PAGE, ROLE_SITEMAP, ROLE_ROBOTS };
 
 enum way_flag {
-    WAY_FROM_SEED = 1 << 0,  /* a seed, or where a seed's own redirects lead: it makes the scope */
+    WAY_FROM_SEED = 1 << 0,  /* a seed, or where its own redirects and refreshes lead: it makes the scope */
     WAY_COOKIE_SET = 1 << 1, /* a redirect of this chain set a cookie, or its site had some */
     WAY_DOWNGRADED = 1 << 2, /* the way led from https to http, so no secret may follow it */
+    WAY_ASSET = 1 << 3,      /* only images, scripts and the like name it, or a URL that redirects to it */
 };
 
 struct way {
@@ -49,6 +50,12 @@ struct way way_follow(const struct way *from, uint64_t via, enum way_step step);
 
 /* Whether a URL with this reach has such a step followed. */
 bool way_is_followed(enum reach reach, const struct way *from, enum way_step step);
+
+/* What is left of a URL's reach if its answer is HTML, which no browser reads in an asset. */
+static inline enum reach way_reach_in_html(enum reach reach, const struct way *way)
+{
+    return way->flags & WAY_ASSET ? REACH_REDIRECTS : reach;
+}
 
 bool way_is_shorter(const struct way *way, const struct way *than);
 

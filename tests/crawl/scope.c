@@ -44,6 +44,43 @@ TEST(a_seeds_redirect_extends_the_scope_and_obeys_robots_txt)
     ASSERT_STR(site_paths(site), "/ {2}/en/go {2}/en/home");
 }
 
+static const struct {
+    const char *refresh, *paths;
+} refreshes[] = {
+    {"0; /v2/", "http://a.test/new/ http://a.test/v2/ http://a.test/v2/next"},
+    {"0; //www.a.test/v2/", "http://a.test/new/ http://www.a.test/v2/ http://www.a.test/v2/next"},
+    {"0; /hop/", "http://a.test/hop/ http://a.test/new/ http://a.test/v2/ http://a.test/v2/next"},
+    {"1; /v2/", "http://a.test/new/"},
+    {"0; //b.test/v2/", "http://a.test/new/"},
+};
+
+TEST_ROWS(a_seeds_instant_refresh_extends_the_scope_within_its_domain, COUNT_OF(refreshes))
+{
+    const char *page = "<a href=next></a>";
+    struct site *proxy =
+        SITE({"http://a.test/new/",
+              .body = scratch_printf("<a href=/v2/></a><meta http-equiv=refresh content='%s'>",
+                                     refreshes[_i].refresh)},
+             {"http://a.test/hop/", .headers = "Refresh: 0; /v2/\r\n"}, {"http://a.test/v2/", .body = page},
+             {"http://www.a.test/v2/", .body = page},
+             {"http://a.test/v2/next", .headers = "Refresh: 0; /no/\r\n"});
+    CRAWL("--delay=0", "--robots=ignore", "--proxy", site_url(proxy, "/"), "http://a.test/new/");
+    ASSERT_STR(site_paths(proxy), refreshes[_i].paths);
+}
+
+TEST_ROWS(a_refused_session_id_does_not_hide_the_url, 2)
+{
+    struct site *site = SITE({"/robots.txt", .body = "User-agent: *\nDisallow: /*PHPSESSID\n"},
+                             {"/", .body = "<a href=a?PHPSESSID=1></a><a href=a></a><a href=b></a>"
+                                           "<a href=b?PHPSESSID=1></a><a href=c?PHPSESSID=1></a>"});
+    struct test_crawl *crawl = CRAWL(_i ? "--exclude=PHPSESSID" : "--robots=obey", site_url(site, "/"));
+    ASSERT_STR(site_paths(site), "/ /a /b");
+    COMMAND(crawl, EXIT_DONE, "add", site_url(site, "/c"));
+    CRAWL_TO_END(crawl, EXIT_DONE, "--delay=0");
+    ASSERT_STR(site_paths(site), "/ /a /b /c");
+    COMMAND(crawl, EXIT_DONE, "check");
+}
+
 TEST(embeds_come_from_anywhere_three_deep_without_their_links)
 {
     struct site *site = site_start(

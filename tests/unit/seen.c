@@ -58,9 +58,14 @@ TEST(a_better_way_is_news)
         struct way way;
         bool is_news;
     } ways[] = {
-        {{.step = WAY_LINK, .depth = 3}, true},     {{.step = WAY_LINK, .depth = 3}, false},
-        {{.step = WAY_LINK, .depth = 4}, false},    {{.step = WAY_LINK, .depth = 2}, true},
-        {{.step = WAY_REDIRECT, .depth = 5}, true}, {{.step = WAY_EMBED, .depth = 5, .embeds = 1}, true},
+        {{.step = WAY_LINK, .depth = 3}, true},
+        {{.step = WAY_LINK, .depth = 3}, false},
+        {{.step = WAY_LINK, .depth = 4}, false},
+        {{.step = WAY_LINK, .depth = 2}, true},
+        {{.step = WAY_REDIRECT, .depth = 5}, true},
+        {{.step = WAY_EMBED, .depth = 5, .embeds = 1, .flags = WAY_ASSET}, true},
+        {{.step = WAY_EMBED, .depth = 5, .embeds = 1}, true},
+        {{.step = WAY_LINK, .depth = 2, .flags = WAY_FROM_SEED}, true},
     };
     struct seen seen = {0};
     uint32_t place;

@@ -1,0 +1,119 @@
+/* What the frontier makes of several ways and spellings, and what a growing scope costs, under the real
+ * rules. */
+#include "proc/crawl.h"
+#include "store/marks.h"
+#include "store/review.h"
+#include "tests/support/test.h"
+
+static struct crawl crawl;
+static struct txn txn;
+static struct frontier_rules rules;
+static unsigned verdicts;
+
+static struct verdict count_verdict(void *context, struct txn *in, const struct url *url,
+                                    const struct way *way)
+{
+    verdicts++;
+    return crawl.rules.judge(context, in, url, way);
+}
+
+static struct url url_of(const char *path)
+{
+    struct url url;
+    url_split(str_of(scratch_printf("http://example.com%s", path)), &url);
+    return url;
+}
+
+static void begin(void)
+{
+    crawl_open(&crawl, scratch_path("crawl"), STORE_CREATE);
+    rules = crawl.rules;
+    rules.judge = count_verdict;
+    store_write(crawl.store, &txn);
+    struct url seed = url_of("/in/");
+    frontier_add_seed(&txn, &rules, &seed);
+}
+
+static struct url_entry entry_of(const char *path)
+{
+    struct url url = url_of(path);
+    struct url_entry entry;
+    ck_assert(urls_find(&txn, &url, &entry));
+    return entry;
+}
+
+/* Returns whether it was news. */
+static bool add(const char *path, struct way way)
+{
+    struct url url = url_of(path);
+    bool is_news = frontier_is_news(&txn, &url, &way);
+    frontier_add(&txn, &rules, &url, &way);
+    return is_news;
+}
+
+static const struct way by_link = {.depth = 1, .step = WAY_LINK};
+static const struct way by_image = {.step = WAY_EMBED, .embeds = 1, .flags = WAY_ASSET};
+
+TEST_ROWS(a_link_makes_a_page_of_an_asset_in_either_order_and_even_if_refused, 4)
+{
+    const char *path = _i / 2 ? "/in/a" : "/out/a";
+    begin();
+    add(path, _i % 2 ? by_link : by_image);
+    ck_assert(add(path, _i % 2 ? by_image : by_link));
+    struct url_row row = entry_of(path).row;
+    ck_assert(row.state == URL_QUEUED && row.way.depth == 0 && !(row.way.flags & WAY_ASSET));
+}
+
+static void refuse(uint64_t url, uint64_t fetch)
+{
+    struct report report = {.id = fetch, .url = url, .kind = REPORT_FINAL, .reason = REASON_ROBOTS};
+    marks_noted(&txn, &rules, &report, &(struct note){.id = fetch});
+}
+
+TEST_ROWS(a_bare_spelling_gets_one_turn_whether_it_comes_before_the_skip_or_after, 2)
+{
+    begin();
+    add("/in/a?f=1&PHPSESSID=1", by_link);
+    uint64_t id = entry_of("/in/a?f=1").id;
+    if (_i)
+        refuse(id, 1);
+    ck_assert(!add("/in/a?f=1&PHPSESSID=2", by_link));
+    ck_assert(add("/in/a?f=1", by_link));
+    refuse(id, 1);
+    refuse(id, 1);
+    struct url_entry entry = entry_of("/in/a?f=1");
+    ASSERT_STR(entry.url.text, "http://example.com/in/a?f=1");
+    ck_assert_int_eq(entry.row.state, URL_QUEUED);
+
+    refuse(id, 2);
+    ck_assert(!add("/in/a?f=1", by_link) && !add("/in/%61?f=1", by_link));
+    ck_assert_int_eq(entry_of("/in/a?f=1").row.state, URL_SKIPPED);
+}
+
+static bool widen(const char *path)
+{
+    struct url url = url_of(path);
+    return frontier_widen(&txn, &rules, &url);
+}
+
+TEST(a_folder_within_the_scope_is_no_growth)
+{
+    begin();
+    add("/out/a", by_link);
+    ck_assert(!widen("/in/deeper/"));
+    ck_assert(widen("/out/"));
+    ck_assert(entry_of("/out/a").row.state == URL_QUEUED && !txn.tally.review_from);
+}
+
+TEST(many_new_folders_on_a_host_are_left_to_one_review)
+{
+    enum { FOLDERS = 1500 };
+    begin();
+    for (int i = 0; i < FOLDERS; i++)
+        add(scratch_printf("/%d/a", i), by_link);
+    for (int i = 0; i < FOLDERS; i++)
+        widen(scratch_printf("/%d/", i));
+    review_run(&txn, &rules);
+    ck_assert_uint_eq(txn.tally.states[URL_SKIPPED], 0);
+    ck_assert_uint_lt(verdicts, 50UL * FOLDERS);
+}
