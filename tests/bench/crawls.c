@@ -118,16 +118,25 @@ static void write_nginx_conf(struct race *race, bool secure)
     fclose(conf);
 }
 
+static void make_certificate(void)
+{
+    struct buf names = {0};
+    for (size_t i = 0; i < COUNT_OF(manuals) * COPIES; i++)
+        buf_printf(&names, "%sIP:127.65.0.%zu", i ? "," : "subjectAltName=", i + 1);
+    meter_end(METER_START("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=bench",
+                          "-addext", buf_cstr(&names), "-keyout", "key", "-out", "certificate"),
+              0);
+    buf_free(&names);
+}
+
 static void race_on_manuals(const char *name, bool secure)
 {
     struct race race = new_race(name, "--connections=12", "--max-threads=12");
     char home[] = "/tmp/ringcrawl-bench-XXXXXX";
     if (!mkdtemp(home) || chdir(home) < 0)
         log_fatal("cannot make %s: %s", home, strerror(errno));
-    meter_end(METER_START("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=bench",
-                          "-keyout", "key", "-out", "certificate"),
-              0);
-    add_to_both(&race, "--no-check-certificate");
+    make_certificate();
+    add_to_both(&race, "--ca-certificate=certificate");
     write_nginx_conf(&race, secure);
     struct meter nginx = METER_START("/usr/sbin/nginx", "-p", home, "-c", "nginx.conf", "-e", "stderr");
     while (access("nginx.pid", F_OK) < 0 && meter_watch(&nginx, 10 * MILLISECOND))

@@ -51,12 +51,17 @@ static void frontier(void)
     meter_watch(&crawl, 45 * SECOND);
     struct meter live = meter_end(RINGCRAWL("status", "--json"), 0);
     crawl = meter_end(crawl, SIGTERM);
-    printf("frontier   10 million URLs on 100,000 hosts: queued at %.1f us each; first fetch after %.2f s; "
-           "%.0f MB with "
-           "%s hosts in memory; status in %s stopped, %s running\n",
-           seconds(filling) / 10, seconds(web.score->first_page_at - crawl.began), crawl.megabytes,
-           human_count(crawl.counters[COUNTER_hosts]).text, human_duration(status.wall).text,
-           human_duration(live.wall).text);
+    web.score->first_page_at = 0;
+    struct meter again = RINGCRAWL("crawl", "--delay=5");
+    while (!web.score->first_page_at && meter_watch(&again, 10 * MILLISECOND))
+        continue;
+    meter_end(again, SIGTERM);
+    printf("frontier   10 million URLs on 100,000 hosts: queued at %.1f us each; %.0f MB with %s hosts in "
+           "memory; "
+           "status in %s stopped, %s running; first fetch %.2f s after a restart\n",
+           seconds(filling) / 10, crawl.megabytes, human_count(crawl.counters[COUNTER_hosts]).text,
+           human_duration(status.wall).text, human_duration(live.wall).text,
+           seconds(web.score->first_page_at - again.began));
     web_stop(&web);
 }
 
