@@ -116,6 +116,8 @@ void links_open(struct links *links, const struct conf *conf, struct txn *txn, c
     if (!has_links(&entry->row))
         return;
     load(links, conf, txn, entry->row.page);
+    if (document_is_html(&links->document))
+        links->reach = way_reach_in_html(links->reach, &links->way);
     spill_reset(&links->found);
     if (links->way.role == ROLE_ROBOTS)
         robots_each_sitemap(links->document.input.body, take_sitemap, links);

@@ -57,6 +57,7 @@ void share_post_scope(struct txn *txn, const struct url *url)
 static uint64_t note_referrer(struct txn *txn, const struct parcel *parcel, const struct url *url)
 {
     struct way way = {.depth = parcel->referrer.depth, .step = WAY_LINK, .embeds = parcel->referrer.embeds};
+    way.flags = way.embeds ? WAY_ASSET : 0; /* it may be one, so its owner must hear of a link to it */
     struct url_entry entry = {.url = *url};
     struct url_row *row = &entry.row;
     bool is_known = urls_find(txn, url, &entry);

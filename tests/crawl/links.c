@@ -149,3 +149,13 @@ TEST(ends_quietly_on_a_closed_pipe)
     ASSERT_STR(run->out, site_expand(site, "{1}/in/\t{1}/0\tlink\n"));
     ASSERT_STR(run->err, "");
 }
+
+TEST(html_that_stands_in_for_an_asset_is_no_referrer)
+{
+    struct site *site = SITE({"/", .body = "<img src=logo><a href=gone></a>"},
+                             {"/logo", .body = "<a href=gone></a><a href=/#none></a>"});
+    json_t *rows = crawl_parse_rows(
+        COMMAND(CRAWL(site_url(site, "/")), EXIT_FAULTS, "links", "--broken", "--json")->out);
+    ck_assert_uint_eq(json_array_size(rows), 1);
+    ASSERT_STR(field_text(json_array_get(rows, 0), "from"), site_url(site, "/"));
+}
