@@ -138,12 +138,14 @@ void harvest_url(struct harvest *harvest, struct harvest_value *value, struct re
     report(harvest, value, reference->text, reference);
 }
 
-void harvest_srcset(struct harvest *harvest, struct harvest_value *value)
+void harvest_srcset(struct harvest *harvest, struct harvest_value *value, bool (*refuses)(struct str url))
 {
     for (struct str rest = value->text, url; !harvest->stopped && srcset_next(&rest, &url);)
-        report(harvest, value, url,
-               &(struct reference){
-                   .text = url, .kind = REFERENCE_EMBED, .is_asset = true, .syntax = REFERENCE_IN_SRCSET});
+        if (!refuses || !refuses(url))
+            report(
+                harvest, value, url,
+                &(struct reference){
+                    .text = url, .kind = REFERENCE_EMBED, .is_asset = true, .syntax = REFERENCE_IN_SRCSET});
 }
 
 void harvest_css(struct harvest *harvest, struct harvest_value *value)

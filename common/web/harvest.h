@@ -63,9 +63,9 @@ bool harvest_decode(struct harvest *harvest, struct harvest_value *value, enum e
 bool harvest_trusts(struct harvest *harvest, struct str text);
 
 /* Report one reference, whose text is part of the value's, or all the URLs in a value, which are assets;
- * always in the order written. */
+ * always in the order written. `refuses` may be NULL. */
 void harvest_url(struct harvest *harvest, struct harvest_value *value, struct reference *reference);
-void harvest_srcset(struct harvest *harvest, struct harvest_value *value);
+void harvest_srcset(struct harvest *harvest, struct harvest_value *value, bool (*refuses)(struct str url));
 void harvest_css(struct harvest *harvest, struct harvest_value *value);
 
 /* html_links.c. `outer` is the srcdoc whose text this is, or NULL. */

@@ -16,9 +16,9 @@ enum role {
     AS_SRCSET,
     AS_CSS,
     AS_LAZY,        /* an embed if it looks like one, since pages use these names for other things too */
+    AS_LAZY_IMAGE,  /* only if it names an image, since that name is more often used for any text */
     AS_LAZY_SOURCE, /* an embed whatever it looks like, unless it is code */
-    AS_LAZY_SET,    /* a srcset, unless it is code */
-    AS_TEXT,        /* no link, though it is one on other elements */
+    AS_LAZY_SET,    /* a srcset, less the candidates that are code */
     AS_REL,         /* as the rel attribute says */
     AS_BUTTON,      /* an embed if type=image */
     AS_PARAM,       /* an embed if name=movie */
@@ -67,8 +67,7 @@ static const uint8_t roles[HTML_TAG_COUNT][ATTRIBUTE_COUNT] = {
     [HTML_IMAGE] = IMAGE_ROLES, /* which a browser takes for <img> */
     [HTML_AMP_IMG] = IMAGE_ROLES,
     [HTML_SOURCE] = IMAGE_ROLES,
-    [HTML_INPUT] = {[SRC] = AS_BUTTON, [DATA_ORIGINAL] = AS_TEXT},
-    [HTML_TEXTAREA] = {[DATA_ORIGINAL] = AS_TEXT},
+    [HTML_INPUT] = {[SRC] = AS_BUTTON},
     [HTML_SCRIPT] = {[SRC] = AS_ASSET},
     [HTML_FRAME] = {[SRC] = AS_FRAME},
     [HTML_IFRAME] = {[SRC] = AS_FRAME, [SRCDOC] = AS_DOCUMENT, LAZY_SOURCES},
@@ -179,14 +178,14 @@ static void read_lazy(const struct page *page, struct harvest_value *value, enum
 {
     struct harvest *harvest = page->harvest;
     struct str text = str_trim(value->text);
-    if (lazy_is_code(text))
+    if (role == AS_LAZY_SET ? lazy_is_json(text) : lazy_is_code(text))
         return;
     if (role == AS_LAZY_SET)
-        harvest_srcset(harvest, value);
-    else if (role == AS_LAZY ? str_find_nocase(text, STR("url(")) != STR_NONE
-                             : str_starts_nocase(text, STR("url(")))
+        harvest_srcset(harvest, value, lazy_is_code);
+    else if (role == AS_LAZY_SOURCE ? str_starts_nocase(text, STR("url("))
+                                    : str_find_nocase(text, STR("url(")) != STR_NONE)
         harvest_css(harvest, value);
-    else if (role == AS_LAZY_SOURCE || lazy_looks_like_url(text))
+    else if (role == AS_LAZY_SOURCE || (role == AS_LAZY ? lazy_looks_like_url : lazy_names_image)(text))
         read_embed(page, value, roles[page->token.tag][SRC] == AS_ASSET); /* it stands in for src */
 }
 
@@ -200,7 +199,6 @@ HOT void read_value(const struct page *page, struct str written, enum role role)
     struct reference link = {value.text, .kind = REFERENCE_LINK};
     switch (role) {
     case AS_NONE:
-    case AS_TEXT:
         break;
     case AS_LINK:
         harvest_url(harvest, &value, &link);
@@ -210,12 +208,13 @@ HOT void read_value(const struct page *page, struct str written, enum role role)
         read_embed(page, &value, role == AS_ASSET);
         break;
     case AS_SRCSET:
-        harvest_srcset(harvest, &value);
+        harvest_srcset(harvest, &value, NULL);
         break;
     case AS_CSS:
         harvest_css(harvest, &value);
         break;
     case AS_LAZY:
+    case AS_LAZY_IMAGE:
     case AS_LAZY_SOURCE:
     case AS_LAZY_SET:
         read_lazy(page, &value, role);

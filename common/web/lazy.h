@@ -4,8 +4,13 @@
 
 #include "base/str.h"
 
+bool lazy_is_json(struct str value);
+
 /* JSON, markup, or a template that a script has yet to fill in, such as "{{url}}" or "/a_{width}.png". */
 bool lazy_is_code(struct str value);
+
+/* Whether it has the extension of an image. */
+bool lazy_names_image(struct str value);
 
 /* Whether it has a root, a file's extension, or is a path or a query with no spaces: not a word, a phrase, a
  * number or a colour. */

@@ -106,6 +106,15 @@ static const struct {
          "<p data-bg='rgb(0 0 0 / 50%)' data-src=1.5em><input data-original=a.txt>"
          "<img data-src={{x}} data-srcset='/a_{width}.png 1x' data-original='/i?id=${id}' data-lazy=true>",
          ""),
+    PAGE(HTML, "<td data-original=N/A><td data-original=ann@example.com><a href=/1 data-original=/1>",
+         "L:/1"),
+    PAGE(
+        HTML,
+        "<img data-srcset='/1 1x, /a_{w}.png 2x, /2 3x'><div data-src=3.jpg!thumb data-bg=x.3gp><img "
+        "data-src='[5] a.png'>"
+        "<iframe data-src='/6?{3F2504E0-4F89-11D3-9A0C-0305E82C3301}'></iframe><img data-srcset='[\"a\", "
+        "\"b\"]'>",
+        "E:/1 E:/2 E:/d/3.jpg!thumb E:/d/x.3gp E:/d/[5]%20a.png E:/6?{3F2504E0-4F89-11D3-9A0C-0305E82C3301}"),
     PAGE(HTML,
          "<my-icon><svg><path></my-icon><link rel=stylesheet href=/1><iframe src=/2></iframe>"
          "<script>'<a href=/no>'</script>",
