@@ -34,7 +34,7 @@ static uint16_t decode_pair(const struct charset_patch *patch, iconv_t converter
     char *from = (char *)pair, *to = (char *)unit;
     size_t left = sizeof pair, room = sizeof unit;
     iconv(converter, &from, &left, &to, &room);
-    return room ? 0 : (uint16_t)(unit[0] << 8 | unit[1]);
+    return (uint16_t)(room ? 0 : unit[0] << 8 | unit[1]);
 }
 
 static void fill(struct charset_patch *patch)

@@ -151,7 +151,7 @@ TEST(a_seeds_redirect_widens_every_nodes_scope)
         ROUTES(
             {"/old", .location = url_on(site, cluster, 2, "/new/")},
             {"/new/", .body = scratch_printf("<iframe src=%s></iframe>", url_on(site, cluster, 3, "/frame"))},
-            {"/frame", .body = scratch_printf("<img src=%s>", url_on(site, cluster, 2, "/new/inner"))},
+            {"/frame", .body = scratch_printf("<embed src=%s>", url_on(site, cluster, 2, "/new/inner"))},
             {"/new/inner", .body = "<a href=deep></a><a href=../out></a>"},
             {"/side/", .body = link_to(url_on(site, cluster, 2, "/new/linked"))},
             {"/new/*", .body = "found"}));
