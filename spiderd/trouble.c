@@ -105,16 +105,13 @@ static bool discard(void *context, struct str bytes)
     return true;
 }
 
-/* A body that ends where its connection does shows a cut only by its coding. Few are both. Others are left to
- * the parser, but for a robots.txt, which is read here. */
+/* A body that ends where its connection does shows a cut only by its coding. Few are both. */
 static bool ends_within_its_coding(const struct transfer *transfer)
 {
     static struct coding *coding;
     struct str head = buf_str(&transfer->head), body = buf_str(&transfer->body.memory);
-    if (transfer->body.spool || !coding_is_coded(head, body))
-        return false;
-    if (transfer->job->purpose != JOB_ROBOTS &&
-        (!str_starts(head, STR("HTTP/1")) || framing_after(head).state != FRAMING_UNTIL_CLOSE))
+    if (transfer->body.spool || !str_starts(head, STR("HTTP/1")) || !coding_is_coded(head, body) ||
+        framing_after(head).state != FRAMING_UNTIL_CLOSE)
         return false;
     coding = coding ? coding : coding_new();
     return coding_decode(coding, head, body, MOST_TO_DECODE, (struct sink){.write = discard}) == CODING_CUT;

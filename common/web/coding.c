@@ -141,12 +141,12 @@ static void advance(struct layer *layer)
         return;
     }
     layer->allowance -= made;
-    bool is_stuck = step == CODING_STEP_MORE && !made && source->ready.len == unread;
+    bool is_stuck = step == CODING_STEP_ERROR || (!made && source->ready.len == unread);
     if (step == CODING_STEP_END)
         end_stream(layer);
     else if (is_stuck && layer->decoder.lacks_only_trailer)
         end_layer(layer, source->result);
-    else if (is_stuck || step == CODING_STEP_ERROR)
+    else if (is_stuck)
         end_layer(layer, source->result == CODING_OVER_LIMIT ? CODING_OVER_LIMIT : CODING_CUT);
 }
 

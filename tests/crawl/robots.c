@@ -81,14 +81,11 @@ TEST(the_urls_of_an_unreachable_host_share_its_reason)
     ASSERT_STR(site_paths(site), "");
 }
 
-TEST_ROWS(half_of_the_rules_allow_nothing, 2)
+TEST(half_of_the_rules_allow_nothing)
 {
-    struct str packed = site_gzip(STR(RULES));
-    struct route cut[] = {{"/robots.txt", .times = 2,
-                           .raw = STR("HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\nUser-agent: *\n")},
-                          {"/robots.txt", .times = 2, .headers = "Content-Encoding: gzip\r\n",
-                           .bytes = str_head(packed, packed.len / 2)}};
-    struct site *site = SITE(cut[_i], {"/robots.txt", .body = RULES}, {"/", .body = HOME});
+    struct site *site = SITE({"/robots.txt", .times = 2,
+                              .raw = STR("HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\nUser-agent: *\n")},
+                             {"/robots.txt", .body = RULES}, {"/", .body = HOME});
     struct test_crawl *crawl =
         CRAWL_TO_END(crawl_new(), EXIT_TROUBLE, "--retries=1", "--retry-delay=1ms", site_url(site, "/"));
     ASSERT_CONTAINS(crawl->run->err, "a part of robots.txt");
