@@ -29,11 +29,13 @@ int64_t outage_backoff(const struct options *options, unsigned failures)
 void outage_note_answer(const struct job *job)
 {
     struct host *host = job->host;
-    if (job->purpose == JOB_URL)
+    if (job->purpose == JOB_URL) {
         host->last_answered = job->id;
+        host->gateway_strikes = 0; /* not after a probe, which the gateway may have answered by itself */
+    }
     host->has_answered = host->spider->has_answer = true;
     host->spider->hosts_silenced = 0;
-    host->strikes = host->gateway_strikes = 0;
+    host->strikes = 0;
 }
 
 /* A robots.txt that we have never had may be the one thing that the host does not answer. */
@@ -48,7 +50,7 @@ static void start_probing(struct host *host)
     host_keep(job_new(host, JOB_PROBE, entry.url.text));
     buf_free(&text);
     host->is_probing = true;
-    host->strikes = host->gateway_strikes = 0;
+    host->strikes = 0;
 }
 
 bool outage_note_silence(struct host *host, bool connected)
@@ -75,7 +77,8 @@ bool outage_note_gateway(const struct job *job)
         return false;
     if (host->is_probing || host->awaits_rules || host->obituary)
         return host->is_probing;
-    if (host->has_answered && !job->attempts && ++host->gateway_strikes == GATEWAY_STRIKES)
+    if (host->has_answered && !job->attempts && host->gateway_strikes < GATEWAY_STRIKES &&
+        ++host->gateway_strikes == GATEWAY_STRIKES)
         start_probing(host);
     return false;
 }

@@ -115,7 +115,7 @@ static void retry(struct ending *ending, bool counts)
 {
     struct job *job = ending->job;
     struct record *record = &ending->record;
-    int64_t wait = counts ? wait_before_retry(ending) : 0;
+    int64_t wait = counts ? wait_before_retry(ending) : MAX(ending->asked_wait, 0);
     job->attempts += counts;
     job->due = ending->now + wait;
     record->report.kind = REPORT_RETRY;
@@ -259,6 +259,15 @@ static void take_failure(struct ending *ending)
         fail(job, &ending->record, trouble->reason, trouble->detail.text);
 }
 
+static void take_failed_probe(struct ending *ending)
+{
+    struct error why;
+    pace_hold(&ending->host->server->pace, ending->now + ending->asked_wait);
+    begin_rest(ending);
+    error_set(&why, "its gateway answers %d", ending->status);
+    outage_probe_failed(ending->job, REASON_CONNECT, why.text);
+}
+
 /* Half of a robots.txt may allow what the whole forbids, so that is no answer. */
 static bool has_response(const struct ending *ending)
 {
@@ -287,18 +296,16 @@ bool outcome_of_transfer(struct transfer *transfer)
     struct buf cookies = {0};
     ending.status = headers_status(buf_str(&transfer->head));
     ending.record.note.status = (uint16_t)ending.status;
+    heed_status(&ending);
     if (!outage_is_gateways(ending.status)) {
         outage_note_answer(ending.job);
     } else if (ending.job->purpose == JOB_PROBE) {
-        begin_rest(&ending);
-        error_set(&ending.trouble.detail, "its gateway answers %d", ending.status);
-        outage_probe_failed(ending.job, REASON_CONNECT, ending.trouble.detail.text);
+        take_failed_probe(&ending);
         return false;
     } else {
         ending.is_in_outage = outage_note_gateway(ending.job);
     }
     take_cookies(&ending, &cookies);
-    heed_status(&ending);
     bool fetched = take_response(&ending);
     buf_free(&cookies);
     return fetched;

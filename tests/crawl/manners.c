@@ -138,17 +138,30 @@ TEST(so_is_one_that_stops_behind_its_gateway)
 {
     struct site *site = site_start(
         (struct site_plan){ROUTES({"/page/*", .status = 502}, {"/robots.txt", .times = 1, .body = ""},
-                                  {"/robots.txt", .times = 2, .status = 502}, {"/robots.txt", .held = true}),
+                                  {"/robots.txt", .times = 1, .status = 502, .headers = "Retry-After: 1\r\n"},
+                                  {"/robots.txt", .times = 1, .status = 502}, {"/robots.txt", .held = true}),
                            .pages = 9});
     struct test_crawl *crawl =
         CRAWL_START(crawl_new(), "--per-host=1", "--retries=9", "--retry-delay=20ms", site_url(site, "/"));
     WAIT_UNTIL(site_held(site) == 1);
     int hits = site_hits(site, "/page/*");
+    ck_assert_int_ge(gap(site, "/robots.txt", 1), SECOND);
     ck_assert_int_ge(gap(site, "/robots.txt", 2), 40 * MILLISECOND);
-    ck_assert_int_eq(site_hits(site, "/page/8"), 0);
+    ck_assert_int_lt(hits, 4 * (1 + 9)); /* the first page has four links */
     site_set_routes(site, NULL);
     site_release(site);
     crawl_assert_whole(crawl_wait(crawl, EXIT_DONE), site, hits);
+}
+
+TEST(a_gateway_that_answers_the_probe_itself_is_probed_once)
+{
+    struct buf home = {0};
+    for (int i = 0; i < 8; i++)
+        buf_printf(&home, "<a href=page/%d></a>", i);
+    struct site *site = SITE({"/", .body = scratch_take(&home).ptr}, {"/page/*", .status = 502});
+    CRAWL("--per-host=1", "--retries=0", site_url(site, "/"));
+    ck_assert_int_eq(site_hits(site, "/page/*"), 8);
+    ck_assert_int_eq(site_hits(site, "/robots.txt"), 2);
 }
 
 TEST(a_host_that_drops_robots_txt_is_probed_where_it_has_answered)
