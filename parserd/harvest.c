@@ -5,6 +5,9 @@
 /* Each may dirty a page of the store, which LMDB holds in memory until the commit. */
 enum { LINKS_IN_ONE_COMMIT = 8192 };
 
+/* A page with more is one in its own right, and its refresh is likely meant for browsers without scripts. */
+enum { LINKS_IN_A_STUB = 2 };
+
 /* In the spill, its text follows it. */
 struct link {
     struct way way;
@@ -46,21 +49,13 @@ static bool resolve(struct sheaf *sheaf, const struct reference *reference, stru
     return result == URL_OK;
 }
 
-/* A seed's instant refresh does for a redirect on a static host. One in <noscript> may lead to anyone's site.
- */
-static bool passes_on_seed(struct sheaf *sheaf, const struct reference *reference)
-{
-    struct url url;
-    return reference->is_instant && (sheaf->way.flags & WAY_FROM_SEED) && sheaf->way.hops < WAY_MAX_HOPS &&
-           resolve(sheaf, reference, &url) && shares_domain(sheaf, &url);
-}
-
-static struct way way_to(struct sheaf *sheaf, const struct reference *reference)
+static struct way way_to(const struct sheaf *sheaf, const struct reference *reference)
 {
     struct way way = way_follow(&sheaf->way, sheaf->id, steps[reference->kind]);
     if (reference->is_asset && way.embeds)
         way.flags |= WAY_ASSET;
-    if (passes_on_seed(sheaf, reference)) {
+    /* A seed's instant refresh does for a redirect on a static host. */
+    if (reference->is_instant && (sheaf->way.flags & WAY_FROM_SEED) && sheaf->way.hops < WAY_MAX_HOPS) {
         way.flags |= WAY_FROM_SEED;
         way.hops = (uint8_t)(sheaf->way.hops + 1);
     }
@@ -73,12 +68,15 @@ bool harvest_take(void *context, const struct reference *reference)
     struct harvest *harvest = sheaf->harvest;
     enum way_step step = steps[reference->kind];
     harvest->found++;
+    sheaf->link_count += reference->kind == REFERENCE_LINK;
     if (!way_is_followed(sheaf->reach, &sheaf->way, step))
         return true;
     struct link link = {.way = way_to(sheaf, reference), .is_instant = reference->is_instant};
     if (!seen_is_news(&harvest->seen, reference, &link.way, &link.place) ||
         !resolve(sheaf, reference, &link.url))
         return true;
+    if ((link.way.flags & WAY_FROM_SEED) && link.way.depth && !shares_domain(sheaf, &link.url))
+        link.way.flags &= (uint8_t)~WAY_FROM_SEED; /* what a refresh passes on stays within the domain */
     link.way.flags &= (uint8_t)~WAY_DOWNGRADED;
     link.way.flags |= is_downgrade(sheaf, step, &link.url) ? WAY_DOWNGRADED : 0;
     link.way.flags |= step == WAY_REDIRECT && sheaf->has_cookies ? WAY_COOKIE_SET : 0;
@@ -123,6 +121,8 @@ void harvest_commit(const struct sheaf *sheaf, struct txn *txn, const struct fro
     struct link link;
     unsigned count = 0;
     for (struct str rest = links_of(sheaf); next_link(&rest, &link);) {
+        if (link.is_instant && sheaf->link_count > LINKS_IN_A_STUB)
+            link.way.flags &= (uint8_t)~WAY_FROM_SEED;
         if (link.way.step == WAY_REDIRECT)
             frontier_add_redirect(txn, rules, &link.url, &link.way, sheaf->times);
         else if (!is_dropped(sheaf, &link))

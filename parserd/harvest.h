@@ -25,7 +25,8 @@ struct sheaf {
 
     struct harvest *harvest;
     size_t start, end;
-    bool too_long; /* a link was passed over for its length */
+    size_t link_count; /* as written, without the embeds */
+    bool too_long;     /* a link was passed over for its length */
 };
 
 void harvest_begin(struct harvest *harvest, struct sheaf *sheaf);

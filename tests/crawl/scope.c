@@ -68,6 +68,19 @@ TEST_ROWS(a_seeds_instant_refresh_extends_the_scope_within_its_domain, COUNT_OF(
     ASSERT_STR(site_paths(proxy), refreshes[_i].paths);
 }
 
+#define REFRESH "<noscript><meta http-equiv=refresh content='0;/out/'></noscript>"
+
+TEST(but_not_from_a_page_with_links_nor_on_to_another_site)
+{
+    struct site *proxy =
+        SITE({"http://a.test/page/", .body = REFRESH "<a href=1></a><a href=1></a><a href=1></a>"},
+             {"http://b.test/stub/", .body = REFRESH}, {"http://b.test/out/", .location = "http://c.test/"});
+    CRAWL("--delay=0", "--robots=ignore", "--proxy", site_url(proxy, "/"), "http://a.test/page/",
+          "http://b.test/stub/");
+    ASSERT_STR(site_paths(proxy),
+               "http://a.test/page/ http://a.test/page/1 http://b.test/out/ http://b.test/stub/");
+}
+
 TEST_ROWS(a_refused_session_id_does_not_hide_the_url, 2)
 {
     struct site *site = SITE({"/robots.txt", .body = "User-agent: *\nDisallow: /*PHPSESSID\n"},
