@@ -16,9 +16,10 @@ enum role {
     AS_SRCSET,
     AS_CSS,
     AS_LAZY,        /* an embed if it looks like one, since pages use these names for other things too */
-    AS_LAZY_IMAGE,  /* only if it names an image, since that name is more often used for any text */
+    AS_LAZY_IMAGE,  /* only if it names an image, since that name more often holds something else */
     AS_LAZY_SOURCE, /* an embed whatever it looks like, unless it is code */
     AS_LAZY_SET,    /* a srcset, less the candidates that are code */
+    AS_TEXT,        /* no link, though it is one on other elements */
     AS_REL,         /* as the rel attribute says */
     AS_BUTTON,      /* an embed if type=image */
     AS_PARAM,       /* an embed if name=movie */
@@ -50,12 +51,12 @@ static const struct {
 #define LAZY_SOURCES                                                                                 \
     [DATA_SRC] = AS_LAZY_SOURCE, [DATA_LAZY_SRC] = AS_LAZY_SOURCE, [DATA_ORIGINAL] = AS_LAZY_SOURCE, \
     [DATA_ORIGINAL_SRC] = AS_LAZY_SOURCE
-#define IMAGE_ROLES                                                                       \
-    {                                                                                     \
-        [SRC] = AS_ASSET, [SRCSET] = AS_SRCSET,                                           \
-        LAZY_SOURCES, [DATA_ACTUALSRC] = AS_LAZY_SOURCE, [DATA_CFSRC] = AS_LAZY_SOURCE,   \
-        [DATA_ECHO] = AS_LAZY_SOURCE, [DATA_FLICKITY_LAZYLOAD] = AS_LAZY_SOURCE,          \
-        [DATA_SPLIDE_LAZY] = AS_LAZY_SOURCE, [DATA_IMAGE] = AS_LAZY, [DATA_URL] = AS_LAZY \
+#define IMAGE_ROLES                                                                             \
+    {                                                                                           \
+        [SRC] = AS_ASSET, [SRCSET] = AS_SRCSET,                                                 \
+        LAZY_SOURCES, [DATA_ACTUALSRC] = AS_LAZY_SOURCE, [DATA_CFSRC] = AS_LAZY_SOURCE,         \
+        [DATA_ECHO] = AS_LAZY_SOURCE, [DATA_FLICKITY_LAZYLOAD] = AS_LAZY_SOURCE,                \
+        [DATA_SPLIDE_LAZY] = AS_LAZY_SOURCE, [DATA_IMAGE] = AS_LAZY, [DATA_URL] = AS_LAZY_IMAGE \
     }
 
 static const uint8_t roles[HTML_TAG_COUNT][ATTRIBUTE_COUNT] = {
@@ -67,7 +68,8 @@ static const uint8_t roles[HTML_TAG_COUNT][ATTRIBUTE_COUNT] = {
     [HTML_IMAGE] = IMAGE_ROLES, /* which a browser takes for <img> */
     [HTML_AMP_IMG] = IMAGE_ROLES,
     [HTML_SOURCE] = IMAGE_ROLES,
-    [HTML_INPUT] = {[SRC] = AS_BUTTON},
+    [HTML_INPUT] = {[SRC] = AS_BUTTON, [DATA_ORIGINAL] = AS_TEXT},
+    [HTML_TEXTAREA] = {[DATA_ORIGINAL] = AS_TEXT},
     [HTML_SCRIPT] = {[SRC] = AS_ASSET},
     [HTML_FRAME] = {[SRC] = AS_FRAME},
     [HTML_IFRAME] = {[SRC] = AS_FRAME, [SRCDOC] = AS_DOCUMENT, LAZY_SOURCES},
@@ -199,6 +201,7 @@ HOT void read_value(const struct page *page, struct str written, enum role role)
     struct reference link = {value.text, .kind = REFERENCE_LINK};
     switch (role) {
     case AS_NONE:
+    case AS_TEXT:
         break;
     case AS_LINK:
         harvest_url(harvest, &value, &link);

@@ -31,7 +31,7 @@ bool lazy_is_json(struct str value)
 
 bool lazy_is_code(struct str value)
 {
-    if (lazy_is_json(value) || has(value, '<'))
+    if (lazy_is_json(value) || has(value, '<') || str_find(value, STR("[[")) != STR_NONE)
         return true;
     /* A URL may hold a GUID in braces, and its query JSON. */
     struct str rest = value, before = str_cut(&rest, '{');

@@ -5,13 +5,14 @@
 
 #include "base/hash.h"
 
-enum { REPEATS = 4, USUAL_SEGMENTS = 64 };
+/* The fields of a form may well be equal, so a query gets more room. */
+enum { REPEATS_IN_PATH = 4, REPEATS_IN_QUERY = 8, USUAL_SEGMENTS = 64 };
 
 /* A run of `period` segments repeats where enough segments in a row each equal the one a period later.
  * Such a row is tested from its end, so that one difference rules out every row that it lies in. */
-static bool repeats(const uint64_t *segments, size_t count, size_t period)
+static bool repeats(const uint64_t *segments, size_t count, size_t period, size_t times)
 {
-    size_t row = (REPEATS - 1) * period;
+    size_t row = (times - 1) * period;
     for (size_t start = 0; start + row + period <= count;) {
         size_t i = start + row;
         while (i > start && segments[i - 1] == segments[i - 1 + period])
@@ -23,12 +24,12 @@ static bool repeats(const uint64_t *segments, size_t count, size_t period)
     return false;
 }
 
-static bool has_run(struct str text, char separator)
+static bool has_run(struct str text, char separator, size_t times)
 {
     size_t most = 1;
     for (size_t i = 0; i < text.len; i++)
         most += text.ptr[i] == separator;
-    if (most < REPEATS)
+    if (most < times)
         return false;
 
     uint64_t usual[USUAL_SEGMENTS];
@@ -40,8 +41,8 @@ static bool has_run(struct str text, char separator)
             segments[count++] = hash_64(segment, 0);
     }
     bool found = false;
-    for (size_t period = 1; !found && period * REPEATS <= count; period++)
-        found = repeats(segments, count, period);
+    for (size_t period = 1; !found && period * times <= count; period++)
+        found = repeats(segments, count, period, times);
     if (segments != usual)
         free(segments);
     return found;
@@ -49,13 +50,10 @@ static bool has_run(struct str text, char separator)
 
 bool trap_in_path(struct str path)
 {
-    return has_run(str_skip(path, str_starts(path, STR("/"))), '/');
+    return has_run(str_skip(path, str_starts(path, STR("/"))), '/', REPEATS_IN_PATH);
 }
 
 bool trap_in_query(struct str query)
 {
-    /* Each form field of a list may well have the same value. */
-    bool has_list =
-        str_find(query, STR("[]")) != STR_NONE || str_find_nocase(query, STR("%5B%5D")) != STR_NONE;
-    return (!has_list && has_run(query, '&')) || str_find(query, STR("%25252525")) != STR_NONE;
+    return has_run(query, '&', REPEATS_IN_QUERY) || str_find(query, STR("%25252525")) != STR_NONE;
 }

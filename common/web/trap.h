@@ -7,6 +7,6 @@
  * `path` has no query. */
 bool trap_in_path(struct str path);
 
-/* The same of parameters, as in x=1&y&x=1&y&x=1&y&x=1&y; or whether a URL has been escaped into the query of
- * another five times over, as by /login?next=/login%3Fnext... `query` has no "?". */
+/* Whether a run of parameters comes eight times in a row; or a URL has been escaped into the query of another
+ * five times over, as by /login?next=/login%3Fnext... `query` has no "?". */
 bool trap_in_query(struct str query);

@@ -29,6 +29,7 @@ static void check(const struct url *url)
     check_settled(buf_str(&key));
     buf_free(&key);
     trap_in_path(url_path(url));
+    trap_in_query(url_path_and_query(url));
     assert(str_find(url_hostname(url), site_domain(url_hostname(url))) != STR_NONE);
 }
 

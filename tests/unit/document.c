@@ -84,10 +84,10 @@ static const struct {
          "<video src=/1 poster=/2><track src=/3><audio src=/4><object data=/5><embed src=/6><frame src=/7>",
          "E:/1 E:/2 E:/3 E:/4 E:/5 E:/6 E:/7"),
     PAGE(HTML,
-         "<img data-url=/1><img data-image=/2><img data-echo=/3><img data-bg-src=/4><img data-cfsrc=/5>"
+         "<img data-url=/1.png><img data-image=/2><img data-echo=/3><img data-bg-src=/4><img data-cfsrc=/5>"
          "<img data-flickity-lazyload=/6><img data-splide-lazy=/7><img data-actualsrc=/8>"
-         "<img data-image=7 data-url=none><button data-url=/no>",
-         "E:/1 E:/2 E:/3 E:/4 E:/5 E:/6 E:/7 E:/8"),
+         "<img data-image=7 data-url=none><button data-url=/no><img data-url=/cart/add>",
+         "E:/1.png E:/2 E:/3 E:/4 E:/5 E:/6 E:/7 E:/8"),
     PAGE(HTML,
          "<amp-img src=/1 srcset='/2 2x'></amp-img><param value=/3 name=Movie><param name=a value=/no>"
          "<input name=movie value=/no>",
@@ -106,7 +106,9 @@ static const struct {
          "<p data-bg='rgb(0 0 0 / 50%)' data-src=1.5em><input data-original=a.txt>"
          "<img data-src={{x}} data-srcset='/a_{width}.png 1x' data-original='/i?id=${id}' data-lazy=true>",
          ""),
-    PAGE(HTML, "<td data-original=N/A><td data-original=ann@example.com><a href=/1 data-original=/1>",
+    PAGE(HTML,
+         "<img data-src=[[root]]/a.png><input data-original=a.jpg>"
+         "<td data-original=N/A><td data-original=ann@example.com><a href=/1 data-original=/1>",
          "L:/1"),
     PAGE(
         HTML,

@@ -27,14 +27,9 @@ static const struct {
     const char *query;
     bool trap;
 } queries[] = {
-    {"p=1&l=en&l=en&l=en", false},
-    {"p=1&l=en&l=en&l=en&l=en", true},
-    {"a&b&a&b&a&b&a&b&c", true},
-    {"a=1&a=2&a=3&a=4&a=5", false},
-    {"a=1&&&&&&b=2", false},
-    {"n[]=0&n[]=0&n[]=0&n[]=0", false},
-    {"next=%2Fa%3Fn%3D%2525252F", false},
-    {"next=%2Fa%3Fn%3D%252525252F", true},
+    {"p=1&l=a&l=a&l=a&l=a&l=a&l=a&l=a", false},  {"p=1&l=a&l=a&l=a&l=a&l=a&l=a&l=a&l=a", true},
+    {"a&b&a&b&a&b&a&b&a&b&a&b&a&b&a&b&c", true}, {"a=1&&&&&&&&&&b=2", false},
+    {"next=%2Fa%3Fn%3D%2525252F", false},        {"next=%2Fa%3Fn%3D%252525252F", true},
 };
 
 TEST_ROWS(a_query_may_grow_too, COUNT_OF(queries))
