@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/log.h"
-#include "conf/args.h"
+#include "conf/cmdline/args.h"
 
 enum { ANY_NUMBER = 1 << 30 };
 

@@ -3,10 +3,10 @@
 #include <signal.h>
 
 #include "cli/command.h"
-#include "conf/describe.h"
-#include "conf/help.h"
+#include "conf/cmdline/describe.h"
+#include "conf/cmdline/help.h"
+#include "conf/cmdline/program.h"
 #include "conf/nearest.h"
-#include "conf/program.h"
 
 const struct command *const commands[] = {
 #define COMMAND(name) &command_##name,

@@ -29,7 +29,7 @@ PROGRAMS := $(addprefix $(BUILD)/bin/,ringcrawl spiderd writerd parserd shmdump)
 all: $(LIBRARY) $(PROGRAMS)
 
 $(BUILD)/bin/ringcrawl: $(call objects,cli/*.c cli/*/*.c) $(LIBRARY)
-$(BUILD)/bin/spiderd: $(call objects,spiderd/*.c) $(LIBRARY)
+$(BUILD)/bin/spiderd: $(call objects,spiderd/*.c spiderd/*/*.c) $(LIBRARY)
 $(BUILD)/bin/writerd: $(call objects,writerd/*.c) $(LIBRARY)
 $(BUILD)/bin/parserd: $(call objects,parserd/*.c) $(LIBRARY)
 $(BUILD)/bin/shmdump: $(call objects,shm/shmdump/*.c) $(LIBRARY)

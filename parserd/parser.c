@@ -2,13 +2,13 @@
 
 #include <stdlib.h>
 
-#include "parserd/harvest.h"
+#include "archive/body.h"
+#include "parserd/outlinks.h"
 #include "proc/modules_page.h"
-#include "store/body.h"
 #include "store/shelf.h"
-#include "web/document.h"
-#include "web/headers.h"
-#include "web/robots.h"
+#include "web/http/headers.h"
+#include "web/links/document.h"
+#include "web/robots/robots.h"
 
 /* Links that may wait for one commit. */
 enum { PENDING_LINKS = 8192 };

@@ -6,8 +6,8 @@
 #pragma once
 
 #include "base/hash.h"
-#include "web/reference.h"
-#include "web/way.h"
+#include "store/route.h"
+#include "web/links/reference.h"
 
 /* All zeros is an empty cache. */
 struct seen {

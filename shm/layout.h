@@ -5,9 +5,9 @@
 #include <stdalign.h>
 #include <stdatomic.h>
 
-#include "shm/control.h"
 #include "shm/counters.h"
 #include "shm/ring.h"
+#include "shm/run_state.h"
 #include "shm/workers.h"
 
 /* Bytes of the segment that are locked. */

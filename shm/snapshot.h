@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/clock.h"
-#include "shm/control.h"
 #include "shm/counters.h"
+#include "shm/run_state.h"
 #include "shm/workers.h"
 
 /* A worker that has been in one step this long is flagged. */

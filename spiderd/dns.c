@@ -3,9 +3,9 @@
 #include <event2/dns.h>
 #include <stdlib.h>
 
-#include "spiderd/host.h"
-#include "spiderd/outage.h"
-#include "web/site.h"
+#include "spiderd/sched/host_health.h"
+#include "spiderd/sched/origin.h"
+#include "web/url/domain.h"
 
 /* evdns_getaddrinfo() reads /etc/hosts and the search list, but tells no TTL. */
 #define LIFETIME (10 * MINUTE)

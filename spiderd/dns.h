@@ -2,7 +2,7 @@
  * does. */
 #pragma once
 
-#include "spiderd/server.h"
+#include "spiderd/sched/hostname.h"
 
 enum { DNS_MOST_FIXED = 2 };
 

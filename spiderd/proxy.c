@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "web/site.h"
+#include "web/url/domain.h"
 
 static const char *variable(const char *name, const char *or_else)
 {

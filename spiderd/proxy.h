@@ -2,7 +2,7 @@
 #pragma once
 
 #include "conf/options.h"
-#include "web/url.h"
+#include "web/url/url.h"
 
 /* NULL for none. */
 const char *proxy_for(const struct options *options, const struct url *url);

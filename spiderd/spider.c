@@ -1,17 +1,17 @@
 #include "spiderd/spider.h"
 
-#include "spiderd/budget.h"
-#include "spiderd/chain.h"
-#include "spiderd/course.h"
 #include "spiderd/dns.h"
-#include "spiderd/gate.h"
-#include "spiderd/http.h"
-#include "spiderd/intake.h"
+#include "spiderd/fetch/http.h"
+#include "spiderd/fetch/transfer.h"
+#include "spiderd/jobs/robots_cache.h"
+#include "spiderd/lifecycle.h"
 #include "spiderd/node.h"
-#include "spiderd/outbox.h"
-#include "spiderd/rulebook.h"
-#include "spiderd/scout.h"
-#include "spiderd/transfer.h"
+#include "spiderd/publish.h"
+#include "spiderd/queue_watch.h"
+#include "spiderd/sched/ip_limit.h"
+#include "spiderd/sched/quota.h"
+#include "spiderd/seed_resolver.h"
+#include "spiderd/steps.h"
 
 struct txn *spider_txn(struct spider *spider)
 {

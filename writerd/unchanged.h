@@ -2,9 +2,9 @@
  */
 #pragma once
 
+#include "archive/body.h"
 #include "proc/crawl.h"
 #include "proc/record.h"
-#include "store/body.h"
 
 /* All zeros is ready for use. */
 struct unchanged {

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "web/coding.h"
+#include "web/http/coding.h"
 #include "writerd/unchanged.h"
 
 /* How much may wait for one commit. LMDB holds another copy of it meanwhile. */

@@ -1,7 +1,7 @@
 /* actions - the dashboard's buttons. Each replies once the crawl has been asked, and the page sees it happen.
  */
+#include "cli/control.h"
 #include "cli/serve/reply.h"
-#include "cli/steer.h"
 
 static bool acknowledge(bool succeeded, struct buf *out)
 {

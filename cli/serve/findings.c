@@ -1,11 +1,11 @@
 /* findings - what `why`, `links --broken` and `changes` find, from the same modules. */
 #include "base/json.h"
-#include "cli/lookup.h"
+#include "cli/commands/lookup.h"
 #include "cli/serve/reply.h"
-#include "export/broken.h"
-#include "export/changes.h"
-#include "export/why.h"
-#include "web/prose.h"
+#include "report/broken.h"
+#include "report/changes.h"
+#include "report/why.h"
+#include "web/text/prose.h"
 
 enum { MOST_ROWS = 1000, MOST_BYTES = 4 * MIB, LARGEST_TITLED_PAGE = 4 * MIB, URLS_PER_TRANSACTION = 10000 };
 

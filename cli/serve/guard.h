@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "web/address.h"
+#include "web/url/address.h"
 
 enum { GUARD_SHORTEST_TOKEN = 16, GUARD_LONGEST_TOKEN = 256 };
 

@@ -1,5 +1,5 @@
 /* hosts - the report on the hosts with the most URLs queued, fetched and failed. */
-#include "store/hosts.h"
+#include "store/origins.h"
 
 #include "base/json.h"
 #include "cli/serve/reply.h"

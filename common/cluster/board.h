@@ -3,8 +3,8 @@
  * Failure is the jet's. */
 #pragma once
 
-#include "cluster/census.h"
-#include "cluster/jet.h"
+#include "cluster/nats.h"
+#include "cluster/termination.h"
 
 /* Of the parcels, the board, and the hash that divides the hosts. */
 enum { BOARD_PROTOCOL = 1 };

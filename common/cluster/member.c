@@ -5,8 +5,8 @@
 #include <sys/random.h>
 
 #include "base/log.h"
-#include "store/review.h"
-#include "store/share.h"
+#include "frontier/partition.h"
+#include "frontier/rescan.h"
 
 uint64_t member_random_id(void)
 {

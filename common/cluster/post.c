@@ -4,7 +4,7 @@
 
 #include "base/hook.h"
 #include "base/log.h"
-#include "store/review.h"
+#include "frontier/rescan.h"
 
 enum {
     FULL_MESSAGE = 256 * KIB, /* before compression. NATS takes 1 MB unless it is told otherwise */

@@ -7,8 +7,8 @@
 
 #include <zstd.h>
 
-#include "cluster/jet.h"
-#include "store/share.h"
+#include "cluster/nats.h"
+#include "frontier/partition.h"
 
 struct post {
     uint64_t published; /* the place in the log of the latest message sent */

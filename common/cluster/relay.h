@@ -4,7 +4,7 @@
 #pragma once
 
 #include "cluster/board.h"
-#include "store/frontier.h"
+#include "frontier/frontier.h"
 
 /* The spider, as the relay sees it. All of these are called in the relay's thread. */
 struct relay_host {

@@ -6,7 +6,7 @@
 
 #include "conf/options.h"
 #include "conf/quantity.h"
-#include "web/url.h"
+#include "web/url/url.h"
 
 enum { SHOWN_LENGTH = 100, CLUSTER_NAME_MAX = 64 };
 

@@ -3,7 +3,7 @@
 
 #include "base/arena.h"
 #include "conf/pattern.h"
-#include "web/address.h"
+#include "web/url/address.h"
 
 enum value_type {
     VALUE_COUNT,

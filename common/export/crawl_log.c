@@ -1,14 +1,14 @@
 /* crawl_log - a line for each response, failure and skip, in the columns of Heritrix and in order of time. */
 #include <inttypes.h>
 
-#include "export/cdxj.h"
-#include "export/digest.h"
+#include "archive/cdxj.h"
+#include "archive/digest.h"
+#include "base/progress.h"
 #include "export/export.h"
 #include "export/output.h"
-#include "export/progress.h"
 #include "export/sorter.h"
 #include "store/notes.h"
-#include "web/headers.h"
+#include "web/http/headers.h"
 
 enum { MOST_STEPS = 50, TIME_DIGITS = 17 };
 

@@ -2,9 +2,9 @@
 #include "export/export.h"
 
 #include "base/log.h"
-#include "export/progress.h"
-#include "web/headers.h"
-#include "web/robots.h"
+#include "base/progress.h"
+#include "web/http/headers.h"
+#include "web/robots/robots.h"
 
 /* By bisection: the highest id that has a page at or after it. */
 static uint64_t find_last_page(struct txn *txn)

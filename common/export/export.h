@@ -4,10 +4,10 @@
  * no transaction is open while it waits for a reader. Trouble ends the process, as in output.h. */
 #pragma once
 
+#include "archive/body.h"
 #include "conf/conf.h"
-#include "export/filter.h"
-#include "store/body.h"
-#include "web/document.h"
+#include "report/filter.h"
+#include "web/links/document.h"
 
 struct export_job {
     struct store *store;

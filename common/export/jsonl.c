@@ -3,12 +3,12 @@
 #include <stdlib.h>
 
 #include "base/json.h"
+#include "base/progress.h"
+#include "base/set.h"
 #include "export/export.h"
 #include "export/output.h"
-#include "export/progress.h"
-#include "export/set.h"
 #include "store/shelf.h"
-#include "web/prose.h"
+#include "web/text/prose.h"
 
 static const char *const own_members[] = {"url",  "status",   "fetched_at", "title",
                                           "text", "markdown", "links",      "truncated"};

@@ -7,13 +7,13 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "base/progress.h"
 #include "export/export.h"
 #include "export/mirror_name.h"
 #include "export/mirror_page.h"
 #include "export/output.h"
-#include "export/progress.h"
-#include "web/headers.h"
-#include "web/sniff.h"
+#include "web/http/headers.h"
+#include "web/links/sniff.h"
 
 #define FRONT_PAGE "index.html"
 

@@ -6,8 +6,8 @@
 
 #include <locale.h>
 
-#include "export/set.h"
-#include "web/url.h"
+#include "base/set.h"
+#include "web/url/url.h"
 
 enum { MIRROR_NAME_MAX = 900 };
 

@@ -3,10 +3,10 @@
 #include "export/mirror_page.h"
 
 #include "export/mirror_name.h"
-#include "web/charset.h"
-#include "web/css.h"
-#include "web/entity.h"
-#include "web/headers.h"
+#include "web/charset/charset.h"
+#include "web/html/entity.h"
+#include "web/http/headers.h"
+#include "web/links/css.h"
 
 #define BYTE_ORDER_MARK STR("\xef\xbb\xbf")
 

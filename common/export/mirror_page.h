@@ -4,7 +4,7 @@
  * what would stop a browser from loading the copies. Scripts come out in UTF-8. All else is unchanged. */
 #pragma once
 
-#include "web/document.h"
+#include "web/links/document.h"
 
 /* The path of the file that stands for `url`, or the empty str. If a redirect on the way there names a
  * fragment, that replaces what `fragment` holds, which is empty or begins with '#'. */

@@ -10,11 +10,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "archive/gzip.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
-#include "export/gzip.h"
-#include "export/progress.h"
+#include "base/progress.h"
 
 enum { BATCH = 256 * KIB };
 #define LONGEST_READ (100 * MILLISECOND)

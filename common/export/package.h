@@ -2,8 +2,8 @@
  */
 #pragma once
 
+#include "archive/digest.h"
 #include "base/sink.h"
-#include "export/digest.h"
 
 struct package_member {
     const char *path;

@@ -3,10 +3,10 @@
 
 #include "base/human.h"
 #include "base/log.h"
+#include "base/progress.h"
 #include "export/export.h"
 #include "export/output.h"
-#include "export/progress.h"
-#include "web/headers.h"
+#include "web/http/headers.h"
 
 #define OPEN(root)                                           \
     STR("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<" root \

@@ -2,14 +2,14 @@
  */
 #include <inttypes.h>
 
+#include "archive/cdxj.h"
+#include "archive/warc.h"
 #include "base/json.h"
-#include "export/cdxj.h"
+#include "base/progress.h"
 #include "export/package.h"
-#include "export/progress.h"
 #include "export/sorter.h"
-#include "export/warc.h"
-#include "web/headers.h"
-#include "web/prose.h"
+#include "web/http/headers.h"
+#include "web/text/prose.h"
 
 #define WARC_NAME "data.warc.gz"
 #define INDEX_NAME "index.cdx.gz"

@@ -5,11 +5,11 @@
 
 #include "base/clock.h"
 #include "base/hook.h"
-#include "proc/confine.h"
-#include "proc/herald.h"
 #include "proc/modules.h"
+#include "proc/sandbox.h"
+#include "proc/stored_hook.h"
 #include "store/shelf.h"
-#include "store/untold.h"
+#include "store/tasks.h"
 
 /* The first crash may have been another page's doing, so a page is given up when it crashes a worker alone.
  */

@@ -2,9 +2,9 @@
  */
 #pragma once
 
-#include "conf/scope.h"
+#include "frontier/frontier.h"
+#include "frontier/scope.h"
 #include "shm/segment.h"
-#include "store/frontier.h"
 
 struct crawl {
     const char *directory;

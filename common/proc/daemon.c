@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/spill.h"
-#include "proc/claim.h"
+#include "proc/lockfile.h"
 #include "proc/modules.h"
 
 /* To leave in good order once the supervisor has died. SIGALRM then ends one that is stuck on a page. */

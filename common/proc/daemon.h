@@ -4,10 +4,10 @@
 #include <signal.h>
 
 #include "base/log.h"
-#include "conf/program.h"
+#include "conf/cmdline/program.h"
 #include "proc/crawl.h"
-#include "shm/control.h"
 #include "shm/counters.h"
+#include "shm/run_state.h"
 #include "shm/workers.h"
 
 /* A supervisor puts this in its daemons' environment, and has this signal sent to them when it dies. */

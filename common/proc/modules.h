@@ -5,8 +5,8 @@
 #include <ringcrawl/module.h>
 
 #include "conf/options.h"
-#include "shm/control.h"
-#include "web/way.h"
+#include "shm/run_state.h"
+#include "store/route.h"
 
 /* Whether any running module has each hook. */
 extern struct modules_have {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/json.h"
-#include "web/headers.h"
+#include "web/http/headers.h"
 
 /* Of one page. They wait in memory for the commit of a whole batch. */
 enum { MOST_FIELD_BYTES = 1 * MIB };

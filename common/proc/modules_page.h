@@ -2,7 +2,7 @@
 #pragma once
 
 #include "proc/modules.h"
-#include "web/document.h"
+#include "web/links/document.h"
 
 /* Follows document_links(), and gives `found` the links that they add. Returns their fields as a JSON object
  * for free(), or NULL if they set none. */

@@ -2,8 +2,8 @@
  * it. */
 #pragma once
 
+#include "frontier/settle.h"
 #include "shm/ring.h"
-#include "store/marks.h"
 
 struct record {
     struct report report;

@@ -8,7 +8,7 @@
 #include "base/sink.h"
 #include "store/packer.h"
 #include "store/store.h"
-#include "web/address.h"
+#include "web/url/address.h"
 
 enum { PAGES_PIECE = 1 * MIB };
 

@@ -1,6 +1,6 @@
 #include "store/urls.h"
 
-#include "store/hosts.h"
+#include "store/origins.h"
 #include "store/queue.h"
 #include "store/table.h"
 

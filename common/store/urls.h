@@ -1,9 +1,9 @@
 /* urls - one row for each URL that the crawl has met. Ids rise from 1, in the order of discovery. */
 #pragma once
 
+#include "store/route.h"
 #include "store/store.h"
-#include "web/url.h"
-#include "web/way.h"
+#include "web/url/url.h"
 
 /* What a URL's queue entry asks for. To reread is to parse the stored page again. */
 enum url_due { DUE_NOTHING, DUE_FETCH, DUE_REREAD };

@@ -3,12 +3,12 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "frontier/settle.h"
 #include "store/env.h"
-#include "store/marks.h"
 #include "store/queue.h"
 #include "store/redirects.h"
 #include "store/verify_private.h"
-#include "web/headers.h"
+#include "web/http/headers.h"
 
 enum { FREE_PAGES_TABLE = 0 }; /* LMDB's own */
 

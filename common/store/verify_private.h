@@ -1,7 +1,7 @@
 /* verify_private - what the two halves of verify share. */
 #pragma once
 
-#include "store/hosts.h"
+#include "store/origins.h"
 #include "store/pages.h"
 #include "store/table.h"
 #include "store/verify.h"

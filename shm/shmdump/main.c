@@ -6,7 +6,7 @@
 #include "base/human.h"
 #include "base/json.h"
 #include "base/log.h"
-#include "conf/program.h"
+#include "conf/cmdline/program.h"
 #include "shm/view.h"
 
 enum { HEX_ROW = 16, ROWS_FOR_COUNTERS = 6 };

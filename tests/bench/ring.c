@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "shm/control.h"
+#include "shm/run_state.h"
 #include "shm/workers.h"
 #include "tests/bench/support/meter.h"
 

@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "web/document.h"
+#include "web/links/document.h"
 
 enum { ROUNDS = 7 };
 

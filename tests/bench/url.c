@@ -1,5 +1,5 @@
 /* The time to resolve a link, and to make its key as well, for the kinds of link that pages have. */
-#include "web/url.h"
+#include "web/url/url.h"
 
 #include <stdio.h>
 

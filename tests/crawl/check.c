@@ -3,8 +3,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "store/hosts.h"
-#include "store/marks.h"
+#include "frontier/settle.h"
+#include "store/origins.h"
 #include "store/queue.h"
 #include "store/shelf.h"
 #include "store/table.h"

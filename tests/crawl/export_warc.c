@@ -4,11 +4,11 @@
 #include <unistd.h>
 #include <zip.h>
 
+#include "archive/digest.h"
 #include "base/hash.h"
 #include "base/map.h"
-#include "export/digest.h"
 #include "tests/support/crawl.h"
-#include "web/headers.h"
+#include "web/http/headers.h"
 
 enum { MOST_RECORDS = 256 };
 

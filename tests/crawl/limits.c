@@ -1,6 +1,6 @@
 /* The user's limits, and ours. */
 #include "tests/support/running.h"
-#include "web/document.h"
+#include "web/links/document.h"
 
 static bool is_truncated(struct test_crawl *crawl, const char *url)
 {

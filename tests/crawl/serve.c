@@ -5,7 +5,7 @@
 
 #include "shm/counters.h"
 #include "tests/support/dashboard.h"
-#include "web/headers.h"
+#include "web/http/headers.h"
 
 static struct test_crawl *prepared(void)
 {

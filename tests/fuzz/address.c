@@ -1,5 +1,5 @@
 /* A network holds its own address, which reads back as it is written, and is refused if it is denied. */
-#include "web/address.h"
+#include "web/url/address.h"
 
 #include <assert.h>
 

@@ -1,5 +1,5 @@
 /* Any bytes decode to valid UTF-8, and to the same when they come one by one. The first picks the set. */
-#include "web/charset.h"
+#include "web/charset/charset.h"
 
 #include <assert.h>
 

@@ -1,5 +1,5 @@
 /* The first byte chooses the codings, and the rest is the body. The limit must hold exactly. */
-#include "web/coding.h"
+#include "web/http/coding.h"
 
 #include <stdlib.h>
 

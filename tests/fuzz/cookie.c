@@ -1,5 +1,5 @@
 /* Each line is a Set-Cookie value and a line of a file. Nothing may break out of a header or a saved line. */
-#include "web/cookie.h"
+#include "web/http/cookie.h"
 
 #include <stdlib.h>
 

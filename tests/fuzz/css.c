@@ -1,9 +1,9 @@
 /* Any bytes as a style sheet and as a srcset. */
-#include "web/css.h"
+#include "web/links/css.h"
 
 #include <stdlib.h>
 
-#include "web/srcset.h"
+#include "web/links/srcset.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,9 +1,9 @@
 /* Any bytes as a body of each type. Its links must be UTF-8, and their sources in order within its text. */
-#include "web/document.h"
+#include "web/links/document.h"
 
 #include <stdlib.h>
 
-#include "web/charset.h"
+#include "web/charset/charset.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,5 +1,5 @@
 /* Whatever a page offers is found, unless a text directive cuts it short. */
-#include "web/fragment.h"
+#include "web/html/fragment.h"
 
 #include <assert.h>
 

@@ -1,9 +1,9 @@
 /* Any bytes as a response: where they are cut into pieces must change nothing. */
-#include "web/framing.h"
+#include "web/http/framing.h"
 
 #include <stdlib.h>
 
-#include "web/headers.h"
+#include "web/http/headers.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,5 +1,5 @@
 /* Any bytes, as a head and as each kind of value. */
-#include "web/headers.h"
+#include "web/http/headers.h"
 
 #include <stdlib.h>
 

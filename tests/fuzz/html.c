@@ -1,9 +1,9 @@
 /* Any bytes as HTML and as XML. Tokens must lie in order, and skipping must not lose a tag with an href. */
-#include "web/html.h"
+#include "web/html/html.h"
 
 #include <stdlib.h>
 
-#include "web/entity.h"
+#include "web/html/entity.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

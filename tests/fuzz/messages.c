@@ -2,10 +2,10 @@
  * request to the dashboard, and a head on its way into an archive. */
 #include <assert.h>
 
+#include "archive/warc_head.h"
 #include "cli/serve/guard.h"
-#include "cluster/census.h"
-#include "export/warc_head.h"
-#include "store/parcel.h"
+#include "cluster/termination.h"
+#include "store/message.h"
 
 #define TOKEN "0123456789abcdef"
 

@@ -1,11 +1,11 @@
 /* Any page gives a tree of bounded depth, and prose that is valid UTF-8 without control characters. */
-#include "web/prose.h"
+#include "web/text/prose.h"
 
 #include <assert.h>
 
 #include "base/utf8.h"
-#include "web/charset.h"
-#include "web/tree.h"
+#include "web/charset/charset.h"
+#include "web/html/tree.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

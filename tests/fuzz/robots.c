@@ -1,5 +1,5 @@
 /* The first line is a path, and the rest a robots.txt. */
-#include "web/robots.h"
+#include "web/robots/robots.h"
 
 #include <assert.h>
 #include <stdlib.h>

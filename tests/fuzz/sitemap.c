@@ -1,5 +1,5 @@
 /* Any bytes give the same links whole as in pieces. */
-#include "web/sitemap.h"
+#include "web/sitemap/sitemap.h"
 
 #include <stdlib.h>
 

@@ -1,11 +1,11 @@
 /* Any link resolves to a URL that resolves to itself, and so does its key. */
-#include "web/url.h"
+#include "web/url/url.h"
 
 #include <assert.h>
 
-#include "web/charset.h"
-#include "web/site.h"
-#include "web/trap.h"
+#include "frontier/trap.h"
+#include "web/charset/charset.h"
+#include "web/url/domain.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

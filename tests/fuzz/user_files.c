@@ -5,13 +5,13 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "conf/args.h"
+#include "conf/cmdline/args.h"
 #include "conf/conf.h"
-#include "conf/config_file.h"
-#include "conf/cookie_file.h"
-#include "conf/seeds.h"
-#include "export/filter.h"
-#include "web/cookie.h"
+#include "conf/input/config_file.h"
+#include "conf/input/cookie_file.h"
+#include "conf/input/seeds.h"
+#include "report/filter.h"
+#include "web/http/cookie.h"
 
 #define UNUSED __attribute__((unused))
 

@@ -3,7 +3,7 @@
 #include <arpa/inet.h>
 #include <unistd.h>
 
-#include "store/share.h"
+#include "frontier/partition.h"
 
 /* A socket that is bound and does not listen keeps others away, and lets the server in. */
 int cluster_reserve_port(void)

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 
 #include "tests/support/test.h"
-#include "web/document.h"
-#include "web/entity.h"
+#include "web/html/entity.h"
+#include "web/links/document.h"
 
 struct comparison {
     struct str page;

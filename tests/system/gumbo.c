@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "tests/support/markup.h"
 #include "tests/support/test.h"
-#include "web/charset.h"
+#include "web/charset/charset.h"
 
 static const char *const manuals[] = {"python3.11-doc/html", "postgresql-doc-15/html", "sqlite3"};
 

@@ -1,5 +1,5 @@
-#include "conf/args.h"
-#include "conf/help.h"
+#include "conf/cmdline/args.h"
+#include "conf/cmdline/help.h"
 #include "conf/nearest.h"
 
 #include <stdlib.h>

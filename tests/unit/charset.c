@@ -1,4 +1,4 @@
-#include "web/charset.h"
+#include "web/charset/charset.h"
 
 #include "tests/support/mix.h"
 #include "tests/support/test.h"

@@ -1,5 +1,5 @@
-#include "cluster/census.h"
-#include "store/share.h"
+#include "cluster/termination.h"
+#include "frontier/partition.h"
 #include "tests/support/test.h"
 
 /* Directories of running crawls rest on these. */

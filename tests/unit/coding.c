@@ -1,4 +1,4 @@
-#include "web/coding.h"
+#include "web/http/coding.h"
 
 #define ZLIB_CONST
 #include <brotli/encode.h>

@@ -1,4 +1,4 @@
-#include "conf/config_file.h"
+#include "conf/input/config_file.h"
 
 #include "tests/support/test.h"
 

@@ -1,4 +1,4 @@
-#include "web/cookie.h"
+#include "web/http/cookie.h"
 
 #include "base/clock.h"
 #include "tests/support/test.h"

@@ -1,5 +1,5 @@
 /* The URLs in style sheets. */
-#include "web/css.h"
+#include "web/links/css.h"
 
 #include "tests/support/scratch.h"
 #include "tests/support/test.h"

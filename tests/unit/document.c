@@ -1,12 +1,12 @@
 /* The type, the character set and the links of whole responses. */
-#include "web/document.h"
+#include "web/links/document.h"
 
 #include <libdeflate.h>
 
 #include "tests/support/scratch.h"
 #include "tests/support/test.h"
-#include "web/charset.h"
-#include "web/harvest.h"
+#include "web/charset/charset.h"
+#include "web/links/extractor.h"
 
 #define TYPED(type) "HTTP/1.1 200 OK\r\nContent-Type: " type "\r\n"
 #define HTML TYPED("text/html")

@@ -1,5 +1,5 @@
 /* Character references. */
-#include "web/entity.h"
+#include "web/html/entity.h"
 
 #include "base/utf8.h"
 #include "tests/support/test.h"
@@ -42,7 +42,7 @@ TEST(finds_every_name)
         const char *name;
         uint32_t code_points[2];
     } all[] = {
-#include "web/entities.def"
+#include "web/html/entities.def"
     };
     struct buf written = {0}, scratch = {0};
     ck_assert_uint_eq(COUNT_OF(all), 2231);

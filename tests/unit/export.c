@@ -4,12 +4,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "archive/cdxj.h"
+#include "archive/digest.h"
+#include "archive/warc_head.h"
 #include "base/hash.h"
-#include "export/cdxj.h"
-#include "export/digest.h"
-#include "export/set.h"
+#include "base/set.h"
 #include "export/sorter.h"
-#include "export/warc_head.h"
 #include "tests/support/test.h"
 
 static const struct {

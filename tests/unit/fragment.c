@@ -1,4 +1,4 @@
-#include "web/fragment.h"
+#include "web/html/fragment.h"
 
 #include "base/buf.h"
 #include "tests/support/test.h"

@@ -1,7 +1,7 @@
-#include "web/framing.h"
+#include "web/http/framing.h"
 
 #include "tests/support/test.h"
-#include "web/headers.h"
+#include "web/http/headers.h"
 
 #define OK "HTTP/1.1 200 OK\r\n"
 #define CHUNKED OK "Transfer-Encoding: gzip, Chunked\r\nContent-Length: 1\r\n\r\n"

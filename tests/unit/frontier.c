@@ -1,8 +1,8 @@
 /* What the frontier makes of several ways and spellings, and what a growing scope costs, under the real
  * rules. */
+#include "frontier/rescan.h"
+#include "frontier/settle.h"
 #include "proc/crawl.h"
-#include "store/marks.h"
-#include "store/review.h"
 #include "tests/support/test.h"
 
 static struct crawl crawl;

@@ -1,4 +1,4 @@
-#include "web/headers.h"
+#include "web/http/headers.h"
 
 #include "base/clock.h"
 #include "tests/support/test.h"

@@ -1,5 +1,5 @@
 /* The tokenizer: by example, against gumbo on generated markup, and with vectors against without. */
-#include "web/html.h"
+#include "web/html/html.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 #include "conf/conf.h"
-#include "conf/config_file.h"
+#include "conf/input/config_file.h"
 
 #include <unistd.h>
 

@@ -1,4 +1,4 @@
-#include "web/prose.h"
+#include "web/text/prose.h"
 
 #include "tests/support/test.h"
 

@@ -1,4 +1,4 @@
-#include "web/robots.h"
+#include "web/robots/robots.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>

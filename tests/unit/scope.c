@@ -1,4 +1,4 @@
-#include "conf/scope.h"
+#include "frontier/scope.h"
 
 #include "tests/support/test.h"
 

@@ -1,6 +1,6 @@
-#include "conf/seeds.h"
-#include "conf/cookie_file.h"
-#include "conf/lines.h"
+#include "conf/input/seeds.h"
+#include "conf/input/cookie_file.h"
+#include "conf/input/lines.h"
 
 #include "tests/support/scratch.h"
 #include "tests/support/test.h"

@@ -1,7 +1,7 @@
 #include "parserd/seen.h"
 
 #include "tests/support/test.h"
-#include "web/url.h"
+#include "web/url/url.h"
 
 static bool is_news(struct seen *seen, const char *base, const char *link, struct way way, uint32_t *place)
 {

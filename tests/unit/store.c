@@ -2,11 +2,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "store/body.h"
+#include "archive/body.h"
+#include "frontier/rescan.h"
+#include "frontier/settle.h"
 #include "store/env.h"
-#include "store/marks.h"
 #include "store/queue.h"
-#include "store/review.h"
 #include "tests/support/test.h"
 
 static struct store *store;

@@ -1,4 +1,4 @@
-#include "web/trap.h"
+#include "frontier/trap.h"
 
 #include "tests/support/mix.h"
 #include "tests/support/test.h"

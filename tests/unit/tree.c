@@ -1,4 +1,4 @@
-#include "web/tree.h"
+#include "web/html/tree.h"
 
 #include "base/buf.h"
 #include "tests/support/test.h"

@@ -1,8 +1,8 @@
-#include "web/url.h"
+#include "web/url/url.h"
 
 #include "tests/support/mix.h"
 #include "tests/support/test.h"
-#include "web/charset.h"
+#include "web/charset/charset.h"
 
 #define FOLDER "http://example.org/docs/guide/"
 

@@ -1,0 +1,251 @@
+#include "cli/apply_options.h"
+
+#include "base/log.h"
+#include "cluster/member.h"
+#include "conf/input/cookie_file.h"
+#include "conf/input/seeds.h"
+#include "frontier/rescan.h"
+#include "frontier/settle.h"
+#include "proc/modules.h"
+#include "store/shelf.h"
+#include "web/http/cookie.h"
+#include "web/url/domain.h"
+
+enum { SEEDS_IN_ONE_COMMIT = 50000 };
+
+/* The options that can change what is owed, and the reasons that each may undo. */
+static const unsigned undoes[OPTION_COUNT] = {
+    [OPTION_scope] = REASON_BIT(REASON_SCOPE),
+    [OPTION_include] = REASON_BIT(REASON_SCOPE),
+    [OPTION_exclude] = REASON_BIT(REASON_SCOPE),
+    [OPTION_check_links] = REASON_BIT(REASON_SCOPE),
+    [OPTION_max_depth] = REASON_BIT(REASON_DEPTH),
+    [OPTION_max_pages] = REASON_BIT(REASON_LIMIT),
+    [OPTION_block] = REASON_BIT(REASON_BLOCKED),
+    [OPTION_module] = REASON_BIT(REASON_BLOCKED) | REASON_BIT(REASON_CRASH),
+    [OPTION_module_option] = REASON_BIT(REASON_BLOCKED),
+    [OPTION_robots] = REASON_BIT(REASON_ROBOTS) | REASON_BIT(REASON_PROTOCOL),
+    [OPTION_user_agent] = REASON_BIT(REASON_ROBOTS),
+    [OPTION_allow_net] = REASON_BIT(REASON_ADDRESS),
+    [OPTION_deny_net] = REASON_BIT(REASON_ADDRESS),
+    [OPTION_insecure] = REASON_BIT(REASON_TLS),
+    [OPTION_ca_certificate] = REASON_BIT(REASON_TLS),
+    [OPTION_proxy] = REASON_BIT(REASON_TLS) | REASON_BIT(REASON_PROTOCOL) | REASON_BIT(REASON_ADDRESS),
+};
+
+struct seeding {
+    struct crawl *crawl;
+    struct txn *txn;
+    const struct settings *secrets;
+    struct buf bare;
+    uint64_t count;
+};
+
+static struct hash128 digest_of_option(const struct settings *settings, enum option_id id)
+{
+    struct hash_stream *stream = hash_begin();
+    for (const struct setting *item = settings->items; item && item < settings->items + settings->count;
+         item++) {
+        if (item->option == &option_table[id]) {
+            hash_add(stream, (struct str){item->host, strlen(item->host) + 1});
+            hash_add(stream, (struct str){item->value, strlen(item->value) + 1});
+        }
+    }
+    return hash_end(stream);
+}
+
+/* A review reads every URL, so it is only asked for if it could change one. */
+static void review_if_needed(struct txn *txn, unsigned reasons)
+{
+    bool may_reach_further = reasons & (REASON_BIT(REASON_SCOPE) | REASON_BIT(REASON_ROBOTS));
+    bool needed = may_reach_further && txn->tally.run;
+    for (int reason = REASON_NONE + 1; reason < REASON_COUNT; reason++)
+        needed |= (reasons & REASON_BIT(reason)) && txn->tally.reasons[reason];
+    if (needed || (reasons & REASON_BIT(REASON_ROBOTS)))
+        review_ask(txn, reasons);
+}
+
+static bool names_modules(const struct settings *settings)
+{
+    return settings_next(settings, OPTION_module, &(size_t){0}) ||
+           settings_next(settings, OPTION_module_option, &(size_t){0});
+}
+
+static bool store_options(struct crawl *crawl, struct txn *txn, const struct settings *newer,
+                          struct error *error)
+{
+    struct settings old = {0}, merged = {0};
+    crawl_settings(crawl, txn, &old);
+    settings_merge(&merged, &old);
+    settings_merge(&merged, newer);
+    struct conf *trial = conf_new(&merged, error);
+    bool valid = trial && (!names_modules(newer) || modules_try(crawl->directory, trial->global, error)) &&
+                 member_follow_options(txn, crawl->conf->global, trial->global, error);
+    if (valid) {
+        unsigned reasons = 0;
+        for (int id = 0; id < OPTION_COUNT; id++)
+            if (undoes[id] && !hash_equal(digest_of_option(&old, id), digest_of_option(&merged, id)))
+                reasons |= undoes[id];
+        review_if_needed(txn, reasons);
+        struct buf bytes = {0};
+        settings_encode(&merged, &bytes);
+        shelf_put_settings(txn, buf_str(&bytes));
+        buf_free(&bytes);
+        txn->tally.generation++;
+        crawl_refresh(crawl, txn);
+    }
+    conf_free(trial);
+    settings_free(&old);
+    settings_free(&merged);
+    return valid;
+}
+
+static void give_secrets(struct txn *txn, struct str origin, const struct settings *secrets)
+{
+    struct settings merged = {0};
+    struct buf name = {0}, bytes = {0};
+    struct error error;
+    buf_add(&name, origin);
+    if (!settings_decode(&merged, shelf_secrets(txn, origin), &error))
+        log_fatal("cannot use the credentials stored for %.*s: %s", STR_ARG(origin), error.text);
+    settings_merge(&merged, secrets);
+    settings_encode(&merged, &bytes);
+    shelf_put_secrets(txn, buf_str(&name), buf_str(&bytes));
+    settings_free(&merged);
+    buf_free(&name);
+    buf_free(&bytes);
+}
+
+bool change_settings(struct crawl *crawl, struct txn *txn, const struct settings *settings,
+                     struct error *error)
+{
+    struct settings options = {0}, secrets = {0};
+    settings_merge(&options, settings);
+    settings_take(&options, OPTION_SECRET, &secrets);
+    bool stored = store_options(crawl, txn, &options, error);
+    bool only_some = shelf_has_secrets(txn);
+    for (struct url_entry seed = {0}; stored && secrets.count && urls_next_seed(txn, &seed);)
+        if (!only_some || shelf_secrets(txn, url_origin(&seed.url)).len)
+            give_secrets(txn, url_origin(&seed.url), &secrets);
+    settings_free(&options);
+    settings_free(&secrets);
+    return stored;
+}
+
+/* A user and a password in a seed are secrets like any other, and never part of a stored URL. */
+static bool take_userinfo(struct txn *txn, struct str userinfo, struct str origin, struct error *error)
+{
+    struct settings login = {0};
+    struct buf user = {0}, password = {0};
+    url_percent_decode(&user, str_cut(&userinfo, ':'));
+    url_percent_decode(&password, userinfo);
+    bool valid = settings_set(&login, OPTION_user, buf_cstr(&user), error) &&
+                 settings_set(&login, OPTION_password, buf_cstr(&password), error);
+    if (valid)
+        give_secrets(txn, origin, &login);
+    settings_free(&login);
+    buf_free(&user);
+    buf_free(&password);
+    return valid;
+}
+
+static bool add_seed(void *context, const struct url *given, struct error *error)
+{
+    struct seeding *seeding = context;
+    struct txn *txn = seeding->txn;
+    struct url url;
+    seeding->bare.len = 0;
+    url_without_userinfo(&seeding->bare, given, &url);
+    if (seeding->secrets->count)
+        give_secrets(txn, url_origin(&url), seeding->secrets);
+    if (url_userinfo(given).len && !take_userinfo(txn, url_userinfo(given), url_origin(&url), error))
+        return false;
+    if (frontier_add_seed(txn, &seeding->crawl->rules, &url))
+        review_if_needed(txn, REASON_BIT(REASON_SCOPE) | REASON_BIT(REASON_ADDRESS));
+    if (++seeding->count % SEEDS_IN_ONE_COMMIT == 0)
+        store_renew(txn);
+    return true;
+}
+
+static bool add_cookie(void *txn, struct str domain, struct str line, struct error *error)
+{
+    struct cookie_jar jar = {0};
+    struct buf saved = {0};
+    struct str site = site_domain(domain);
+    (void)error;
+    cookie_load(&jar, shelf_cookies(txn, site), clock_wall());
+    cookie_load(&jar, line, clock_wall());
+    cookie_save(&jar, &saved);
+    /* Newer than all that the runs so far have stored, and older than what the next one will. */
+    shelf_put_cookies(txn, site, (uint64_t)(((struct txn *)txn)->tally.run + 1) << REPORT_RUN_SHIFT,
+                      buf_str(&saved));
+    cookie_jar_free(&jar);
+    buf_free(&saved);
+    return true;
+}
+
+static struct url operand_url(struct buf *text, const char *operand)
+{
+    struct url url;
+    text->len = 0;
+    enum url_result result = url_from_user(text, str_of(operand), &url);
+    if (result != URL_OK) /* what comes before an @ may be a password */
+        log_usage("%.200s %s", strchr(operand, '@') ? strrchr(operand, '@') : operand,
+                  url_result_text(result));
+    return url;
+}
+
+void change_check(const struct args *args)
+{
+    struct buf text = {0};
+    for (size_t i = 0; i < args->operand_count; i++)
+        operand_url(&text, args->operands[i]);
+    buf_free(&text);
+}
+
+bool change_names_seeds(const struct args *args)
+{
+    return args->operand_count || settings_next(&args->settings, OPTION_seeds, &(size_t){0});
+}
+
+static bool add_seeds(struct seeding *seeding, const struct args *args, const struct settings *files,
+                      struct error *error)
+{
+    struct buf text = {0};
+    bool added = true;
+    for (size_t i = 0; i < args->operand_count && added; i++) {
+        struct url url = operand_url(&text, args->operands[i]);
+        added = add_seed(seeding, &url, error);
+    }
+    buf_free(&text);
+    const char *path;
+    for (size_t position = 0; added && (path = settings_next(files, OPTION_seeds, &position));)
+        added = seeds_read(path, &(struct seeds_reader){add_seed, .context = seeding}, error);
+    return added;
+}
+
+static bool add_cookies(struct txn *txn, const struct settings *files, struct error *error)
+{
+    const char *path;
+    for (size_t position = 0; (path = settings_next(files, OPTION_cookies, &position));)
+        if (!cookie_file_read(path, &(struct cookie_file_reader){add_cookie, .context = txn}, error))
+            return false;
+    return true;
+}
+
+void change_apply(struct crawl *crawl, struct txn *txn, struct args *args)
+{
+    struct settings files = {0}, secrets = {0};
+    struct seeding seeding = {crawl, txn, .secrets = &secrets};
+    struct error error;
+    if (change_names_seeds(args))
+        settings_take(&args->settings, OPTION_SECRET, &secrets);
+    settings_take(&args->settings, OPTION_ONCE, &files);
+    if (!change_settings(crawl, txn, &args->settings, &error) || !add_cookies(txn, &files, &error) ||
+        !add_seeds(&seeding, args, &files, &error))
+        log_usage("%s", error.text);
+    txn->tally.generation++;
+    buf_free(&seeding.bare);
+    settings_free(&files);
+    settings_free(&secrets);
+}

@@ -1,0 +1,109 @@
+/* check - verify the store, and name each fault, even one that LMDB does not survive. */
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/human.h"
+#include "base/progress.h"
+#include "base/utf8.h"
+#include "cli/command.h"
+#include "export/output.h"
+#include "store/shelf.h"
+#include "store/verify.h"
+
+static struct output output;
+
+/* It may run in a signal handler, so it calls nothing that allocates or locks. */
+static void give_up(const char *cause)
+{
+    progress_clear();
+    const struct str parts[] = {buf_str(&output.pending), STR("data.mdb: "), str_of(cause), STR("\n")};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        file_write_all(STDOUT_FILENO, parts[i]);
+    file_write_all(STDERR_FILENO,
+                   STR("ringcrawl: the store is too damaged to check the rest; restore it from a copy\n"));
+    _exit(EXIT_FAULTS);
+}
+
+static void on_crash(int number)
+{
+    give_up(number == SIGBUS ? "the file is cut short, or the disk cannot read it"
+                             : "some of its pages are overwritten");
+}
+
+/* LMDB trusts its file, and follows whatever it finds there. */
+static void expect_damage(void)
+{
+    static const int crashes[] = {SIGBUS, SIGSEGV, SIGABRT, SIGFPE};
+    for (size_t i = 0; i < COUNT_OF(crashes); i++)
+        sigaction(crashes[i], &(struct sigaction){.sa_handler = on_crash}, NULL);
+    store_on_damage(give_up);
+}
+
+static void print_fault(void *context, struct str text)
+{
+    (void)context;
+    utf8_add_printable(&output.pending, text);
+    buf_add_char(&output.pending, '\n');
+}
+
+static void breathe(void *context, struct txn *txn)
+{
+    const struct verify *verify = context;
+    if (!verify->rows)
+        progress_begin("checking", "rows", verify->all_rows);
+    progress_update(verify->rows);
+    output_breathe(&output, txn);
+}
+
+static void check_settings(struct verify *verify, struct store *store)
+{
+    struct txn txn;
+    struct settings settings = {0};
+    struct error error;
+    store_read(store, &txn);
+    if (!settings_decode(&settings, shelf_settings(&txn), &error)) {
+        buf_add(&output.pending, STR("options: "));
+        print_fault(verify, str_of(error.text));
+        verify->faults++;
+    }
+    store_end(&txn);
+    settings_free(&settings);
+}
+
+static enum exit_code run(struct args *args)
+{
+    struct error error;
+    struct verify verify = {print_fault, breathe, .context = &verify};
+    output_open(&output, NULL);
+    expect_damage();
+    struct store *store = store_open(args->dir, STORE_READ, &error);
+    if (!store)
+        log_fatal("%s", error.text);
+    verify_store(&verify, store);
+    check_settings(&verify, store);
+    store_close(store);
+
+    progress_clear();
+    if (!verify.faults)
+        buf_printf(&output.pending, "no faults in %s URLs, %s responses and %s of bodies\n",
+                   human_count(verify.urls).text, human_count(verify.responses).text,
+                   human_size(verify.bytes).text);
+    output_close(&output);
+    if (verify.faults)
+        log_warn("%s has %s fault%s; restore it from a copy, or crawl into a new directory", args->dir,
+                 human_count(verify.faults).text, verify.faults == 1 ? "" : "s");
+    return verify.faults ? EXIT_FAULTS : EXIT_DONE;
+}
+
+const struct command command_check = {
+    .name = "check",
+    .operands = "",
+    .summary = "verify the store",
+    .about = "Reads every body and compares it with its digest, follows every row to those\n"
+             "that it names, and counts all again. It prints a line for each fault, and then\n"
+             "exits with 4. It changes nothing, and the crawl may be running.\n",
+    .examples = "  ringcrawl check\n"
+                "  ringcrawl check --dir /backup/crawl\n",
+    .run = run,
+};

@@ -1,0 +1,139 @@
+/* crawl, init and recrawl - prepare a crawl directory, and run it. */
+#include <unistd.h>
+
+#include "cli/apply_options.h"
+#include "cli/command.h"
+#include "cli/commands/summary.h"
+#include "cli/supervisor/supervisor.h"
+#include "frontier/rescan.h"
+#include "proc/modules.h"
+
+static bool has_store(const char *directory)
+{
+    struct buf path = {0};
+    buf_printf(&path, "%s/data.mdb", directory);
+    bool exists = access(path.ptr, F_OK) == 0;
+    buf_free(&path);
+    return exists;
+}
+
+static bool may_start_empty(const struct settings *settings)
+{
+    return settings_next(settings, OPTION_keep_running, &(size_t){0}) ||
+           settings_next(settings, OPTION_cluster, &(size_t){0});
+}
+
+/* A pass that was killed or stopped is resumed rather than followed by another. */
+static void begin_pass(struct txn *txn)
+{
+    bool is_under_way =
+        txn->tally.pass > 1 && !txn->tally.finished && (txn->tally.due || txn->tally.review_from);
+    if (is_under_way)
+        log_warn("pass %u has not finished, so it goes on", txn->tally.pass);
+    else if (txn->tally.responses)
+        review_new_pass(txn);
+}
+
+static void prepare(struct crawl *crawl, struct args *args, const struct command *command)
+{
+    change_check(args);
+    if (command == &command_crawl && !change_names_seeds(args) && !may_start_empty(&args->settings) &&
+        !has_store(args->dir))
+        log_usage(
+            "there is no crawl in %s to resume; give a URL, as in `ringcrawl crawl https://example.com/`",
+            args->dir);
+    crawl_open(crawl, args->dir, command == &command_recrawl ? STORE_WRITE : STORE_CREATE);
+    supervisor_claim(crawl);
+
+    struct txn txn;
+    store_write(crawl->store, &txn);
+    if (command == &command_recrawl)
+        begin_pass(&txn);
+    change_apply(crawl, &txn, args);
+    const struct options *options = crawl->conf->global;
+    if (command != &command_init && !txn.tally.last_url && !options->keep_running && !options->cluster.name)
+        log_usage("there is no URL to start from; give one, as in `ringcrawl crawl https://example.com/`");
+    modules_start(crawl->directory, options);
+    txn.tally.finished = false;
+    review_setbacks(&txn);
+    review_run(&txn, &crawl->rules);
+    store_end(&txn);
+}
+
+static enum exit_code run(struct args *args, const struct command *command)
+{
+    struct crawl crawl;
+    struct error error;
+    prepare(&crawl, args, command);
+    enum exit_code code = EXIT_DONE;
+    if (command != &command_init) {
+        struct tally before = store_tally(crawl.store);
+        int64_t began = clock_now();
+        enum phase phase;
+        /* An `add` can come between the spider's last word and its exit. */
+        while ((phase = supervisor_run(&crawl, &error)) == PHASE_FINISHED &&
+               !store_tally(crawl.store).finished)
+            continue;
+        if (phase == PHASE_FAILED && *error.text)
+            log_warn("%s", error.text);
+        code = phase == PHASE_FAILED ? EXIT_TROUBLE : summary_print(&crawl, &before, clock_now() - began);
+    }
+    modules_stop();
+    crawl_close(&crawl);
+    return code;
+}
+
+static enum exit_code run_crawl(struct args *args)
+{
+    return run(args, &command_crawl);
+}
+
+static enum exit_code run_init(struct args *args)
+{
+    return run(args, &command_init);
+}
+
+static enum exit_code run_recrawl(struct args *args)
+{
+    return run(args, &command_recrawl);
+}
+
+const struct command command_crawl = {
+    .name = "crawl",
+    .operands = "[URL...]",
+    .most_operands = ANY_NUMBER,
+    .summary = "crawl from these URLs until nothing is left, or resume",
+    .about = "Run again, it resumes with the stored seeds and options; new ones are added or\n"
+             "override. Ctrl-C stops it, and a kill loses nothing. A finished crawl run again\n"
+             "tries only what failed for a passing cause.\n",
+    .examples = "  ringcrawl crawl https://example.com/docs/\n"
+                "  ringcrawl crawl --scope domain --max-depth 3 --dir news example.com\n"
+                "  ringcrawl crawl --seeds sites.csv --config ringcrawl.conf\n"
+                "  ringcrawl crawl    # resume the crawl in ./crawl\n",
+    .crawl_options = true,
+    .run = run_crawl,
+};
+
+const struct command command_init = {
+    .name = "init",
+    .operands = "[URL...]",
+    .most_operands = ANY_NUMBER,
+    .summary = "prepare a crawl for daemons that something else starts",
+    .about = "Then start spiderd, writerd and parserd in any order: by hand, or with\n"
+             "supervisord or systemd.\n",
+    .examples = "  ringcrawl init --dir /var/lib/ringcrawl/news --scope host https://example.com/\n",
+    .crawl_options = true,
+    .run = run_init,
+};
+
+const struct command command_recrawl = {
+    .name = "recrawl",
+    .operands = "",
+    .summary = "make a new pass with conditional requests",
+    .about = "Every URL is asked for again, and earlier versions are kept. If the last\n"
+             "recrawl did not finish, this resumes it. `ringcrawl changes` tells what it\n"
+             "found.\n",
+    .examples = "  ringcrawl recrawl && ringcrawl changes\n",
+    .crawl_options = true,
+    .run = run_recrawl,
+};

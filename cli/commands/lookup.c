@@ -1,0 +1,46 @@
+#include "cli/commands/lookup.h"
+
+#include "base/log.h"
+
+static bool find_as_https(struct txn *txn, struct str typed, struct url_entry *entry)
+{
+    struct buf secure = {0}, text = {0};
+    struct url url;
+    buf_printf(&secure, "https://%.*s", STR_ARG(typed));
+    bool found = url_from_user(&text, buf_str(&secure), &url) == URL_OK && urls_find(txn, &url, entry);
+    buf_free(&secure);
+    buf_free(&text);
+    return found;
+}
+
+bool lookup_find(struct txn *txn, const char *typed, struct buf *text, struct url_entry *entry)
+{
+    struct str trimmed = str_trim(str_of(typed));
+    struct url url;
+    text->len = 0;
+    enum url_result result = url_from_user(text, trimmed, &url);
+    if (result != URL_OK)
+        log_fatal("%s %s; `ringcrawl ls` lists what is stored", typed, url_result_text(result));
+    *entry = (struct url_entry){.url = url};
+    bool found = urls_find(txn, &url, entry);
+
+    /* Without a scheme https is preferred, since the http one is most often a redirect to it. */
+    struct url_entry secure;
+    if (!url_is_https(&url) && !str_starts_nocase(trimmed, STR("http:")) &&
+        find_as_https(txn, trimmed, &secure) && (!found || secure.row.page)) {
+        *entry = secure;
+        found = true;
+    }
+    if (found) {
+        text->len = 0;
+        buf_add(text, entry->url.text);
+        entry->url.text = buf_str(text);
+    }
+    return found;
+}
+
+void lookup_need(struct txn *txn, const char *typed, struct buf *text, struct url_entry *entry)
+{
+    if (!lookup_find(txn, typed, text, entry))
+        log_fatal("%s is unknown to this crawl; `ringcrawl ls --all` lists what it has met", typed);
+}

@@ -1,0 +1,152 @@
+#include "archive/links.h"
+
+#include "web/http/headers.h"
+#include "web/robots/robots.h"
+
+static const struct {
+    const char *name;
+    enum way_step step;
+} kinds[] = {
+    [REFERENCE_LINK] = {"link", WAY_LINK},
+    [REFERENCE_EMBED] = {"embed", WAY_EMBED},
+    [REFERENCE_REDIRECT] = {"redirect", WAY_REDIRECT},
+    [REFERENCE_REFRESH] = {"refresh", WAY_LINK},
+    [REFERENCE_SITEMAP] = {"sitemap", WAY_SITEMAP},
+};
+
+const char *links_kind_name(enum reference_kind kind)
+{
+    return kinds[kind].name;
+}
+
+enum url_result links_redirect(struct buf *out, const struct url *from, const struct page *page,
+                               struct url *to)
+{
+    int status = page->row.status;
+    struct str location = headers_get(page->head, STR("Location"));
+    bool redirects = (status >= 301 && status <= 303) || status == 307 || status == 308;
+    return redirects && location.len ? url_resolve(out, from, location, NULL, to) : URL_NOT_WEB;
+}
+
+/* In the spill, a link's URL and fragment follow it. */
+static bool take(void *context, const struct reference *reference)
+{
+    struct links *links = context;
+    struct link link = {.kind = reference->kind};
+    links->resolved.len = links->bare.len = links->key.len = 0;
+    if (!way_is_followed(links->reach, &links->way, kinds[link.kind].step) ||
+        reference_resolve(&links->resolved, reference, &link.url) != URL_OK)
+        return true;
+    if (url_userinfo(&link.url).len)
+        url_without_userinfo(&links->bare, &link.url, &link.url);
+
+    url_key(&links->key, &link.url);
+    buf_add_char(&links->key, '#');
+    size_t fragment_at = links->key.len;
+    if (links->with_fragments)
+        url_fragment(&links->key, reference->text);
+    link.fragment = str_skip(buf_str(&links->key), fragment_at);
+    if (set_add(&links->seen, hash_64(buf_str(&links->key), 0))) {
+        spill_add(&links->found, (struct str){(const char *)&link, sizeof link});
+        spill_add(&links->found, link.url.text);
+        spill_add(&links->found, link.fragment);
+    }
+    return true;
+}
+
+static void take_sitemap(void *context, struct str text)
+{
+    struct links *links = context;
+    take(links, &(struct reference){text, &links->from, .kind = REFERENCE_SITEMAP});
+}
+
+static void remember(struct links *links, const struct url_entry *entry)
+{
+    links->from_text.len = 0;
+    buf_add(&links->from_text, entry->url.text);
+    links->from = entry->url;
+    links->from.text = buf_str(&links->from_text);
+    links->way = entry->row.way;
+    links->reach = entry->row.reach;
+}
+
+/* Ends the transaction. A body that can hold no link, such as a film, is not read. */
+static void load(struct links *links, const struct conf *conf, struct txn *txn, uint64_t id)
+{
+    struct document_input input = {&links->from, .sitemap = links->way.role == ROLE_SITEMAP};
+    struct page page;
+    pages_need(txn, id, &page);
+    bool has_body = document_may_link(page.head, links->way.role != ROLE_PAGE);
+    if (has_body)
+        body_load(&links->body, txn, id);
+    else
+        arena_reset(&links->body.arena);
+    input.head = has_body ? links->body.page.head : arena_copy(&links->body.arena, page.head);
+    store_end(txn);
+
+    const struct options *options = conf_for_host(conf, url_hostname(&links->from));
+    if (has_body)
+        input.body = body_decoded(&links->body, (uint64_t)options->max_page_size);
+    document_open(&links->document, &input);
+}
+
+void links_open_document(struct links *links, const struct conf *conf, struct txn *txn,
+                         const struct url_entry *entry)
+{
+    struct store *store = txn->store;
+    remember(links, entry);
+    load(links, conf, txn, entry->row.page);
+    store_read(store, txn);
+}
+
+static bool has_links(const struct url_row *row)
+{
+    if (row->state != URL_FETCHED || row->status >= 400)
+        return false;
+    if (row->way.role == ROLE_ROBOTS)
+        return row->status / 100 == 2;
+    return row->reach != REACH_REDIRECTS || row->status / 100 == 3;
+}
+
+void links_open(struct links *links, const struct conf *conf, struct txn *txn, const struct url_entry *entry)
+{
+    struct store *store = txn->store;
+    links->rest = STR("");
+    remember(links, entry);
+    if (!has_links(&entry->row))
+        return;
+    load(links, conf, txn, entry->row.page);
+    if (document_is_html(&links->document))
+        links->reach = way_reach_in_html(links->reach, &links->way);
+    spill_reset(&links->found);
+    if (links->way.role == ROLE_ROBOTS)
+        robots_each_sitemap(links->document.input.body, take_sitemap, links);
+    else
+        document_links(&links->document, take, links);
+    set_free(&links->seen);
+    links->rest = spill_view(&links->found);
+    store_read(store, txn);
+}
+
+bool links_next(struct links *links, struct link *link)
+{
+    if (!links->rest.len)
+        return false;
+    memcpy(link, links->rest.ptr, sizeof *link);
+    link->url.text.ptr = links->rest.ptr + sizeof *link;
+    link->fragment.ptr = link->url.text.ptr + link->url.text.len;
+    links->rest = str_skip(links->rest, sizeof *link + link->url.text.len + link->fragment.len);
+    return true;
+}
+
+void links_free(struct links *links)
+{
+    buf_free(&links->from_text);
+    buf_free(&links->resolved);
+    buf_free(&links->bare);
+    buf_free(&links->key);
+    body_free(&links->body);
+    document_free(&links->document);
+    spill_free(&links->found);
+    *links = (struct links){0};
+}

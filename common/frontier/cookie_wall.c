@@ -1,0 +1,111 @@
+#include "frontier/cookie_wall.h"
+
+/* A gate may set its cookie in a few steps. */
+enum { MOST_COMEBACKS = 3 };
+
+struct loop {
+    struct redirect hops[WAY_MAX_HOPS + 1];
+    size_t count;
+    uint64_t first_asked; /* a URL's id */
+    int64_t last_answered;
+    bool has_cookies;
+};
+
+static bool find_loop(struct txn *txn, const struct redirect *start, struct loop *loop)
+{
+    struct redirect *hop = loop->hops, *first = hop;
+    loop->last_answered = 0;
+    loop->has_cookies = false;
+    for (*hop = *start;; hop++) {
+        first = hop->row.times.asked < first->row.times.asked ? hop : first;
+        loop->last_answered = MAX(loop->last_answered, hop->row.times.answered);
+        loop->has_cookies |= hop->row.has_cookies;
+        if (hop->row.to == start->from)
+            break;
+        if (hop == &loop->hops[WAY_MAX_HOPS] || !redirects_get(txn, hop->row.to, hop + 1))
+            return false;
+    }
+    loop->count = (size_t)(hop - loop->hops) + 1;
+    loop->first_asked = first->from;
+    return true;
+}
+
+/* Its redirect is forgotten, so that nothing follows from it twice. `spelling` may be NULL. */
+static void come_back(struct txn *txn, uint64_t id, const struct url *spelling)
+{
+    struct url_entry entry;
+    struct url_row *row = &entry.row;
+    redirects_remove(txn, id);
+    urls_need(txn, id, &entry);
+    if (row->comebacks >= MOST_COMEBACKS || (row->flags & URL_COME_BACK))
+        return;
+    if (row->due == DUE_FETCH)
+        row->flags |= URL_COME_BACK; /* its other half is still to come: see marks.c */
+    else if (row->state == URL_FETCHED && row->status / 100 == 3)
+        urls_want_fetch(txn, row);
+    else
+        return;
+    row->comebacks++;
+    if (spelling)
+        urls_respell(txn, &entry, spelling);
+    else
+        urls_save(txn, &entry);
+}
+
+static void come_back_if_early(struct txn *txn, const struct redirect *redirect, const struct redirect *step)
+{
+    if (!redirect->row.opened && redirect->row.times.asked < step->row.opened)
+        come_back(txn, redirect->from, NULL);
+}
+
+static void recall_sources(struct txn *txn, const struct redirect *step)
+{
+    for (struct redirect source = {0}; redirects_next_to(txn, step->from, &source);)
+        come_back_if_early(txn, &source, step);
+}
+
+/* Every step is marked before any has its sources recalled, since those include the step before it. */
+static void open_gate(struct txn *txn, struct loop *loop, uint64_t page)
+{
+    for (struct redirect *hop = loop->hops; hop < loop->hops + loop->count; hop++) {
+        hop->row.opened = loop->last_answered;
+        if (hop->from != page)
+            redirects_put(txn, hop);
+    }
+    for (const struct redirect *hop = loop->hops; hop < loop->hops + loop->count; hop++)
+        if (hop->from != page)
+            recall_sources(txn, hop);
+}
+
+static void go_round(struct txn *txn, struct loop *loop, const struct url *url)
+{
+    struct url_entry named;
+    urls_need(txn, loop->hops[0].row.to, &named);
+    bool is_respelled = !str_equal(url->text, named.url.text);
+    if (!is_respelled && !loop->has_cookies)
+        return;
+    uint64_t page = is_respelled ? named.id : loop->first_asked;
+    come_back(txn, page, is_respelled ? url : NULL);
+    if (loop->has_cookies)
+        open_gate(txn, loop, page);
+}
+
+void loops_take_redirect(struct txn *txn, uint64_t to, const struct url *url, const struct way *way,
+                         struct redirect_times times)
+{
+    struct redirect redirect = {
+        way->via, {to, times, .pass = txn->tally.pass, .has_cookies = (way->flags & WAY_COOKIE_SET) != 0}};
+    struct redirect before, next;
+    /* A kill may have taken the cookies with it, and then the step is fetched again. */
+    if (redirects_get(txn, redirect.from, &before) && before.row.opened)
+        redirect.row.opened = MAX(before.row.opened, times.answered);
+    redirects_put(txn, &redirect);
+
+    struct loop loop;
+    if (find_loop(txn, &redirect, &loop))
+        go_round(txn, &loop, url);
+    else if (redirect.row.opened)
+        recall_sources(txn, &redirect);
+    else if (redirects_get(txn, to, &next))
+        come_back_if_early(txn, &redirect, &next);
+}

@@ -1,0 +1,59 @@
+#include "proc/lockfile.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+
+#define PATIENCE (2 * SECOND)
+
+/* These are POSIX locks, since only those tell a pid. Closing any descriptor of the file would drop them, so
+ * the one descriptor of a process that holds a claim stays open. */
+static int held_fd = -1;
+
+static int open_claims(const struct crawl *crawl, int flags)
+{
+    if (held_fd >= 0)
+        return held_fd;
+    char *path = crawl_path(crawl, "run.lock");
+    int fd = open(path, flags | O_CLOEXEC, 0600);
+    if (fd < 0 && (flags & O_CREAT))
+        log_fatal("cannot open %s: %s; mend that and run the same command again", path, strerror(errno));
+    free(path);
+    return fd;
+}
+
+int claim_holder(const struct crawl *crawl, enum post post)
+{
+    int fd = open_claims(crawl, O_RDONLY);
+    struct flock lock = {.l_type = F_WRLCK, .l_start = post, .l_len = 1};
+    bool held = fd >= 0 && fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+    if (fd >= 0 && fd != held_fd)
+        close(fd);
+    return !held ? 0 : lock.l_pid > 0 ? lock.l_pid : -1;
+}
+
+void claim_expect_free(const struct crawl *crawl, enum post post)
+{
+    int64_t deadline = clock_now() + PATIENCE;
+    for (int pid; (pid = claim_holder(crawl, post)); clock_sleep(10 * MILLISECOND))
+        if (clock_now() > deadline)
+            log_fatal("%s is in use by a running crawl (pid %d); steer it with `ringcrawl add`, `set` or "
+                      "`stop`, or "
+                      "choose another --dir",
+                      crawl->directory, pid);
+}
+
+void claim_take(const struct crawl *crawl, enum post post)
+{
+    held_fd = open_claims(crawl, O_RDWR | O_CREAT);
+    while (fcntl(held_fd, F_SETLK, &(struct flock){.l_type = F_WRLCK, .l_start = post, .l_len = 1}) < 0) {
+        if (errno != EAGAIN && errno != EACCES)
+            log_fatal("cannot lock %s/run.lock: %s; choose a local disk with --dir", crawl->directory,
+                      strerror(errno));
+        claim_expect_free(crawl, post);
+    }
+}

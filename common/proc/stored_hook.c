@@ -1,0 +1,97 @@
+#include "proc/stored_hook.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "archive/body.h"
+#include "proc/modules_page.h"
+#include "store/tasks.h"
+
+/* With no slot to blame, this is all that keeps a page from crashing every writer that starts. */
+enum { MOST_TRIES = 3 };
+
+static struct body body;
+
+static uint64_t size_limit(const struct crawl *crawl, struct str text)
+{
+    struct url url;
+    url_split(text, &url);
+    return (uint64_t)conf_for_host(crawl->conf, url_hostname(&url))->max_page_size;
+}
+
+void herald_promise(struct daemon *daemon, struct txn *txn, const struct record *record)
+{
+    crawl_refresh(&daemon->crawl, txn);
+    if (record->report.kind == REPORT_PAGE)
+        untold_put(txn, record->report.id, (struct untold){.ring = control_began(daemon->ring)});
+}
+
+void herald_tell(const struct record *record)
+{
+    bool over;
+    if (record->report.kind == REPORT_PAGE)
+        modules_page_stored(record->url, record->head,
+                            body_decode(&body, record->head, record->body, record->report.max_size, &over));
+}
+
+static bool next_lost(struct daemon *daemon, struct txn *txn, uint64_t *page, struct untold *row)
+{
+    while (untold_next(txn, page, row))
+        if (row->ring != control_began(daemon->ring))
+            return true;
+    return false;
+}
+
+/* False if there is none left. */
+static bool tell_of_one_lost(struct daemon *daemon)
+{
+    struct txn txn;
+    struct untold row;
+    uint64_t page = 0;
+    store_write(daemon->crawl.store, &txn);
+    bool found = next_lost(daemon, &txn, &page, &row);
+    if (found) {
+        untold_put(&txn, page, (struct untold){row.ring, ++row.tries});
+        body_load(&body, &txn, page);
+    }
+    store_end(&txn);
+    if (!found)
+        return false;
+
+    struct str url = body.page.url;
+    workers_url(daemon->ring, url);
+    if (row.tries > MOST_TRIES)
+        log_event("modules do not hear of %.*s, since writers keep dying on it", STR_ARG(str_head(url, KIB)));
+    else
+        modules_page_stored(
+            url, body.page.head,
+            body.page.row.status == 304 ? STR("") : body_decoded(&body, size_limit(&daemon->crawl, url)));
+    store_write(daemon->crawl.store, &txn);
+    untold_remove(&txn, page);
+    store_end(&txn);
+    return true;
+}
+
+void herald_catch_up(struct daemon *daemon)
+{
+    struct txn txn;
+    store_read(daemon->crawl.store, &txn);
+    bool is_behind = next_lost(daemon, &txn, &(uint64_t){0}, &(struct untold){0});
+    store_end(&txn);
+    if (!is_behind)
+        return;
+
+    /* One writer at a time, or they would use up each other's tries. */
+    char *path = crawl_path(&daemon->crawl, "herald.lock");
+    int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (lock < 0 || flock(lock, LOCK_EX) < 0)
+        log_fatal("cannot lock %s: %m; mend that and run the same command to resume", path);
+    workers_step(daemon->ring, STEP_MODULE);
+    while (daemon_goes_on(daemon) && tell_of_one_lost(daemon))
+        continue;
+    close(lock);
+    free(path);
+    ring_wake(daemon->ring, RING_SPIDER);
+}

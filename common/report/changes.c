@@ -1,0 +1,114 @@
+#include "report/changes.h"
+
+#include "archive/links.h"
+#include "base/json.h"
+
+static bool is_there(int status)
+{
+    return status >= 200 && status < 400 && status != 304;
+}
+
+static bool is_gone(int status)
+{
+    return status == 404 || status == 410;
+}
+
+static bool is_cut_by_chance(const struct page *page)
+{
+    return page->row.truncation == PAGE_CUT_TIME || page->row.truncation == PAGE_CUT_DISCONNECT;
+}
+
+/* The last response before this pass that says anything of the page; if possible, a whole one. */
+static bool find_old(struct txn *txn, const struct url_row *row, struct page *old)
+{
+    struct page page;
+    for (uint64_t id = row->latest; id; id = page.row.previous < id ? page.row.previous : 0) {
+        pages_need(txn, id, &page);
+        if (page.row.pass >= txn->tally.pass || !(is_there(page.row.status) || is_gone(page.row.status)))
+            continue;
+        if (!old->id || page.row.status == old->row.status)
+            *old = page;
+        if (!is_cut_by_chance(&page))
+            break;
+    }
+    return old->id != 0;
+}
+
+static bool add_target(struct buf *key, const struct url *from, const struct page *page)
+{
+    struct buf text = {0};
+    struct url to;
+    bool redirects = links_redirect(&text, from, page, &to) == URL_OK;
+    if (redirects)
+        url_key(key, &to);
+    buf_free(&text);
+    return redirects;
+}
+
+/* The writer has compared the bodies without their content coding, and let the same ones share. */
+static bool is_same(const struct url *url, const struct page *old, const struct page *now)
+{
+    struct buf old_target = {0}, target = {0};
+    add_target(&old_target, url, old);
+    bool same = add_target(&target, url, now)
+                    ? str_equal(buf_str(&old_target), buf_str(&target))
+                    : old->row.body_of == now->row.body_of || hash_equal(old->row.digest, now->row.digest);
+    buf_free(&old_target);
+    buf_free(&target);
+    return same && old->row.status == now->row.status;
+}
+
+static enum change_kind compare(struct txn *txn, const struct url_entry *entry, const struct change *change,
+                                const struct page *old)
+{
+    if (!is_there(change->old_status))
+        return is_there(change->status) ? CHANGE_NEW : CHANGE_NONE;
+    if (!is_there(change->status))
+        return is_gone(change->status) ? CHANGE_GONE : CHANGE_UNKNOWN;
+    struct page now;
+    pages_need(txn, entry->row.page, &now);
+    if (is_cut_by_chance(&now))
+        return CHANGE_UNKNOWN;
+    return is_same(&entry->url, old, &now) ? CHANGE_NONE : CHANGE_CHANGED;
+}
+
+static bool was_tried(struct txn *txn, const struct url_row *row)
+{
+    if (row->state == URL_FAILED)
+        return row->pass == txn->tally.pass;
+    struct page latest;
+    pages_need(txn, row->latest, &latest);
+    return latest.row.pass == txn->tally.pass;
+}
+
+struct change changes_of(struct txn *txn, const struct url_entry *entry)
+{
+    const struct url_row *row = &entry->row;
+    if (!row->page || row->way.role != ROLE_PAGE || !was_tried(txn, row))
+        return (struct change){.kind = CHANGE_NONE};
+    struct change change = {.status = row->state == URL_FETCHED ? row->status : 0};
+    struct page old = {0};
+    if (find_old(txn, row, &old)) {
+        change.old_status = old.row.status;
+        change.old_pass = old.row.pass;
+    }
+    change.kind = compare(txn, entry, &change, &old);
+    return change;
+}
+
+const char *changes_name(enum change_kind kind)
+{
+    static const char *const names[] = {NULL, "new", "changed", "gone", "unknown"};
+    return names[kind];
+}
+
+void changes_add_json(struct buf *out, const struct url_entry *entry, const struct change *change)
+{
+    json_open(out, NULL, '{');
+    json_add_text(out, "url", entry->url.text);
+    json_add_text(out, "change", str_of(changes_name(change->kind)));
+    json_add_int_or_null(out, "status", change->status);
+    json_add_int_or_null(out, "previous_status", change->old_status);
+    json_add_int_or_null(out, "previous_pass", change->old_pass);
+    json_close(out, '}');
+}

@@ -1,0 +1,171 @@
+/* why - gather what the store knows of a URL. why_print.c words it. */
+#include "report/why.h"
+
+#include <stdlib.h>
+
+#include "archive/body.h"
+#include "base/set.h"
+#include "frontier/partition.h"
+#include "store/notes.h"
+#include "store/origins.h"
+#include "web/http/headers.h"
+#include "web/robots/robots.h"
+
+static const char *const cuts[] = {
+    [PAGE_WHOLE] = "truncated at max-page-size when decoded",
+    [PAGE_CUT_LENGTH] = "truncated at max-page-size",
+    [PAGE_CUT_TIME] = "truncated by timeout or max-time",
+    [PAGE_CUT_DISCONNECT] = "truncated, as the connection was lost",
+};
+
+static const struct {
+    enum url_flag flag;
+    const char *text;
+} flag_limits[WHY_MOST_LIMITS - 1] = {
+    {URL_TOO_MANY_LINKS, "some links were left out: too many, too long or nested too deep"},
+    {URL_NOFOLLOW, "nofollow, so only what it embeds was followed"},
+    {URL_NOINDEX, "noindex, so it is left out of a corpus"},
+};
+
+static void find_limits(struct why *why, struct txn *txn)
+{
+    struct page page;
+    if ((why->row.flags & URL_TRUNCATED) && pages_get(txn, why->row.page, &page))
+        why->limits[why->limit_count++] = cuts[MIN(page.row.truncation, PAGE_CUT_DISCONNECT)];
+    for (size_t i = 0; i < COUNT_OF(flag_limits); i++)
+        if (why->row.flags & flag_limits[i].flag)
+            why->limits[why->limit_count++] = flag_limits[i].text;
+}
+
+/* By the robots.txt that is stored now. */
+static void find_robots_line(struct why *why, const struct options *options, struct txn *txn,
+                             const struct url *url)
+{
+    struct host_entry host;
+    struct url_entry file;
+    if (options->robots != ROBOTS_OBEY || why->row.way.role == ROLE_ROBOTS ||
+        !hosts_find(txn, url_origin(url), &host) || !urls_get(txn, host.row.robots, &file) ||
+        file.row.status / 100 != 2)
+        return;
+    struct body body = {0};
+    body_load(&body, txn, file.row.page);
+    struct robots *robots = robots_new(body_decoded(&body, ROBOTS_MAX_SIZE + 1), str_of(options->user_agent));
+    const struct robots_rule *rule = robots_match(robots, url_path_and_query(url));
+    struct buf text = {0};
+    if (rule)
+        buf_printf(&text, "robots.txt line %u: %.*s", rule->line, STR_ARG(rule->text));
+    why->robots = arena_copy(&why->arena, buf_str(&text));
+    buf_free(&text);
+    free(robots);
+    body_free(&body);
+}
+
+static void add_notes(struct why *why, struct txn *txn, uint64_t url)
+{
+    size_t left = 0;
+    for (struct note note = {0}; notes_next(txn, url, &note);)
+        left++;
+    for (struct note note = {0}; notes_next(txn, url, &note); left--) {
+        if (left > WHY_MOST_ATTEMPTS)
+            continue;
+        const struct note_row *row = &note.row;
+        struct str detail = arena_copy(&why->arena, note.detail);
+        why->attempts[why->attempt_count++] = (struct why_attempt){
+            note.id, row->time, row->duration, row->pass, row->status, row->reason, !row->final, detail};
+        /* One that the rules refused may have been tried before they changed. */
+        if (why->row.reason && row->reason == why->row.reason && !(why->row.flags & URL_OUT_OF_RULES))
+            why->cause = detail;
+    }
+}
+
+static struct str describe_response(struct why *why, const struct page *page)
+{
+    struct str location = headers_get(page->head, STR("Location"));
+    struct buf text = {0};
+    if (page->row.status / 100 == 3 && location.len)
+        buf_printf(&text, "to %.*s", STR_ARG(str_head(location, URL_MAX)));
+    else if (page->row.truncation)
+        buf_add(&text, str_of(cuts[MIN(page->row.truncation, PAGE_CUT_DISCONNECT)]));
+    else if (page->row.body_of != page->id)
+        buf_add(&text, STR("unchanged"));
+    struct str copy = arena_copy(&why->arena, buf_str(&text));
+    buf_free(&text);
+    return copy;
+}
+
+static void add_responses(struct why *why, struct txn *txn)
+{
+    struct page page = {.row.previous = why->row.latest};
+    for (int i = 0; i < WHY_MOST_ATTEMPTS && page.row.previous; i++) {
+        pages_need(txn, page.row.previous, &page);
+        why->attempts[why->attempt_count++] =
+            (struct why_attempt){page.id,       page.row.time,   page.row.duration,
+                                 page.row.pass, page.row.status, .detail = describe_response(why, &page)};
+    }
+}
+
+static int by_fetch(const void *first, const void *second)
+{
+    const struct why_attempt *a = first, *b = second;
+    if (a->id == b->id) /* a response, and the crash that it caused */
+        return (int)a->reason - (int)b->reason;
+    return a->id < b->id ? -1 : 1;
+}
+
+static void find_attempts(struct why *why, struct txn *txn, uint64_t url)
+{
+    why->attempts = arena_alloc(&why->arena, 2 * sizeof *why->attempts * WHY_MOST_ATTEMPTS);
+    add_notes(why, txn, url);
+    add_responses(why, txn);
+    qsort(why->attempts, why->attempt_count, sizeof *why->attempts, by_fetch);
+    size_t surplus = why->attempt_count - MIN(why->attempt_count, WHY_MOST_ATTEMPTS);
+    why->attempts += surplus;
+    why->attempt_count -= surplus;
+}
+
+/* Ways are replaced one at a time as better ones are found, so they may run in a circle. */
+static void find_way(struct why *why, struct txn *txn, struct url_entry entry)
+{
+    struct why_step *room = arena_alloc(&why->arena, WHY_MOST_STEPS * sizeof *room);
+    struct set met = {0};
+    why->way = room + WHY_MOST_STEPS;
+    while (why->way > room && set_add(&met, hash_64(STR(""), entry.id))) {
+        *--why->way = (struct why_step){arena_copy(&why->arena, entry.url.text), entry.row.way.step};
+        why->step_count++;
+        if (entry.row.way.via)
+            urls_need(txn, entry.row.way.via, &entry);
+    }
+    set_free(&met);
+}
+
+static void name_owner(struct why *why, const struct tally *tally, const struct url *url)
+{
+    struct buf text = {0};
+    if (share_has_joined(tally))
+        buf_printf(&text, "its site belongs to node %u; ask there",
+                   share_owner(url_hostname(url), tally->share.nodes));
+    else
+        buf_add(&text, STR("this node has not joined its cluster yet"));
+    why->cause = arena_copy(&why->arena, buf_str(&text));
+    buf_free(&text);
+}
+
+void why_explain(struct why *why, const struct scope *scope, struct txn *txn, const struct url_entry *entry)
+{
+    *why = (struct why){.row = entry->row};
+    why->url = arena_copy(&why->arena, entry->url.text);
+    why->rule = arena_copy(&why->arena, str_of(scope->rule));
+    why->pattern = arena_copy(&why->arena, str_of(scope->pattern));
+    find_robots_line(why, conf_for_host(scope->conf, url_hostname(&entry->url)), txn, &entry->url);
+    if (entry->row.state == URL_ELSEWHERE)
+        name_owner(why, &txn->tally, &entry->url);
+    find_limits(why, txn);
+    find_attempts(why, txn, entry->id);
+    find_way(why, txn, *entry);
+}
+
+void why_free(struct why *why)
+{
+    arena_free(&why->arena);
+    *why = (struct why){0};
+}

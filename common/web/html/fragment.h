@@ -1,0 +1,23 @@
+/* fragment - the places that a page offers to links, and whether a link's fragment finds one. No I/O. */
+#pragma once
+
+#include "web/html/html.h"
+
+enum fragment_result {
+    FRAGMENT_FOUND,
+    FRAGMENT_MISSING,
+    FRAGMENT_UNCHECKABLE, /* not offered, but it begins with "!" or "/": a route that only a script knows */
+};
+
+/* `name` lasts for the call. */
+typedef void fragment_callback(void *context, struct str name);
+typedef bool fragment_lookup(void *context, struct str name);
+
+/* Calls `offer` for each id, and each name of an <a>, in order and with any repeats. `html` is UTF-8.
+ * What a <template> holds is not in the page, and so offers nothing. */
+void fragment_each(struct str html, enum html_syntax syntax, fragment_callback *offer, void *context);
+
+/* Looks as a browser does. A text directive (":~:" and what follows) is dropped; the rest is tried as it is
+ * and then percent-decoded; nothing and "top" are always found. `fragment` is what url_fragment() gives, and
+ * `is_offered` says whether fragment_each() gave a name, byte for byte. */
+enum fragment_result fragment_find(struct str fragment, fragment_lookup *is_offered, void *context);

@@ -1,0 +1,23 @@
+/* plain - a tree as plain text. */
+#pragma once
+
+#include "base/buf.h"
+#include "web/html/tree.h"
+
+/* Takes a run of white space from `*rest`, no-break spaces and the like included. False if there is none. */
+bool plain_take_space(struct str *rest);
+
+/* Takes all up to the next white space, and appends it as valid UTF-8 without controls or soft hyphens. */
+void plain_take_word(struct buf *out, struct str *rest);
+
+/* Appends `text` as one line, with its white space collapsed and trimmed. */
+void plain_add_line(struct buf *out, struct str text);
+
+/* Appends the lines of a preformatted block as they are, without the blank ones at its ends. */
+void plain_add_listing(struct buf *out, const struct tree_node *listing);
+
+/* Whether a "^" belongs before the element, lest 2<sup>31</sup> be read as 231. */
+bool plain_is_exponent(const struct tree_node *element);
+
+/* Fills `out`, which is empty, with all that `root` holds. */
+void plain_write(struct buf *out, const struct tree_node *root);

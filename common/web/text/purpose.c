@@ -1,0 +1,275 @@
+#include "web/text/purpose.h"
+
+/* clang-format off */
+static const uint8_t by_tag[HTML_TAG_COUNT] = {
+    [HTML_MAIN] = PURPOSE_MAIN, [HTML_ARTICLE] = PURPOSE_ARTICLE, [HTML_ASIDE] = PURPOSE_SIDEBAR,
+    [HTML_HEADER] = PURPOSE_HEADER, [HTML_FOOTER] = PURPOSE_FOOTER,
+    [HTML_NAV] = PURPOSE_LANDMARK, [HTML_SEARCH] = PURPOSE_LANDMARK, [HTML_DIALOG] = PURPOSE_LANDMARK,
+    [HTML_NOSCRIPT] = PURPOSE_HIDDEN,
+    [HTML_SCRIPT] = PURPOSE_UNREAD, [HTML_STYLE] = PURPOSE_UNREAD, [HTML_TEMPLATE] = PURPOSE_UNREAD,
+    [HTML_TITLE] = PURPOSE_UNREAD, [HTML_IFRAME] = PURPOSE_UNREAD, [HTML_NOEMBED] = PURPOSE_UNREAD,
+    [HTML_NOFRAMES] = PURPOSE_UNREAD, [HTML_SVG] = PURPOSE_UNREAD, [HTML_CANVAS] = PURPOSE_UNREAD,
+    [HTML_AUDIO] = PURPOSE_UNREAD, [HTML_VIDEO] = PURPOSE_UNREAD, [HTML_SELECT] = PURPOSE_UNREAD,
+    [HTML_DATALIST] = PURPOSE_UNREAD, [HTML_TEXTAREA] = PURPOSE_UNREAD, [HTML_BUTTON] = PURPOSE_UNREAD,
+    [HTML_ANNOTATION_XML] = PURPOSE_UNREAD,
+};
+/* clang-format on */
+
+struct claim {
+    struct str word;
+    enum purpose purpose;
+};
+
+#define CLAIM(word, purpose)              \
+    {                                     \
+        STR_INIT(word), PURPOSE_##purpose \
+    }
+
+static const struct claim roles[] = {
+    CLAIM("main", MAIN),         CLAIM("article", ARTICLE),      CLAIM("note", NOTE),
+    CLAIM("doc-footnote", NOTE), CLAIM("doc-endnotes", NOTE),    CLAIM("complementary", SIDEBAR),
+    CLAIM("banner", HEADER),     CLAIM("contentinfo", LANDMARK), CLAIM("navigation", LANDMARK),
+    CLAIM("search", LANDMARK),   CLAIM("menu", LANDMARK),        CLAIM("menubar", LANDMARK),
+    CLAIM("toolbar", LANDMARK),  CLAIM("dialog", LANDMARK),      CLAIM("alertdialog", LANDMARK),
+    CLAIM("tooltip", HIDDEN),
+};
+
+/* Whole classes, of any element. */
+static const struct claim classes[] = {
+    CLAIM("hidden", HIDDEN),         CLAIM("d-none", HIDDEN),
+    CLAIM("mobile-only", HIDDEN),    CLAIM("mobileonly", HIDDEN),
+    CLAIM("sr-only", UNREAD),        CLAIM("visually-hidden", UNREAD),
+    CLAIM("visuallyhidden", UNREAD), CLAIM("screen-reader-text", UNREAD),
+    CLAIM("skip-link", UNREAD),      CLAIM("headerlink", UNREAD),
+    CLAIM("mw-editsection", UNREAD), CLAIM("mw-jump-link", UNREAD),
+    CLAIM("linenos", UNREAD),        CLAIM("lineno", UNREAD),
+    CLAIM("line-number", UNREAD),    CLAIM("lnt", UNREAD),
+};
+
+/* Whole classes and ids of blocks, without their separators: "card-header" is not the site's. */
+static const struct claim names[] = {
+    CLAIM("content", CONTENT),   CLAIM("main", CONTENT),        CLAIM("maincontent", CONTENT),
+    CLAIM("header", HEADER),     CLAIM("siteheader", HEADER),   CLAIM("pageheader", HEADER),
+    CLAIM("mainheader", HEADER), CLAIM("globalheader", HEADER), CLAIM("topbar", HEADER),
+    CLAIM("banner", HEADER),     CLAIM("ad", CLUTTER),          CLAIM("modal", CLUTTER),
+    CLAIM("respond", CLUTTER),   CLAIM("widgetarea", SIDEBAR),  CLAIM("skiplinks", MENU),
+    CLAIM("sharedaddy", MENU),
+};
+
+/* How those names end, in one word or several: "rightsidebar", "cookie-banner". */
+/* clang-format off */
+static const struct claim endings[] = {
+    CLAIM("nav", MENU), CLAIM("navbar", MENU), CLAIM("navbox", MENU), CLAIM("navigation", MENU),
+    CLAIM("navheader", MENU), CLAIM("navfooter", MENU), CLAIM("navlinks", MENU), CLAIM("menu", MENU),
+    CLAIM("menubar", MENU), CLAIM("toolbar", MENU), CLAIM("breadcrumb", MENU), CLAIM("breadcrumbs", MENU),
+    CLAIM("pagination", MENU), CLAIM("pager", MENU), CLAIM("share", MENU), CLAIM("sharing", MENU),
+    CLAIM("social", MENU), CLAIM("related", MENU), CLAIM("catlinks", MENU), CLAIM("buttons", MENU),
+    CLAIM("logo", BRAND), CLAIM("tagline", BRAND), CLAIM("branding", BRAND), CLAIM("masthead", HEADER),
+    CLAIM("footer", FOOTER), CLAIM("sidebar", SIDEBAR), CLAIM("toc", CONTENTS),
+    CLAIM("tableofcontents", CONTENTS), CLAIM("footnote", NOTE), CLAIM("footnotes", NOTE),
+    CLAIM("footnotelist", NOTE), CLAIM("admonition", NOTE), CLAIM("callout", NOTE), CLAIM("advert", CLUTTER),
+    CLAIM("advertisement", CLUTTER), CLAIM("adsbygoogle", CLUTTER), CLAIM("cookiebanner", CLUTTER),
+    CLAIM("cookiebar", CLUTTER), CLAIM("cookienotice", CLUTTER), CLAIM("cookieconsent", CLUTTER),
+    CLAIM("cookiepopup", CLUTTER), CLAIM("cookiemessage", CLUTTER), CLAIM("cookiewarning", CLUTTER),
+    CLAIM("consentbanner", CLUTTER), CLAIM("consentsdk", CLUTTER), CLAIM("gdprbanner", CLUTTER),
+    CLAIM("newslettersignup", CLUTTER), CLAIM("commentform", CLUTTER), CLAIM("searchform", CLUTTER),
+    CLAIM("searchbox", CLUTTER),
+};
+/* clang-format on */
+
+/* Such a name tells the state of a wrapper, or a topic: "has-sidebar", "tag-social". */
+static const struct str qualifiers[] = {
+    STR_INIT("has"),    STR_INIT("with"), STR_INIT("without"),  STR_INIT("no"),
+    STR_INIT("and"),    STR_INIT("is"),   STR_INIT("show"),     STR_INIT("hide"),
+    STR_INIT("layout"), STR_INIT("tag"),  STR_INIT("category"),
+};
+
+enum {
+    MAX_NAME = 48,      /* longer ones are generated, or are sentences */
+    HEADING_REACH = 16, /* the nodes among which an element's own heading is found */
+};
+
+/* A class or an id in lower case, without anything but its letters. */
+struct name {
+    char letters[MAX_NAME];
+    size_t len;
+    size_t word_ends[MAX_NAME], words;
+};
+
+static void read_name(struct name *name, struct str text)
+{
+    name->len = name->words = 0;
+    text = str_head(text, MAX_NAME);
+    for (size_t i = 0; i < text.len; i++) {
+        if (!ascii_is_alpha(text.ptr[i]))
+            continue;
+        name->letters[name->len++] = ascii_lower(text.ptr[i]);
+        bool is_last = i + 1 == text.len || !ascii_is_alpha(text.ptr[i + 1]);
+        if (is_last || (text.ptr[i] >= 'a' && text.ptr[i + 1] <= 'Z'))
+            name->word_ends[name->words++] = name->len;
+    }
+}
+
+static enum purpose look_up(const struct claim *claims, size_t count, struct str word)
+{
+    for (size_t i = 0; i < count; i++)
+        if (str_equal(word, claims[i].word))
+            return claims[i].purpose;
+    return PURPOSE_NONE;
+}
+
+/* "navheader" and "navfooter" come before "footer" in the table, so the first match is the best. */
+static enum purpose look_up_ending(struct str letters)
+{
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        struct str word = endings[i].word;
+        if (letters.ptr[letters.len - 1] == word.ptr[word.len - 1] && str_ends(letters, word))
+            return endings[i].purpose;
+    }
+    return PURPOSE_NONE;
+}
+
+static bool is_qualifier(struct str word)
+{
+    for (size_t i = 0; i < COUNT_OF(qualifiers); i++)
+        if (str_equal(word, qualifiers[i]))
+            return true;
+    return false;
+}
+
+static enum purpose purpose_of_name(const struct name *name)
+{
+    enum purpose purpose = look_up(names, COUNT_OF(names), (struct str){name->letters, name->len});
+    for (size_t i = 0, start = 0; i < name->words; start = name->word_ends[i++]) {
+        struct str so_far = {name->letters, name->word_ends[i]};
+        if (is_qualifier(str_skip(so_far, start)))
+            return PURPOSE_NONE;
+        enum purpose claimed = look_up_ending(so_far);
+        bool is_mention = i + 1 < name->words && claimed != PURPOSE_CLUTTER;
+        if (is_mention && claimed)
+            claimed = claimed == PURPOSE_CONTENTS || claimed == PURPOSE_NOTE ? PURPOSE_NONE : PURPOSE_WRAPPER;
+        purpose = MAX(purpose, claimed);
+    }
+    return purpose;
+}
+
+/* Generators make ids from headings, and a section called "The File menu" is no menu. */
+static bool is_named_after_heading(const struct tree_node *element, const struct name *id)
+{
+    struct str word =
+        str_skip((struct str){id->letters, id->len}, id->words > 1 ? id->word_ends[id->words - 2] : 0);
+    const struct tree_node *node = element, *heading = NULL;
+    for (int i = 0; node && i < HEADING_REACH;
+         i++, node = tree_following(node, heading ? heading : element)) {
+        if (!heading && tree_heading_level(node))
+            heading = node;
+        if (heading && node->is_text && str_find_nocase(str_head(node->source, KIB), word) != STR_NONE)
+            return true;
+    }
+    return false;
+}
+
+/* Elsewhere these names mean other things: <tr class="header">, <dt id="menu">. */
+static bool is_container(const struct tree_node *element)
+{
+    enum html_tag tag = element->tag;
+    if (tag == HTML_TR || tag == HTML_TH || tag == HTML_THEAD || tag == HTML_DT || tag == HTML_LI)
+        return false;
+    return tag == HTML_IMG ||
+           (tree_is_block(element) && !tree_heading_level(element) && !tree_is_preformatted(element));
+}
+
+static enum purpose purpose_of_id(const struct tree_node *element, struct str value)
+{
+    if (!is_container(element))
+        return PURPOSE_NONE;
+    struct name id;
+    read_name(&id, value);
+    enum purpose purpose = purpose_of_name(&id);
+    if (!purpose || purpose == PURPOSE_CONTENTS)
+        return purpose;
+    return is_named_after_heading(element, &id) ? PURPOSE_NONE : purpose;
+}
+
+static enum purpose purpose_of_class(const struct tree_node *element, struct str value)
+{
+    /* "hidden md:block" and "d-none d-lg-block" are shown on a wide screen. */
+    bool is_responsive = str_find_char(value, ':') != STR_NONE || str_find(value, STR("-block")) != STR_NONE;
+    enum purpose purpose = PURPOSE_NONE;
+    for (struct str class; (class = tree_next_name(&value)).len;) {
+        enum purpose claimed = look_up(classes, COUNT_OF(classes), class);
+        if (claimed == PURPOSE_HIDDEN && is_responsive)
+            continue;
+        if (!claimed && is_container(element)) {
+            struct name name;
+            read_name(&name, class);
+            claimed = purpose_of_name(&name);
+        }
+        purpose = MAX(purpose, claimed);
+    }
+    return purpose;
+}
+
+static bool style_hides(struct str style)
+{
+    while (style.len) {
+        struct str value = str_cut(&style, ';'), property = str_trim(str_cut(&value, ':'));
+        value = str_trim(str_cut(&value, '!'));
+        if ((str_equal_nocase(property, STR("display")) && str_equal_nocase(value, STR("none"))) ||
+            (str_equal_nocase(property, STR("visibility")) && str_equal_nocase(value, STR("hidden"))))
+            return true;
+    }
+    return false;
+}
+
+static enum purpose purpose_of_attribute(const struct tree_node *element, struct str name, struct str value)
+{
+    if (str_equal_nocase(name, STR("class")))
+        return purpose_of_class(element, value);
+    if (str_equal_nocase(name, STR("id")))
+        return purpose_of_id(element, value);
+    if (str_equal_nocase(name, STR("role")))
+        return look_up(roles, COUNT_OF(roles), tree_next_name(&value));
+    bool hides = (str_equal_nocase(name, STR("hidden")) && !str_equal_nocase(value, STR("until-found"))) ||
+                 (str_equal_nocase(name, STR("aria-hidden")) && str_equal_nocase(value, STR("true")) &&
+                  element->tag != HTML_IMG) ||
+                 (str_equal_nocase(name, STR("style")) && style_hides(value));
+    return hides ? PURPOSE_HIDDEN : PURPOSE_NONE;
+}
+
+/* A link to a place, whose whole text is a sign. */
+static bool is_permalink(const struct tree_node *link)
+{
+    static const struct str signs[] = {STR_INIT("¶"), STR_INIT("§"), STR_INIT("#"),      STR_INIT("🔗"),
+                                       STR_INIT("⚓"), STR_INIT("↩"), STR_INIT("↩\ufe0e")};
+    const struct tree_node *inner = link;
+    while (inner->first && inner->first == inner->last)
+        inner = inner->first;
+    for (size_t i = 0; inner->is_text && i < COUNT_OF(signs); i++)
+        if (str_equal(str_trim(inner->source), signs[i]))
+            return str_find_char(tree_attribute(link, STR("href")), '#') != STR_NONE;
+    return false;
+}
+
+enum purpose purpose_of(const struct tree_node *element)
+{
+    if (element->tag == HTML_A && is_permalink(element))
+        return PURPOSE_UNREAD;
+    /* The heading of a panel that folds is a button. */
+    if (element->tag == HTML_BUTTON &&
+        (tree_heading_level(element->parent) || element->parent->tag == HTML_DT))
+        return PURPOSE_NONE;
+    if (element->tag == HTML_LABEL && tree_has_attribute(element, STR("for")))
+        return PURPOSE_UNREAD;
+    /* MathML's <annotation> repeats its formula in another notation. */
+    if (element->is_foreign && tree_has_attribute(element, STR("encoding")))
+        return PURPOSE_UNREAD;
+
+    enum purpose purpose = by_tag[element->tag];
+    struct str rest = element->source;
+    for (struct html_attribute attribute; html_next_attribute(&rest, &attribute);) {
+        enum purpose claimed = purpose_of_attribute(element, attribute.name, attribute.value);
+        purpose = MAX(purpose, claimed);
+    }
+    return purpose;
+}

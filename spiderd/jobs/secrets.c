@@ -1,0 +1,65 @@
+#include "spiderd/jobs/secrets.h"
+
+#include "store/shelf.h"
+
+static struct str with_scheme(struct buf *out, const char *scheme, struct str origin)
+{
+    buf_printf(out, "%s%.*s", scheme, STR_ARG(str_skip(origin, str_find_char(origin, ':'))));
+    return buf_str(out);
+}
+
+struct conf *secrets_load(struct txn *txn, struct str origin)
+{
+    if (!shelf_has_secrets(txn))
+        return NULL;
+    struct buf twin = {0};
+    struct str stored = shelf_secrets(txn, origin);
+    if (!stored.len)
+        stored = shelf_secrets(txn, with_scheme(&twin, "http", origin));
+    buf_free(&twin);
+    if (!stored.len)
+        return NULL;
+    struct settings settings = {0};
+    struct error error;
+    struct conf *conf = settings_decode(&settings, stored, &error) ? conf_new(&settings, &error) : NULL;
+    if (!conf)
+        log_fatal("cannot use the credentials stored for %.*s: %s", STR_ARG(origin), error.text);
+    settings_free(&settings);
+    return conf;
+}
+
+static bool has_secrets(const struct options *section)
+{
+    return section->user || section->password || section->header.count;
+}
+
+/* Whether the user named the section's hosts with https, and never this one with http. A section counts with
+ * those that it may have its secrets from. */
+static bool was_given_as_https(const struct host *host, const struct options *section)
+{
+    while (section->parent && section->parent->parent && has_secrets(section->parent))
+        section = section->parent;
+    return !(host->flags & HOST_SEED) &&
+           hosts_have_https_seed(spider_txn(host->spider), str_of(section->host));
+}
+
+static void add(struct secrets *secrets, size_t rank, const struct options *options)
+{
+    secrets->headers[rank] = &options->header;
+    secrets->user = secrets->user ? secrets->user : options->user;
+    secrets->password = secrets->password ? secrets->password : options->password;
+}
+
+struct secrets secrets_for(const struct job *job)
+{
+    struct secrets secrets = {0};
+    const struct options *section = host_options(job->host);
+    bool is_https = url_is_https(&job->url);
+    if (!is_https && ((job->way.flags & WAY_DOWNGRADED) || job->purpose == JOB_PROBE)) /* which has no way */
+        return secrets;
+    if (has_secrets(section) && (is_https || !was_given_as_https(job->host, section)))
+        add(&secrets, 0, section);
+    if (job->host->secrets)
+        add(&secrets, 1, job->host->secrets->global);
+    return secrets;
+}
