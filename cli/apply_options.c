@@ -54,15 +54,15 @@ static struct hash128 digest_of_option(const struct settings *settings, enum opt
     return hash_end(stream);
 }
 
-/* A review reads every URL, so it is only asked for if it could change one. */
-static void review_if_needed(struct txn *txn, unsigned reasons)
+/* A rescan reads every URL, so it is only asked for if it could change one. */
+static void rescan_if_needed(struct txn *txn, unsigned reasons)
 {
-    bool may_reach_further = reasons & (REASON_BIT(REASON_SCOPE) | REASON_BIT(REASON_ROBOTS));
-    bool needed = may_reach_further && txn->tally.run;
+    bool may_follow_more = reasons & (REASON_BIT(REASON_SCOPE) | REASON_BIT(REASON_ROBOTS));
+    bool needed = may_follow_more && txn->totals.run;
     for (int reason = REASON_NONE + 1; reason < REASON_COUNT; reason++)
-        needed |= (reasons & REASON_BIT(reason)) && txn->tally.reasons[reason];
+        needed |= (reasons & REASON_BIT(reason)) && txn->totals.reasons[reason];
     if (needed || (reasons & REASON_BIT(REASON_ROBOTS)))
-        review_ask(txn, reasons);
+        rescan_ask(txn, reasons);
 }
 
 static bool names_modules(const struct settings *settings)
@@ -86,12 +86,12 @@ static bool store_options(struct crawl *crawl, struct txn *txn, const struct set
         for (int id = 0; id < OPTION_COUNT; id++)
             if (undoes[id] && !hash_equal(digest_of_option(&old, id), digest_of_option(&merged, id)))
                 reasons |= undoes[id];
-        review_if_needed(txn, reasons);
+        rescan_if_needed(txn, reasons);
         struct buf bytes = {0};
         settings_encode(&merged, &bytes);
         shelf_put_settings(txn, buf_str(&bytes));
         buf_free(&bytes);
-        txn->tally.generation++;
+        txn->totals.generation++;
         crawl_refresh(crawl, txn);
     }
     conf_free(trial);
@@ -116,8 +116,8 @@ static void give_secrets(struct txn *txn, struct str origin, const struct settin
     buf_free(&bytes);
 }
 
-bool change_settings(struct crawl *crawl, struct txn *txn, const struct settings *settings,
-                     struct error *error)
+bool apply_options_merge(struct crawl *crawl, struct txn *txn, const struct settings *settings,
+                         struct error *error)
 {
     struct settings options = {0}, secrets = {0};
     settings_merge(&options, settings);
@@ -161,7 +161,7 @@ static bool add_seed(void *context, const struct url *given, struct error *error
     if (url_userinfo(given).len && !take_userinfo(txn, url_userinfo(given), url_origin(&url), error))
         return false;
     if (frontier_add_seed(txn, &seeding->crawl->rules, &url))
-        review_if_needed(txn, REASON_BIT(REASON_SCOPE) | REASON_BIT(REASON_ADDRESS));
+        rescan_if_needed(txn, REASON_BIT(REASON_SCOPE) | REASON_BIT(REASON_ADDRESS));
     if (++seeding->count % SEEDS_IN_ONE_COMMIT == 0)
         store_renew(txn);
     return true;
@@ -171,13 +171,13 @@ static bool add_cookie(void *txn, struct str domain, struct str line, struct err
 {
     struct cookie_jar jar = {0};
     struct buf saved = {0};
-    struct str site = site_domain(domain);
+    struct str site = domain_of(domain);
     (void)error;
     cookie_load(&jar, shelf_cookies(txn, site), clock_wall());
     cookie_load(&jar, line, clock_wall());
     cookie_save(&jar, &saved);
     /* Newer than all that the runs so far have stored, and older than what the next one will. */
-    shelf_put_cookies(txn, site, (uint64_t)(((struct txn *)txn)->tally.run + 1) << REPORT_RUN_SHIFT,
+    shelf_put_cookies(txn, site, (uint64_t)(((struct txn *)txn)->totals.run + 1) << REPORT_RUN_SHIFT,
                       buf_str(&saved));
     cookie_jar_free(&jar);
     buf_free(&saved);
@@ -195,7 +195,7 @@ static struct url operand_url(struct buf *text, const char *operand)
     return url;
 }
 
-void change_check(const struct args *args)
+void apply_options_check(const struct args *args)
 {
     struct buf text = {0};
     for (size_t i = 0; i < args->operand_count; i++)
@@ -203,7 +203,7 @@ void change_check(const struct args *args)
     buf_free(&text);
 }
 
-bool change_names_seeds(const struct args *args)
+bool apply_options_names_seeds(const struct args *args)
 {
     return args->operand_count || settings_next(&args->settings, OPTION_seeds, &(size_t){0});
 }
@@ -233,18 +233,18 @@ static bool add_cookies(struct txn *txn, const struct settings *files, struct er
     return true;
 }
 
-void change_apply(struct crawl *crawl, struct txn *txn, struct args *args)
+void apply_options(struct crawl *crawl, struct txn *txn, struct args *args)
 {
     struct settings files = {0}, secrets = {0};
     struct seeding seeding = {crawl, txn, .secrets = &secrets};
     struct error error;
-    if (change_names_seeds(args))
+    if (apply_options_names_seeds(args))
         settings_take(&args->settings, OPTION_SECRET, &secrets);
     settings_take(&args->settings, OPTION_ONCE, &files);
-    if (!change_settings(crawl, txn, &args->settings, &error) || !add_cookies(txn, &files, &error) ||
+    if (!apply_options_merge(crawl, txn, &args->settings, &error) || !add_cookies(txn, &files, &error) ||
         !add_seeds(&seeding, args, &files, &error))
         log_usage("%s", error.text);
-    txn->tally.generation++;
+    txn->totals.generation++;
     buf_free(&seeding.bare);
     settings_free(&files);
     settings_free(&secrets);

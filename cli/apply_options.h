@@ -1,20 +1,20 @@
-/* change - put what a command line says into the store: options, seeds, secrets and cookies. */
+/* apply_options - put what a command line says into the store: options, seeds, secrets and cookies. */
 #pragma once
 
 #include "conf/cmdline/args.h"
 #include "proc/crawl.h"
 
-/* In a write transaction: merges options into the stored ones, and asks for a review of the URLs that they
+/* In a write transaction: merges options into the stored ones, and asks for a rescan of the URLs that they
  * may concern. Secrets go to the seeds that have some, or to all if none has. False, with nothing changed, if
  * the options contradict each other. */
-bool change_settings(struct crawl *crawl, struct txn *txn, const struct settings *settings,
-                     struct error *error);
+bool apply_options_merge(struct crawl *crawl, struct txn *txn, const struct settings *settings,
+                         struct error *error);
 
 /* Wrong usage is fatal. This comes before the directory is made, so that a slip leaves nothing behind. */
-void change_check(const struct args *args);
+void apply_options_check(const struct args *args);
 
 /* All that the command line gives, with its operands as seeds. Secrets go to those seeds. Trouble is fatal.
  */
-void change_apply(struct crawl *crawl, struct txn *txn, struct args *args);
+void apply_options(struct crawl *crawl, struct txn *txn, struct args *args);
 
-bool change_names_seeds(const struct args *args);
+bool apply_options_names_seeds(const struct args *args);

@@ -20,14 +20,14 @@ static int64_t pool_size(const struct crawl *crawl, enum ring_type type)
     return type == RING_WRITER ? crawl->conf->global->writers : crawl->conf->global->parsers;
 }
 
-void steer_notify(struct crawl *crawl)
+void control_notify(struct crawl *crawl)
 {
     struct ring *ring = segment_visit(crawl->directory, SEGMENT_STEER);
     if (ring) {
         ring_wake(ring, RING_SPIDER);
         segment_leave(ring);
     }
-    int supervisor = claim_holder(crawl, POST_SUPERVISOR);
+    int supervisor = lockfile_holder(crawl, POST_SUPERVISOR);
     if (supervisor > 0)
         kill(supervisor, SUPERVISOR_RELOAD);
 }
@@ -54,10 +54,10 @@ static bool store_settings(struct crawl *crawl, const struct settings *settings,
 {
     struct txn txn;
     store_write(crawl->store, &txn);
-    bool stored = change_settings(crawl, &txn, settings, error);
-    review_run(&txn, &crawl->rules);
-    if (stored && txn.tally.limit != LIMIT_NONE)
-        txn.tally.finished = false; /* the limit may be higher now */
+    bool stored = apply_options_merge(crawl, &txn, settings, error);
+    rescan_run(&txn, &crawl->rules);
+    if (stored && txn.totals.limit != LIMIT_NONE)
+        txn.totals.finished = false; /* the limit may be higher now */
     store_end(&txn);
     struct buf words = {0};
     settings_describe(settings, &words);
@@ -67,11 +67,11 @@ static bool store_settings(struct crawl *crawl, const struct settings *settings,
     return stored;
 }
 
-bool steer_set(struct crawl *crawl, const struct settings *settings, struct error *error)
+bool control_set(struct crawl *crawl, const struct settings *settings, struct error *error)
 {
     if (!store_settings(crawl, settings, error))
         return false;
-    steer_notify(crawl);
+    control_notify(crawl);
     if (settings_next(settings, OPTION_writers, &(size_t){0}))
         resize_unsupervised(crawl, RING_WRITER);
     if (settings_next(settings, OPTION_parsers, &(size_t){0}))
@@ -81,7 +81,7 @@ bool steer_set(struct crawl *crawl, const struct settings *settings, struct erro
 
 static bool has_leader(const struct crawl *crawl)
 {
-    return claim_holder(crawl, POST_SUPERVISOR) || claim_holder(crawl, POST_SPIDER);
+    return lockfile_holder(crawl, POST_SUPERVISOR) || lockfile_holder(crawl, POST_SPIDER);
 }
 
 /* A crawl that has just been started is waited for until it has its ring. */
@@ -96,28 +96,28 @@ static struct ring *visit(const struct crawl *crawl, struct error *error)
     return ring;
 }
 
-bool steer_pause(struct crawl *crawl, bool pause, bool wait, struct error *error)
+bool control_pause(struct crawl *crawl, bool pause, bool wait, struct error *error)
 {
     struct ring *ring = visit(crawl, error);
     if (!ring)
         return false;
-    control_ask_pause(ring, pause);
-    while (wait && (control_phase(ring) == PHASE_PAUSED) != pause && control_pause_asked(ring) == pause &&
-           !control_has_ended(ring) && has_leader(crawl))
+    run_state_ask_pause(ring, pause);
+    while (wait && (run_state_phase(ring) == PHASE_PAUSED) != pause && run_state_pause_asked(ring) == pause &&
+           !run_state_has_ended(ring) && has_leader(crawl))
         clock_sleep(GLANCE);
     segment_leave(ring);
     return true;
 }
 
-bool steer_stop(struct crawl *crawl, bool wait, struct error *error)
+bool control_stop(struct crawl *crawl, bool wait, struct error *error)
 {
     struct ring *ring = visit(crawl, error);
     if (!ring)
         return false;
-    control_ask_stop(ring, STOP_BY_COMMAND);
+    run_state_ask_stop(ring, STOP_BY_COMMAND);
     do {
         if (!has_leader(crawl)) /* nobody is there to do it */
-            control_end(ring, PHASE_STOPPED);
+            run_state_end(ring, PHASE_STOPPED);
         if (wait)
             clock_sleep(GLANCE);
     } while (wait && segment_is_live(ring));
@@ -125,7 +125,7 @@ bool steer_stop(struct crawl *crawl, bool wait, struct error *error)
     return true;
 }
 
-void steer_await_end(struct crawl *crawl)
+void control_await_end(struct crawl *crawl)
 {
     while (has_leader(crawl))
         clock_sleep(GLANCE);
@@ -159,7 +159,7 @@ static bool strike_for_good(struct crawl *crawl, const struct worker_view *worke
     if (step != STEP_LOCK && step != STEP_STORE && step != STEP_ENQUEUE && step != STEP_COMMIT)
         return shrink_pool(crawl, worker->type, error) && strike(worker, error);
     bool done = strike(worker, error) && shrink_pool(crawl, worker->type, error);
-    steer_notify(crawl);
+    control_notify(crawl);
     return done;
 }
 
@@ -185,7 +185,7 @@ static bool kill_worker(struct crawl *crawl, const struct snapshot *snapshot, ui
     return shrinks ? strike_for_good(crawl, worker, error) : strike(worker, error);
 }
 
-bool steer_kill(struct crawl *crawl, uint32_t serial, bool replace, struct error *error)
+bool control_kill(struct crawl *crawl, uint32_t serial, bool replace, struct error *error)
 {
     struct ring *ring = visit(crawl, error);
     if (!ring)

@@ -1,4 +1,4 @@
-/* steer - change a crawl, running or not. For the commands and the dashboard.
+/* control - change a crawl, running or not. For the commands and the dashboard.
  * Those that can fail return false with a message, and have changed nothing. The crawl is open for writing.
  */
 #pragma once
@@ -6,17 +6,17 @@
 #include "proc/crawl.h"
 
 /* Stores options, which then last, and tells the running daemons. */
-bool steer_set(struct crawl *crawl, const struct settings *settings, struct error *error);
+bool control_set(struct crawl *crawl, const struct settings *settings, struct error *error);
 
 /* Has the daemons and their supervisor read the store again. */
-void steer_notify(struct crawl *crawl);
+void control_notify(struct crawl *crawl);
 
 /* These fail if nothing is running. With `wait` they return once it has happened. */
-bool steer_pause(struct crawl *crawl, bool pause, bool wait, struct error *error);
-bool steer_stop(struct crawl *crawl, bool wait, struct error *error);
+bool control_pause(struct crawl *crawl, bool pause, bool wait, struct error *error);
+bool control_stop(struct crawl *crawl, bool wait, struct error *error);
 
 /* For a crawl that has been told to stop in another way. */
-void steer_await_end(struct crawl *crawl);
+void control_await_end(struct crawl *crawl);
 
 /* Without `replace`, its pool shrinks by one. */
-bool steer_kill(struct crawl *crawl, uint32_t serial, bool replace, struct error *error);
+bool control_kill(struct crawl *crawl, uint32_t serial, bool replace, struct error *error);

@@ -16,46 +16,47 @@ void nodes_expect_cluster(const struct crawl *crawl)
         log_usage("--all-nodes is for a node of a cluster, and the crawl in %s is none", crawl->directory);
 }
 
-static bool reach(struct crawl *crawl, struct jet *jet)
+static bool follow(struct crawl *crawl, struct nats *nats)
 {
-    struct tally tally = store_tally(crawl->store);
-    *jet = (struct jet){0};
-    if (!share_has_joined(&tally))
-        return error_set(&jet->error, "%s has not joined its cluster yet; run `ringcrawl crawl` there",
+    struct totals totals = store_totals(crawl->store);
+    *nats = (struct nats){0};
+    if (!partition_has_joined(&totals))
+        return error_set(&nats->error, "%s has not joined its cluster yet; run `ringcrawl crawl` there",
                          crawl->directory);
-    return jet_open(jet, crawl->conf->global) &&
-           member_check_charter(jet, crawl->conf->global, &tally, &(uint64_t){0});
+    return nats_open(nats, crawl->conf->global) &&
+           member_check_charter(nats, crawl->conf->global, &totals, &(uint64_t){0});
 }
 
-static void leave(struct jet *jet, struct error *error)
+static void leave(struct nats *nats, struct error *error)
 {
-    *error = jet->error;
-    jet_close(jet);
-    jet_end();
+    *error = nats->error;
+    nats_close(nats);
+    nats_end();
 }
 
 /* A later order lets it off. */
 static bool is_still_to_follow(const struct node_report *report, enum order_kind order, uint64_t version)
 {
-    if (!census_is_live(report) || report->order > version)
+    if (!termination_is_live(report) || report->order > version)
         return false;
     return report->order < version || order == ORDER_STOP ||
            (report->state == NODE_PAUSED) != (order == ORDER_PAUSE);
 }
 
-static bool await_nodes(struct jet *jet, struct census *census, enum order_kind order, uint64_t version)
+static bool await_nodes(struct nats *nats, struct termination *termination, enum order_kind order,
+                        uint64_t version)
 {
     for (bool is_pending = true; is_pending;) {
         clock_sleep(GLANCE);
-        if (!board_take_census(jet, census))
+        if (!board_take_termination(nats, termination))
             return false;
         is_pending = false;
-        for (uint32_t i = 0; i < census->count; i++)
-            is_pending |= is_still_to_follow(&census->nodes[i].report, order, version);
+        for (uint32_t i = 0; i < termination->count; i++)
+            is_pending |= is_still_to_follow(&termination->nodes[i].report, order, version);
     }
-    for (uint32_t i = 0; i < census->count; i++)
-        if (census->nodes[i].report.state == NODE_SILENT)
-            return error_set(&jet->error,
+    for (uint32_t i = 0; i < termination->count; i++)
+        if (termination->nodes[i].report.state == NODE_SILENT)
+            return error_set(&nats->error,
                              "node %u is silent; if it is running, it will follow once it reaches NATS",
                              i + 1);
     return true;
@@ -63,27 +64,27 @@ static bool await_nodes(struct jet *jet, struct census *census, enum order_kind 
 
 bool nodes_order(struct crawl *crawl, enum order_kind order, struct error *error)
 {
-    struct jet jet;
-    struct census census;
+    struct nats nats;
+    struct termination termination;
     uint64_t version;
     nodes_expect_cluster(crawl);
-    census_init(&census, (uint32_t)crawl->conf->global->node.count);
-    bool followed = reach(crawl, &jet) && board_write_order(&jet, order, &version) &&
-                    await_nodes(&jet, &census, order, version);
-    leave(&jet, error);
-    census_free(&census);
+    termination_init(&termination, (uint32_t)crawl->conf->global->node.count);
+    bool followed = follow(crawl, &nats) && board_write_order(&nats, order, &version) &&
+                    await_nodes(&nats, &termination, order, version);
+    leave(&nats, error);
+    termination_free(&termination);
     return followed;
 }
 
 bool nodes_send_outbox(struct crawl *crawl, struct error *error)
 {
-    struct jet jet;
+    struct nats nats;
     struct post post;
     post_init(&post, crawl->store, &crawl->rules);
-    bool sent = reach(crawl, &jet);
+    bool sent = follow(crawl, &nats);
     for (bool is_behind = true; sent && is_behind;)
-        sent = post_exchange(&post, &jet, 0, &is_behind);
-    leave(&jet, error);
+        sent = post_exchange(&post, &nats, 0, &is_behind);
+    leave(&nats, error);
     post_free(&post);
     return sent;
 }
@@ -96,9 +97,9 @@ struct nodes nodes_read(const struct crawl *crawl, struct txn *txn, enum node_st
         return nodes;
     nodes.reports = mem_zalloc(nodes.count * sizeof *nodes.reports);
     for (uint32_t i = 0; i < nodes.count; i++)
-        if (!census_read_roster(share_roster(txn), i + 1, &nodes.reports[i]))
+        if (!termination_read_roster(partition_roster(txn), i + 1, &nodes.reports[i]))
             nodes.reports[i] = (struct node_report){0};
-    census_count(&nodes.reports[nodes.self - 1], txn);
+    termination_count(&nodes.reports[nodes.self - 1], txn);
     nodes.reports[nodes.self - 1].state = state;
     return nodes;
 }
@@ -106,7 +107,7 @@ struct nodes nodes_read(const struct crawl *crawl, struct txn *txn, enum node_st
 bool nodes_have_good_seed(struct txn *txn)
 {
     struct node_report report;
-    for (uint32_t number = 1; census_read_roster(share_roster(txn), number, &report); number++)
+    for (uint32_t number = 1; termination_read_roster(partition_roster(txn), number, &report); number++)
         if (report.has_good_seed)
             return true;
     return false;
@@ -122,7 +123,7 @@ void nodes_json(struct buf *out, const struct nodes *nodes)
         const struct node_report *report = &nodes->reports[i];
         json_open(out, NULL, '{');
         json_add_int(out, "node", i + 1);
-        json_add_text(out, "state", str_of(census_state_name((enum node_state)report->state)));
+        json_add_text(out, "state", str_of(termination_state_name((enum node_state)report->state)));
         json_add_bool(out, "idle", report->is_idle);
         json_add_int(out, "queued", (int64_t)report->queued);
         json_add_int(out, "fetched", (int64_t)report->fetched);
@@ -147,7 +148,7 @@ void nodes_draw(struct screen *screen, const struct nodes *nodes)
         bool is_well = report->state == NODE_RUNNING || report->state == NODE_FINISHED;
         screen_add(screen, INK_PLAIN, "%-4u%-7s", i + 1, i + 1 == nodes->self ? "(here)" : "");
         screen_add(screen, is_well ? INK_PLAIN : INK_YELLOW, "%-9s",
-                   census_state_name((enum node_state)report->state));
+                   termination_state_name((enum node_state)report->state));
         screen_add(screen, INK_PLAIN, "%13s%13s%10s%10s", human_count(report->queued).text,
                    human_count(report->fetched).text, human_count(report->failed).text,
                    human_count(report->outbox).text);

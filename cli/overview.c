@@ -24,10 +24,10 @@ static struct snapshot *look_at_ring(const char *directory)
     return snapshot;
 }
 
-static enum crawl_state state_of(const struct snapshot *snapshot, const struct tally *tally)
+static enum crawl_state state_of(const struct snapshot *snapshot, const struct totals *totals)
 {
     if (snapshot->phase >= PHASE_STOPPED)
-        return tally->finished ? CRAWL_FINISHED : CRAWL_STOPPED;
+        return totals->finished ? CRAWL_FINISHED : CRAWL_STOPPED;
     if (snapshot->stop_asked || snapshot->phase == PHASE_STOPPING)
         return CRAWL_STOPPING;
     return snapshot->phase == PHASE_PAUSED ? CRAWL_PAUSED : CRAWL_RUNNING;
@@ -43,14 +43,14 @@ static void set_rates(struct overview *overview, uint64_t pages, uint64_t bytes,
 
 static void measure_rates(struct overview *overview, struct txn *txn)
 {
-    const struct tally *tally = &txn->tally;
+    const struct totals *totals = &txn->totals;
     int64_t now = clock_wall();
     int64_t start = MAX((now - RATE_WINDOW) / SECOND * SECOND, now - overview->snapshot->age);
     struct timeline_sample then;
     if (!overview_is_live(overview))
-        set_rates(overview, tally->pages, tally->bytes, tally->elapsed);
+        set_rates(overview, totals->pages, totals->bytes, totals->elapsed);
     else if (overview->state != CRAWL_PAUSED && timeline_seek(txn, start, &then))
-        set_rates(overview, tally->responses - then.responses, tally->all_bytes - then.bytes, now - start);
+        set_rates(overview, totals->responses - then.responses, totals->all_bytes - then.bytes, now - start);
 }
 
 void overview_take(struct overview *overview, struct crawl *crawl)
@@ -61,13 +61,13 @@ void overview_take(struct overview *overview, struct crawl *crawl)
     struct txn txn;
     store_read(crawl->store, &txn);
     crawl_refresh(crawl, &txn);
-    overview->tally = txn.tally;
-    overview->state = state_of(overview->snapshot, &txn.tally);
+    overview->totals = txn.totals;
+    overview->state = state_of(overview->snapshot, &txn.totals);
     measure_rates(overview, &txn);
     overview->nodes = nodes_read(crawl, &txn, node_states[overview->state]);
     store_end(&txn);
     overview->waiting =
-        waiting_explain(overview->snapshot, crawl->conf->global->keep_running && !overview->tally.due);
+        waiting_explain(overview->snapshot, crawl->conf->global->keep_running && !overview->totals.due);
 }
 
 void overview_free(struct overview *overview)
@@ -78,7 +78,7 @@ void overview_free(struct overview *overview)
 
 uint64_t overview_count(const struct overview *overview, enum url_state state)
 {
-    return state == URL_QUEUED ? overview->tally.due : overview->tally.states[state];
+    return state == URL_QUEUED ? overview->totals.due : overview->totals.states[state];
 }
 
 const char *overview_state_name(enum crawl_state state)
@@ -90,34 +90,34 @@ const char *overview_state_name(enum crawl_state state)
 const char *overview_limit(const struct overview *overview)
 {
     static const char *const names[] = {NULL, "max-pages", "max-bytes", "max-duration"};
-    uint32_t limit = overview->tally.limit;
+    uint32_t limit = overview->totals.limit;
     return overview->state == CRAWL_FINISHED && limit < COUNT_OF(names) ? names[limit] : NULL;
 }
 
-static void add_reasons(struct buf *out, const struct tally *tally)
+static void add_reasons(struct buf *out, const struct totals *totals)
 {
     json_open(out, "reasons", '{');
     for (int reason = REASON_NONE + 1; reason < REASON_COUNT; reason++)
-        if (tally->reasons[reason])
-            json_add_int(out, reason_name(reason), (int64_t)tally->reasons[reason]);
+        if (totals->reasons[reason])
+            json_add_int(out, reason_name(reason), (int64_t)totals->reasons[reason]);
     json_close(out, '}');
 }
 
 void overview_json(struct buf *out, const struct overview *overview)
 {
-    const struct tally *tally = &overview->tally;
+    const struct totals *totals = &overview->totals;
     json_add_text(out, "state", str_of(overview_state_name(overview->state)));
     for (int state = 0; state < URL_STATE_COUNT; state++)
         json_add_int(out, urls_state_name(state), (int64_t)overview_count(overview, state));
-    add_reasons(out, tally);
-    json_add_int(out, "truncated", (int64_t)tally->truncated);
-    json_add_int(out, "hosts", tally->last_host);
-    json_add_int(out, "pass", tally->pass);
+    add_reasons(out, totals);
+    json_add_int(out, "truncated", (int64_t)totals->truncated);
+    json_add_int(out, "hosts", totals->last_origin);
+    json_add_int(out, "pass", totals->pass);
     json_add_text_or_null(out, "limit", str_of(overview_limit(overview)));
-    json_add_int(out, "pages", (int64_t)tally->pages);
-    json_add_int(out, "bytes", (int64_t)tally->bytes);
+    json_add_int(out, "pages", (int64_t)totals->pages);
+    json_add_int(out, "bytes", (int64_t)totals->bytes);
     json_add_int(out, "disk_bytes", (int64_t)overview->disk_bytes);
-    json_add_real(out, "seconds", (double)tally->elapsed / SECOND);
+    json_add_real(out, "seconds", (double)totals->elapsed / SECOND);
     json_add_real(out, "pages_per_second", overview->pages_per_second);
     json_add_real(out, "bytes_per_second", overview->bytes_per_second);
     json_add_text_or_null(out, "waiting_on", str_of(overview->waiting.on));

@@ -10,7 +10,7 @@ enum crawl_state { CRAWL_RUNNING, CRAWL_PAUSED, CRAWL_STOPPING, CRAWL_STOPPED, C
 
 struct overview {
     enum crawl_state state;
-    struct tally tally;
+    struct totals totals;
     uint64_t disk_bytes;
     double pages_per_second, bytes_per_second; /* lately; or over the whole pass, if nothing is running */
     struct snapshot *snapshot;                 /* if nothing is running, one with no slots and no workers */

@@ -10,85 +10,87 @@ enum { LINKS_IN_A_STUB = 2 };
 
 /* In the spill, its text follows it. */
 struct link {
-    struct way way;
+    struct route route;
     struct url url;
     uint32_t place; /* in `seen` */
     bool is_instant;
 };
 
-static const enum way_step steps[] = {
-    [REFERENCE_LINK] = WAY_LINK,    [REFERENCE_EMBED] = WAY_EMBED,     [REFERENCE_REDIRECT] = WAY_REDIRECT,
-    [REFERENCE_REFRESH] = WAY_LINK, [REFERENCE_SITEMAP] = WAY_SITEMAP,
+static const enum route_step steps[] = {
+    [REFERENCE_LINK] = ROUTE_LINK,         [REFERENCE_EMBED] = ROUTE_EMBED,
+    [REFERENCE_REDIRECT] = ROUTE_REDIRECT, [REFERENCE_REFRESH] = ROUTE_LINK,
+    [REFERENCE_SITEMAP] = ROUTE_SITEMAP,
 };
 
-void harvest_begin(struct harvest *harvest, struct sheaf *sheaf)
+void outlinks_begin(struct outlinks *outlinks, struct page_links *page_links)
 {
-    sheaf->harvest = harvest;
-    sheaf->start = sheaf->end = harvest->links.len;
+    page_links->outlinks = outlinks;
+    page_links->start = page_links->end = outlinks->links.len;
 }
 
-static bool shares_domain(const struct sheaf *from, const struct url *to)
+static bool shares_domain(const struct page_links *from, const struct url *to)
 {
-    return str_equal(site_domain(url_hostname(&from->url)), site_domain(url_hostname(to)));
+    return str_equal(domain_of(url_hostname(&from->url)), domain_of(url_hostname(to)));
 }
 
-static bool is_downgrade(const struct sheaf *from, enum way_step step, const struct url *to)
+static bool is_downgrade(const struct page_links *from, enum route_step step, const struct url *to)
 {
-    return !url_is_https(to) && (url_is_https(&from->url) || (from->way.flags & WAY_DOWNGRADED)) &&
-           (step == WAY_REDIRECT || shares_domain(from, to));
+    return !url_is_https(to) && (url_is_https(&from->url) || (from->route.flags & ROUTE_DOWNGRADED)) &&
+           (step == ROUTE_REDIRECT || shares_domain(from, to));
 }
 
-static bool resolve(struct sheaf *sheaf, const struct reference *reference, struct url *url)
+static bool resolve(struct page_links *page_links, const struct reference *reference, struct url *url)
 {
-    struct harvest *harvest = sheaf->harvest;
-    harvest->resolved.len = harvest->bare.len = 0;
-    enum url_result result = reference_resolve(&harvest->resolved, reference, url);
-    sheaf->too_long |= result == URL_TOO_LONG;
+    struct outlinks *outlinks = page_links->outlinks;
+    outlinks->resolved.len = outlinks->bare.len = 0;
+    enum url_result result = reference_resolve(&outlinks->resolved, reference, url);
+    page_links->too_long |= result == URL_TOO_LONG;
     if (result == URL_OK && url_userinfo(url).len)
-        url_without_userinfo(&harvest->bare, url, url);
+        url_without_userinfo(&outlinks->bare, url, url);
     return result == URL_OK;
 }
 
-static struct way way_to(const struct sheaf *sheaf, const struct reference *reference)
+static struct route route_to(const struct page_links *page_links, const struct reference *reference)
 {
-    struct way way = way_follow(&sheaf->way, sheaf->id, steps[reference->kind]);
-    if (reference->is_asset && way.embeds)
-        way.flags |= WAY_ASSET;
+    struct route route = route_extend(&page_links->route, page_links->id, steps[reference->kind]);
+    if (reference->is_asset && route.embeds)
+        route.flags |= ROUTE_ASSET;
     /* A seed's instant refresh does for a redirect on a static host. */
-    if (reference->is_instant && (sheaf->way.flags & WAY_FROM_SEED) && sheaf->way.hops < WAY_MAX_HOPS) {
-        way.flags |= WAY_FROM_SEED;
-        way.hops = (uint8_t)(sheaf->way.hops + 1);
+    if (reference->is_instant && (page_links->route.flags & ROUTE_FROM_SEED) &&
+        page_links->route.hops < ROUTE_MAX_HOPS) {
+        route.flags |= ROUTE_FROM_SEED;
+        route.hops = (uint8_t)(page_links->route.hops + 1);
     }
-    return way;
+    return route;
 }
 
-bool harvest_take(void *context, const struct reference *reference)
+bool outlinks_take(void *context, const struct reference *reference)
 {
-    struct sheaf *sheaf = context;
-    struct harvest *harvest = sheaf->harvest;
-    enum way_step step = steps[reference->kind];
-    harvest->found++;
-    sheaf->link_count += reference->kind == REFERENCE_LINK;
-    if (!way_is_followed(sheaf->reach, &sheaf->way, step))
+    struct page_links *page_links = context;
+    struct outlinks *outlinks = page_links->outlinks;
+    enum route_step step = steps[reference->kind];
+    outlinks->found++;
+    page_links->link_count += reference->kind == REFERENCE_LINK;
+    if (!route_is_followed(page_links->follow, &page_links->route, step))
         return true;
-    struct link link = {.way = way_to(sheaf, reference), .is_instant = reference->is_instant};
-    if (!seen_is_news(&harvest->seen, reference, &link.way, &link.place) ||
-        !resolve(sheaf, reference, &link.url))
+    struct link link = {.route = route_to(page_links, reference), .is_instant = reference->is_instant};
+    if (!seen_is_new(&outlinks->seen, reference, &link.route, &link.place) ||
+        !resolve(page_links, reference, &link.url))
         return true;
-    if ((link.way.flags & WAY_FROM_SEED) && link.way.depth && !shares_domain(sheaf, &link.url))
-        link.way.flags &= (uint8_t)~WAY_FROM_SEED; /* what a refresh passes on stays within the domain */
-    link.way.flags &= (uint8_t)~WAY_DOWNGRADED;
-    link.way.flags |= is_downgrade(sheaf, step, &link.url) ? WAY_DOWNGRADED : 0;
-    link.way.flags |= step == WAY_REDIRECT && sheaf->has_cookies ? WAY_COOKIE_SET : 0;
-    spill_add(&harvest->links, (struct str){(const char *)&link, sizeof link});
-    spill_add(&harvest->links, link.url.text);
-    harvest->kept++;
+    if ((link.route.flags & ROUTE_FROM_SEED) && link.route.depth && !shares_domain(page_links, &link.url))
+        link.route.flags &= (uint8_t)~ROUTE_FROM_SEED; /* what a refresh passes on stays within the domain */
+    link.route.flags &= (uint8_t)~ROUTE_DOWNGRADED;
+    link.route.flags |= is_downgrade(page_links, step, &link.url) ? ROUTE_DOWNGRADED : 0;
+    link.route.flags |= step == ROUTE_REDIRECT && page_links->has_cookies ? ROUTE_COOKIE_SET : 0;
+    spill_add(&outlinks->links, (struct str){(const char *)&link, sizeof link});
+    spill_add(&outlinks->links, link.url.text);
+    outlinks->kept++;
     return true;
 }
 
-static struct str links_of(const struct sheaf *sheaf)
+static struct str links_of(const struct page_links *page_links)
 {
-    return str_skip(str_head(spill_view(&sheaf->harvest->links), sheaf->end), sheaf->start);
+    return str_skip(str_head(spill_view(&page_links->outlinks->links), page_links->end), page_links->start);
 }
 
 static bool next_link(struct str *rest, struct link *link)
@@ -101,47 +103,47 @@ static bool next_link(struct str *rest, struct link *link)
     return true;
 }
 
-static bool is_dropped(const struct sheaf *sheaf, const struct link *link)
+static bool is_dropped(const struct page_links *page_links, const struct link *link)
 {
-    return sheaf->nofollow && link->way.step != WAY_EMBED && link->way.step != WAY_REDIRECT &&
+    return page_links->nofollow && link->route.step != ROUTE_EMBED && link->route.step != ROUTE_REDIRECT &&
            !link->is_instant;
 }
 
-void harvest_end(struct sheaf *sheaf)
+void outlinks_end(struct page_links *page_links)
 {
-    sheaf->end = sheaf->harvest->links.len;
+    page_links->end = page_links->outlinks->links.len;
     struct link link;
-    for (struct str rest = sheaf->nofollow ? links_of(sheaf) : STR(""); next_link(&rest, &link);)
-        if (is_dropped(sheaf, &link))
-            seen_forget(&sheaf->harvest->seen, link.place);
+    for (struct str rest = page_links->nofollow ? links_of(page_links) : STR(""); next_link(&rest, &link);)
+        if (is_dropped(page_links, &link))
+            seen_forget(&page_links->outlinks->seen, link.place);
 }
 
-void harvest_commit(const struct sheaf *sheaf, struct txn *txn, const struct frontier_rules *rules)
+void outlinks_commit(const struct page_links *page_links, struct txn *txn, const struct frontier_rules *rules)
 {
     struct link link;
     unsigned count = 0;
-    for (struct str rest = links_of(sheaf); next_link(&rest, &link);) {
-        if (link.is_instant && sheaf->link_count > LINKS_IN_A_STUB)
-            link.way.flags &= (uint8_t)~WAY_FROM_SEED;
-        if (link.way.step == WAY_REDIRECT)
-            frontier_add_redirect(txn, rules, &link.url, &link.way, sheaf->times);
-        else if (!is_dropped(sheaf, &link))
-            frontier_add(txn, rules, &link.url, &link.way);
+    for (struct str rest = links_of(page_links); next_link(&rest, &link);) {
+        if (link.is_instant && page_links->link_count > LINKS_IN_A_STUB)
+            link.route.flags &= (uint8_t)~ROUTE_FROM_SEED;
+        if (link.route.step == ROUTE_REDIRECT)
+            frontier_add_redirect(txn, rules, &link.url, &link.route, page_links->times);
+        else if (!is_dropped(page_links, &link))
+            frontier_add(txn, rules, &link.url, &link.route);
         if (++count % LINKS_IN_ONE_COMMIT == 0)
             store_renew(txn);
     }
 }
 
-void harvest_reset(struct harvest *harvest)
+void outlinks_reset(struct outlinks *outlinks)
 {
-    spill_reset(&harvest->links);
-    harvest->found = harvest->kept = 0;
+    spill_reset(&outlinks->links);
+    outlinks->found = outlinks->kept = 0;
 }
 
-void harvest_free(struct harvest *harvest)
+void outlinks_free(struct outlinks *outlinks)
 {
-    seen_free(&harvest->seen);
-    spill_free(&harvest->links);
-    buf_free(&harvest->resolved);
-    buf_free(&harvest->bare);
+    seen_free(&outlinks->seen);
+    spill_free(&outlinks->links);
+    buf_free(&outlinks->resolved);
+    buf_free(&outlinks->bare);
 }

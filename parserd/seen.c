@@ -40,12 +40,12 @@ static uint64_t seed_for(struct seen *seen, struct str text, const struct url *b
     return is_plain ? seen->folder_seed : seen->page_seed;
 }
 
-bool seen_is_news(struct seen *seen, const struct reference *reference, const struct way *way,
-                  uint32_t *place)
+bool seen_is_new(struct seen *seen, const struct reference *reference, const struct route *route,
+                 uint32_t *place)
 {
     *place = SEEN_NOWHERE;
-    if ((way->step != WAY_LINK && way->step != WAY_EMBED) || way->depth > DEPTH_MASK ||
-        (way->flags & WAY_FROM_SEED))
+    if ((route->step != ROUTE_LINK && route->step != ROUTE_EMBED) || route->depth > DEPTH_MASK ||
+        (route->flags & ROUTE_FROM_SEED))
         return true;
     if (!seen->entries)
         seen->entries = new_entries();
@@ -56,14 +56,14 @@ bool seen_is_news(struct seen *seen, const struct reference *reference, const st
     uint64_t seed = seed_for(seen, str_head(text, fragment), reference->base);
     if (fragment != STR_NONE && (fragment == 0 || text.ptr[fragment - 1] > ' '))
         text.len--;
-    uint64_t manner = (uint64_t)way->embeds * 2 + ((way->flags & WAY_ASSET) != 0);
+    uint64_t manner = (uint64_t)route->embeds * 2 + ((route->flags & ROUTE_ASSET) != 0);
     struct hash128 hash = hash_128(text, seed + (uintptr_t)reference->charset * 8 + manner);
 
     *place = (uint32_t)(hash.low % ENTRIES) + 1;
     uint64_t *entry = &seen->entries[*place - 1], print = hash.high & ~(uint64_t)DEPTH_MASK;
-    if ((*entry & ~(uint64_t)DEPTH_MASK) == print && (*entry & DEPTH_MASK) <= way->depth)
+    if ((*entry & ~(uint64_t)DEPTH_MASK) == print && (*entry & DEPTH_MASK) <= route->depth)
         return false;
-    *entry = print | way->depth;
+    *entry = print | route->depth;
     return true;
 }
 

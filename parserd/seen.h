@@ -20,8 +20,8 @@ struct seen {
 enum { SEEN_NOWHERE = 0 };
 
 /* False if the link is known, by a way that is no longer. Otherwise it is noted, and `*place` says where. */
-bool seen_is_news(struct seen *seen, const struct reference *reference, const struct way *way,
-                  uint32_t *place);
+bool seen_is_new(struct seen *seen, const struct reference *reference, const struct route *route,
+                 uint32_t *place);
 
 /* For a link that did not go to the frontier after all. */
 void seen_forget(struct seen *seen, uint32_t place);

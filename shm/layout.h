@@ -11,7 +11,7 @@
 #include "shm/workers.h"
 
 /* Bytes of the segment that are locked. */
-enum { LOCK_GATE, LOCK_MEMBERS, LOCK_FIRST_WORKER };
+enum { LOCK_JOIN, LOCK_MEMBERS, LOCK_FIRST_WORKER };
 
 /* Rule 1. From the lowest bit: the state, the holder's serial or 0, and the sequence number. */
 enum { WORD_HOLDER_SHIFT = 2, WORD_SEQUENCE_SHIFT = 24, WORD_MOST_SERIAL = (1 << 22) - 1 };

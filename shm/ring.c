@@ -10,7 +10,7 @@
 #include "shm/layout.h"
 
 /* What the words say, counted. */
-struct census {
+struct termination {
     uint32_t unheld[4]; /* by state */
     uint32_t open;      /* rule 4 */
 };
@@ -33,16 +33,16 @@ static void set_holder(struct segment *segment, uint32_t id, uint32_t holder)
     store(segment, id, word_state(word), holder, word_sequence(word));
 }
 
-static struct census take_census(const struct segment *segment)
+static struct termination take_termination(const struct segment *segment)
 {
-    struct census census = {0};
+    struct termination termination = {0};
     for (uint32_t id = 0; id < segment->slots; id++) {
         uint64_t word = load(segment, id);
         enum slot_state state = word_state(word);
-        census.unheld[state] += !word_holder(word);
-        census.open += state > SLOT_FILLED || (state == SLOT_FILLED && word_holder(word));
+        termination.unheld[state] += !word_holder(word);
+        termination.open += state > SLOT_FILLED || (state == SLOT_FILLED && word_holder(word));
     }
-    return census;
+    return termination;
 }
 
 static enum slot_state finished_by(enum ring_type type)
@@ -56,15 +56,16 @@ static enum slot_state finished_by_other(enum ring_type type)
 }
 
 /* Rule 4. */
-static uint32_t may_open(const struct segment *segment, const struct census *census)
+static uint32_t may_open(const struct segment *segment, const struct termination *termination)
 {
     uint32_t bound = segment->bound;
-    return census->open < bound ? MIN(bound - census->open, census->unheld[SLOT_FILLED]) : 0;
+    return termination->open < bound ? MIN(bound - termination->open, termination->unheld[SLOT_FILLED]) : 0;
 }
 
-static uint32_t ready_for(const struct segment *segment, const struct census *census, enum ring_type type)
+static uint32_t ready_for(const struct segment *segment, const struct termination *termination,
+                          enum ring_type type)
 {
-    return census->unheld[finished_by_other(type)] + may_open(segment, census);
+    return termination->unheld[finished_by_other(type)] + may_open(segment, termination);
 }
 
 /* Finds the oldest `most` unheld slots in a state. The spider fills them in a circle, so from its place on
@@ -102,11 +103,12 @@ static size_t isolate(const struct ring *ring, enum ring_type type, const uint32
 static size_t choose_batch(struct ring *ring, enum ring_type type, uint32_t *ids, size_t most)
 {
     struct segment *segment = ring->segment;
-    struct census census = take_census(segment);
+    struct termination termination = take_termination(segment);
     uint32_t workers = MAX(segment->members[type], 1);
-    size_t share = MIN((ready_for(segment, &census, type) + workers - 1) / workers, most); /* rule 7 */
-    size_t count = find_oldest(segment, finished_by_other(type), ids, share);              /* rule 3 */
-    count += find_oldest(segment, SLOT_FILLED, ids + count, MIN(share - count, may_open(segment, &census)));
+    size_t share = MIN((ready_for(segment, &termination, type) + workers - 1) / workers, most); /* rule 7 */
+    size_t count = find_oldest(segment, finished_by_other(type), ids, share);                   /* rule 3 */
+    count +=
+        find_oldest(segment, SLOT_FILLED, ids + count, MIN(share - count, may_open(segment, &termination)));
     segment->asleep[type] |= count == 0;
     return isolate(ring, type, ids, count);
 }
@@ -146,9 +148,9 @@ static void move_on(struct ring *ring, enum ring_type type, uint32_t id)
 }
 
 /* Whether sleepers of this type have work now. Who dies before waking them is reaped, and that wakes all. */
-static bool should_wake(struct segment *segment, const struct census *census, enum ring_type type)
+static bool should_wake(struct segment *segment, const struct termination *termination, enum ring_type type)
 {
-    if (!segment->asleep[type] || !ready_for(segment, census, type))
+    if (!segment->asleep[type] || !ready_for(segment, termination, type))
         return false;
     segment->asleep[type] = false;
     return true;
@@ -162,9 +164,9 @@ void return_buffer(struct ring *ring, enum ring_type type, const uint32_t *ids, 
         move_on(ring, type, ids[i]);
         HOOK_CRASH("during-return");
     }
-    struct census census = take_census(ring->segment);
-    bool wake[RING_TYPE_COUNT] = {type != RING_SPIDER, should_wake(ring->segment, &census, RING_WRITER),
-                                  should_wake(ring->segment, &census, RING_PARSER)};
+    struct termination termination = take_termination(ring->segment);
+    bool wake[RING_TYPE_COUNT] = {type != RING_SPIDER, should_wake(ring->segment, &termination, RING_WRITER),
+                                  should_wake(ring->segment, &termination, RING_PARSER)};
     segment_unlock_mutex(ring);
     HOOK_CRASH("after-return");
     for (int other = RING_PARSER; other >= RING_SPIDER; other--)

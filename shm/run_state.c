@@ -3,96 +3,96 @@
 #include "base/log.h"
 #include "shm/layout.h"
 
-int64_t control_began(const struct ring *ring)
+int64_t run_state_began(const struct ring *ring)
 {
     return ring->segment->started;
 }
 
-enum phase control_phase(const struct ring *ring)
+enum phase run_state_phase(const struct ring *ring)
 {
     return ring->segment->phase;
 }
 
-bool control_has_ended(const struct ring *ring)
+bool run_state_has_ended(const struct ring *ring)
 {
-    return control_phase(ring) >= PHASE_STOPPED;
+    return run_state_phase(ring) >= PHASE_STOPPED;
 }
 
-bool control_enter(struct ring *ring, enum phase phase)
+bool run_state_enter(struct ring *ring, enum phase phase)
 {
     unsigned old = ring->segment->phase;
     do {
         if (old == phase || old >= PHASE_STOPPED)
             return false;
     } while (!atomic_compare_exchange_weak(&ring->segment->phase, &old, phase));
-    log_event("%s", control_phase_name(phase));
+    log_event("%s", run_state_phase_name(phase));
     return true;
 }
 
-bool control_end(struct ring *ring, enum phase phase)
+bool run_state_end(struct ring *ring, enum phase phase)
 {
-    bool changed = control_enter(ring, phase);
+    bool changed = run_state_enter(ring, phase);
     ring_wake_all(ring);
     return changed;
 }
 
-bool control_claim_end(struct ring *ring)
+bool run_state_claim_end(struct ring *ring)
 {
-    return control_has_ended(ring) && !atomic_exchange(&ring->segment->end_claimed, true);
+    return run_state_has_ended(ring) && !atomic_exchange(&ring->segment->end_claimed, true);
 }
 
-void control_fail(struct ring *ring, const char *message)
+void run_state_fail(struct ring *ring, const char *message)
 {
     struct error *failure = &ring->segment->failure;
     if (!failure->text[0])
         str_copy_to(failure->text, sizeof failure->text, str_of(message));
-    control_end(ring, PHASE_FAILED);
+    run_state_end(ring, PHASE_FAILED);
 }
 
-const char *control_failure(const struct ring *ring)
+const char *run_state_failure(const struct ring *ring)
 {
     return ring->segment->failure.text;
 }
 
-void control_ask_pause(struct ring *ring, bool pause)
+void run_state_ask_pause(struct ring *ring, bool pause)
 {
     ring->segment->pause_asked = pause;
     ring_wake(ring, RING_SPIDER);
 }
 
-bool control_pause_asked(const struct ring *ring)
+bool run_state_pause_asked(const struct ring *ring)
 {
     return ring->segment->pause_asked;
 }
 
-void control_ask_stop(struct ring *ring, enum stop_source source)
+void run_state_ask_stop(struct ring *ring, enum stop_source source)
 {
     ring->segment->stops[source]++;
     ring_wake(ring, RING_SPIDER);
 }
 
-unsigned control_stops_asked(const struct ring *ring)
+unsigned run_state_stops_asked(const struct ring *ring)
 {
     const atomic_uint *stops = ring->segment->stops;
     return stops[STOP_BY_COMMAND] + MAX(stops[STOP_BY_SUPERVISOR], stops[STOP_BY_SPIDER]);
 }
 
-bool control_is_supervised(const struct ring *ring)
+bool run_state_is_supervised(const struct ring *ring)
 {
     return ring->segment->supervised;
 }
 
-void control_set_waiting_for(struct ring *ring, struct str host)
+void run_state_set_waiting_for(struct ring *ring, struct str host)
 {
     str_copy_to(ring->segment->waiting_for, RING_URL_SIZE, host);
 }
 
-void control_set_cluster_wait(struct ring *ring, struct str text)
+void run_state_set_cluster_wait(struct ring *ring, struct str text)
 {
     str_copy_to(ring->segment->cluster_wait, RING_URL_SIZE, text);
 }
 
-const char *control_phase_name(enum phase phase)
+const char *run_state_phase_name(enum phase phase)
 {
     static const char *const names[] = {"starting", "running",  "paused", "stopping",
                                         "stopped",  "finished", "failed"};

@@ -1,4 +1,4 @@
-/* control - the phase of a run, and what the operator has asked of it. Asking wakes the spider, which acts.
+/* run_state - the phase of a run, and what the operator has asked of it. Asking wakes the spider, which acts.
  */
 #pragma once
 
@@ -19,35 +19,35 @@ enum phase {
 enum stop_source { STOP_BY_COMMAND, STOP_BY_SUPERVISOR, STOP_BY_SPIDER, STOP_SOURCE_COUNT };
 
 /* When the ring was made, by clock_now(). It tells one ring from another. */
-int64_t control_began(const struct ring *ring);
+int64_t run_state_began(const struct ring *ring);
 
-enum phase control_phase(const struct ring *ring);
-bool control_has_ended(const struct ring *ring);
+enum phase run_state_phase(const struct ring *ring);
+bool run_state_has_ended(const struct ring *ring);
 
 /* Each change is one line in the log. They return whether it was a change. */
-bool control_enter(struct ring *ring, enum phase phase);
-bool control_end(struct ring *ring, enum phase phase);
+bool run_state_enter(struct ring *ring, enum phase phase);
+bool run_state_end(struct ring *ring, enum phase phase);
 
 /* True for the first to ask once the run has ended. */
-bool control_claim_end(struct ring *ring);
+bool run_state_claim_end(struct ring *ring);
 
 /* Ends the run for serious trouble. The first message stays. */
-void control_fail(struct ring *ring, const char *message);
-const char *control_failure(const struct ring *ring);
+void run_state_fail(struct ring *ring, const char *message);
+const char *run_state_failure(const struct ring *ring);
 
-void control_ask_pause(struct ring *ring, bool pause);
-bool control_pause_asked(const struct ring *ring);
+void run_state_ask_pause(struct ring *ring, bool pause);
+bool run_state_pause_asked(const struct ring *ring);
 
 /* One stop lets transfers finish, and a second drops them. A signal that reaches both the supervisor and the
  * spider is one stop. Safe in a signal handler. */
-void control_ask_stop(struct ring *ring, enum stop_source source);
-unsigned control_stops_asked(const struct ring *ring);
+void run_state_ask_stop(struct ring *ring, enum stop_source source);
+unsigned run_state_stops_asked(const struct ring *ring);
 
 /* Whether `ringcrawl crawl` looks after the daemons. */
-bool control_is_supervised(const struct ring *ring);
+bool run_state_is_supervised(const struct ring *ring);
 
 /* For `status`: a host that the spider waits for, and what a node waits for in its cluster. */
-void control_set_waiting_for(struct ring *ring, struct str host);
-void control_set_cluster_wait(struct ring *ring, struct str text);
+void run_state_set_waiting_for(struct ring *ring, struct str host);
+void run_state_set_cluster_wait(struct ring *ring, struct str text);
 
-const char *control_phase_name(enum phase phase);
+const char *run_state_phase_name(enum phase phase);

@@ -166,8 +166,8 @@ static enum attempt join_others(struct ring *ring, const struct stat *file, bool
         return FAILED;
     }
     if (as_supervisor && ring->segment->supervised) /* by one that has died, or we could not be here */
-        control_end(ring, PHASE_STOPPED);
-    return control_has_ended(ring) ? WAIT_AND_TRY_AGAIN : JOINED;
+        run_state_end(ring, PHASE_STOPPED);
+    return run_state_has_ended(ring) ? WAIT_AND_TRY_AGAIN : JOINED;
 }
 
 static enum attempt try_to_join(struct ring *ring, const struct stat *folder, struct ring_shape shape,
@@ -180,7 +180,7 @@ static enum attempt try_to_join(struct ring *ring, const struct stat *folder, st
                   ring->fd < 0 ? strerror(errno) : "another user has it");
         return FAILED;
     }
-    lock_byte(ring->fd, F_OFD_SETLKW, F_WRLCK, LOCK_GATE);
+    lock_byte(ring->fd, F_OFD_SETLKW, F_WRLCK, LOCK_JOIN);
     if (fstat(ring->fd, &file) < 0 || file.st_nlink == 0)
         return TRY_AGAIN;
     if (is_locked(ring->fd, LOCK_MEMBERS))
@@ -219,7 +219,7 @@ struct ring *segment_join(const char *directory, struct ring_shape shape, bool a
     ring->segment->supervised |= as_supervisor;
     ring->fifo = open(ring->fifo_path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
     lock_byte(ring->fd, F_OFD_SETLK, F_RDLCK, LOCK_MEMBERS);
-    lock_byte(ring->fd, F_OFD_SETLK, F_UNLCK, LOCK_GATE);
+    lock_byte(ring->fd, F_OFD_SETLK, F_UNLCK, LOCK_JOIN);
     if (ring->fifo >= 0)
         return ring;
     error_set(error, "cannot open %s: %s; stop the crawl and start it again", ring->fifo_path,
@@ -250,7 +250,7 @@ void segment_leave(struct ring *ring)
 {
     if (ring->is_member) {
         struct stat file;
-        lock_byte(ring->fd, F_OFD_SETLKW, F_WRLCK, LOCK_GATE);
+        lock_byte(ring->fd, F_OFD_SETLKW, F_WRLCK, LOCK_JOIN);
         if (!is_locked(ring->fd, LOCK_MEMBERS) && fstat(ring->fd, &file) == 0 && file.st_nlink) {
             unlink(ring->fifo_path);
             shm_unlink(ring->name);
@@ -279,7 +279,7 @@ void segment_sweep(void)
         int fd = shm_open(entry->d_name, O_RDWR | O_NONBLOCK, 0);
         if (fd < 0)
             continue;
-        if (lock_byte(fd, F_OFD_SETLK, F_WRLCK, LOCK_GATE) && fstat(fd, &file) == 0 && file.st_nlink &&
+        if (lock_byte(fd, F_OFD_SETLK, F_WRLCK, LOCK_JOIN) && fstat(fd, &file) == 0 && file.st_nlink &&
             file.st_uid == geteuid() && !is_locked(fd, LOCK_MEMBERS))
             shm_unlink(entry->d_name);
         close(fd);

@@ -59,9 +59,9 @@ struct snapshot *snapshot_take(const struct ring *ring)
 {
     const struct segment *segment = ring->segment;
     struct snapshot *snapshot = mem_zalloc(sizeof *snapshot + segment->slots * sizeof *snapshot->slots);
-    snapshot->phase = control_phase(ring);
-    snapshot->pause_asked = control_pause_asked(ring);
-    snapshot->stop_asked = control_stops_asked(ring) > 0;
+    snapshot->phase = run_state_phase(ring);
+    snapshot->pause_asked = run_state_pause_asked(ring);
+    snapshot->stop_asked = run_state_stops_asked(ring) > 0;
     snapshot->supervised = segment->supervised;
     snapshot->age = clock_now() - segment->started;
     snapshot->bound = segment->bound;

@@ -23,7 +23,7 @@ struct dns {
 struct lookup {
     struct list node;
     struct dns *dns;
-    struct server *server;
+    struct hostname *hostname;
     struct event *retry;
     unsigned failures;
 };
@@ -58,17 +58,17 @@ static struct evdns_base *base_of(struct dns *dns)
     return dns->base;
 }
 
-static void set_addresses(struct server *server, const struct address *addresses, size_t count)
+static void set_addresses(struct hostname *hostname, const struct address *addresses, size_t count)
 {
-    server->addresses = mem_resize(server->addresses, count, sizeof *addresses);
-    memcpy(server->addresses, addresses, count * sizeof *addresses);
-    server->address_count = (uint8_t)count;
-    server->preferred %= server->address_count;
-    server->state = SERVER_RESOLVED;
+    hostname->addresses = mem_resize(hostname->addresses, count, sizeof *addresses);
+    memcpy(hostname->addresses, addresses, count * sizeof *addresses);
+    hostname->address_count = (uint8_t)count;
+    hostname->preferred %= hostname->address_count;
+    hostname->state = HOSTNAME_RESOLVED;
 }
 
 /* IPv4 first: where IPv6 is broken, it more often hangs than fails. */
-static void take_answer(struct server *server, const struct evutil_addrinfo *answer)
+static void take_answer(struct hostname *hostname, const struct evutil_addrinfo *answer)
 {
     struct address addresses[2 * MOST_OF_A_FAMILY];
     size_t count = 0;
@@ -78,7 +78,7 @@ static void take_answer(struct server *server, const struct evutil_addrinfo *ans
             count += one->ai_family == *family && address_from_sockaddr(one->ai_addr, &addresses[count]);
     }
     if (count)
-        set_addresses(server, addresses, count);
+        set_addresses(hostname, addresses, count);
 }
 
 static void start_pending(struct dns *dns);
@@ -94,26 +94,26 @@ static void on_retry(evutil_socket_t fd, short what, void *context)
 static bool retry_later(struct lookup *lookup, int error)
 {
     struct spider *spider = lookup->dns->spider;
-    const struct options *options = conf_for_host(spider->crawl->conf, server_name(lookup->server));
+    const struct options *options = conf_for_host(spider->crawl->conf, hostname_name(lookup->hostname));
     bool may_pass = error != EVUTIL_EAI_NONAME && error != EVUTIL_EAI_NODATA;
-    if (!may_pass || lookup->failures >= outage_patience(spider, options, false))
+    if (!may_pass || lookup->failures >= host_health_patience(spider, options, false))
         return false;
     if (!lookup->retry)
         lookup->retry = mem_check(evtimer_new(spider->events, on_retry, lookup));
-    spider_set_timer(lookup->retry, clock_now() + outage_backoff(options, lookup->failures++));
+    spider_set_timer(lookup->retry, clock_now() + host_health_backoff(options, lookup->failures++));
     return true;
 }
 
 static void end_lookup(struct lookup *lookup, int error)
 {
-    struct server *server = lookup->server;
-    if (server->state != SERVER_RESOLVED)
-        server->state = SERVER_UNKNOWN;
-    server->dns_error = error;
-    server->expires = clock_now() + LIFETIME;
-    server->lookup = NULL;
-    host_wake_all(&server->waiters);
-    server_release(lookup->dns->spider, server);
+    struct hostname *hostname = lookup->hostname;
+    if (hostname->state != HOSTNAME_RESOLVED)
+        hostname->state = HOSTNAME_UNKNOWN;
+    hostname->dns_error = error;
+    hostname->expires = clock_now() + LIFETIME;
+    hostname->lookup = NULL;
+    origin_wake_all(&hostname->waiters);
+    hostname_release(lookup->dns->spider, hostname);
     if (lookup->retry)
         event_free(lookup->retry);
     free(lookup);
@@ -125,10 +125,10 @@ static void on_answer(int error, struct evutil_addrinfo *answer, void *context)
     struct dns *dns = lookup->dns;
     dns->in_flight--;
     if (answer) {
-        take_answer(lookup->server, answer);
+        take_answer(lookup->hostname, answer);
         evutil_freeaddrinfo(answer);
     }
-    if (lookup->server->state == SERVER_RESOLVED || !retry_later(lookup, error))
+    if (lookup->hostname->state == HOSTNAME_RESOLVED || !retry_later(lookup, error))
         end_lookup(lookup, error);
     start_pending(dns);
 }
@@ -143,7 +143,7 @@ static void start_pending(struct dns *dns)
         list_remove(&lookup->node);
         dns->in_flight++;
         counters_add(dns->spider->ring, COUNTER_lookups, 1);
-        evdns_getaddrinfo(base_of(dns), lookup->server->name, NULL,
+        evdns_getaddrinfo(base_of(dns), lookup->hostname->name, NULL,
                           &(struct evutil_addrinfo){.ai_socktype = SOCK_STREAM}, on_answer, lookup);
     }
     dns->is_starting = false;
@@ -151,38 +151,38 @@ static void start_pending(struct dns *dns)
 
 size_t dns_fixed(struct str name, struct address addresses[DNS_MOST_FIXED])
 {
-    if (!site_within(name, STR("localhost")))
+    if (!domain_within(name, STR("localhost")))
         return address_parse(name, &addresses[0]);
     address_parse(STR("127.0.0.1"), &addresses[0]);
     address_parse(STR("::1"), &addresses[1]);
     return 2;
 }
 
-bool dns_resolve(struct dns *dns, struct server *server)
+bool dns_resolve(struct dns *dns, struct hostname *hostname)
 {
     struct address fixed[DNS_MOST_FIXED];
-    if (server->lookup || (server->expires && clock_now() < server->expires))
-        return server->state != SERVER_UNRESOLVED;
-    size_t count = dns_fixed(server_name(server), fixed);
+    if (hostname->lookup || (hostname->expires && clock_now() < hostname->expires))
+        return hostname->state != HOSTNAME_UNRESOLVED;
+    size_t count = dns_fixed(hostname_name(hostname), fixed);
     if (count) {
-        set_addresses(server, fixed, count);
-        server->expires = UNLIMITED;
+        set_addresses(hostname, fixed, count);
+        hostname->expires = UNLIMITED;
         return true;
     }
-    if (server->state == SERVER_UNKNOWN)
-        server->state = SERVER_UNRESOLVED;
-    server->lookup = mem_alloc(sizeof *server->lookup);
-    *server->lookup = (struct lookup){.dns = dns, .server = server};
-    server->holders++;
-    list_init(&server->lookup->node);
-    list_append(&dns->pending, &server->lookup->node);
+    if (hostname->state == HOSTNAME_UNKNOWN)
+        hostname->state = HOSTNAME_UNRESOLVED;
+    hostname->lookup = mem_alloc(sizeof *hostname->lookup);
+    *hostname->lookup = (struct lookup){.dns = dns, .hostname = hostname};
+    hostname->holders++;
+    list_init(&hostname->lookup->node);
+    list_append(&dns->pending, &hostname->lookup->node);
     start_pending(dns);
-    return server->state != SERVER_UNRESOLVED;
+    return hostname->state != HOSTNAME_UNRESOLVED;
 }
 
-const char *dns_error_text(const struct server *server)
+const char *dns_error_text(const struct hostname *hostname)
 {
-    bool is_unknown = !server->dns_error || server->dns_error == EVUTIL_EAI_NONAME ||
-                      server->dns_error == EVUTIL_EAI_NODATA;
+    bool is_unknown = !hostname->dns_error || hostname->dns_error == EVUTIL_EAI_NONAME ||
+                      hostname->dns_error == EVUTIL_EAI_NODATA;
     return is_unknown ? "no such host" : "the name servers gave no answer";
 }

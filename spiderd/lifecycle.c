@@ -14,7 +14,7 @@
 #define RING_GRACE (1 * SECOND)         /* after a second stop */
 #define REAP_PERIOD (200 * MILLISECOND) /* while slots are out */
 
-struct course {
+struct lifecycle {
     struct spider *spider;
     struct event *reaper, *alarm;
     bool recovered;
@@ -29,7 +29,7 @@ static void on_reaper(evutil_socket_t fd, short what, void *context)
     (void)fd, (void)what;
     workers_reap(spider->ring);
     store_forget_dead_readers(spider->crawl->store); /* commands too: the file grows while one is listed */
-    intake_expect_news(spider->intake);
+    queue_watch_expect_changes(spider->queue_watch);
 }
 
 static void on_alarm(evutil_socket_t fd, short what, void *context)
@@ -37,25 +37,25 @@ static void on_alarm(evutil_socket_t fd, short what, void *context)
     (void)fd, (void)what, (void)context; /* the pass that follows is all that is wanted */
 }
 
-struct course *course_new(struct spider *spider)
+struct lifecycle *lifecycle_new(struct spider *spider)
 {
-    struct course *course = mem_zalloc(sizeof *course);
-    course->spider = spider;
-    course->reaper = mem_check(evtimer_new(spider->events, on_reaper, spider));
-    course->alarm = mem_check(evtimer_new(spider->events, on_alarm, NULL));
-    return course;
+    struct lifecycle *lifecycle = mem_zalloc(sizeof *lifecycle);
+    lifecycle->spider = spider;
+    lifecycle->reaper = mem_check(evtimer_new(spider->events, on_reaper, spider));
+    lifecycle->alarm = mem_check(evtimer_new(spider->events, on_alarm, NULL));
+    return lifecycle;
 }
 
 static bool is_halted(const struct spider *spider)
 {
-    enum crawl_limit limit = budget_limit_reached(spider->budget);
-    return control_stops_asked(spider->ring) || control_pause_asked(spider->ring) ||
+    enum crawl_limit limit = quota_limit_reached(spider->quota);
+    return run_state_stops_asked(spider->ring) || run_state_pause_asked(spider->ring) ||
            (limit != LIMIT_NONE && limit != LIMIT_PAGES);
 }
 
-bool course_may_fetch(const struct course *course)
+bool lifecycle_may_fetch(const struct lifecycle *lifecycle)
 {
-    return course->recovered && !is_halted(course->spider);
+    return lifecycle->recovered && !is_halted(lifecycle->spider);
 }
 
 static void begin_writing(struct spider *spider, struct txn *txn)
@@ -66,91 +66,91 @@ static void begin_writing(struct spider *spider, struct txn *txn)
 }
 
 /* The ring is idle, so whatever is half done in the store will get no other half. */
-static void recover(struct course *course)
+static void recover(struct lifecycle *lifecycle)
 {
-    struct spider *spider = course->spider;
+    struct spider *spider = lifecycle->spider;
     struct txn txn;
     begin_writing(spider, &txn);
     workers_step(spider->ring, STEP_RECOVER);
-    txn.tally.run++;
-    marks_recover(&txn);
-    review_run(&txn, &spider->crawl->rules);
+    txn.totals.run++;
+    settle_recover(&txn);
+    rescan_run(&txn, &spider->crawl->rules);
     store_end(&txn);
     record_remove_all_spools(spider->crawl->directory);
     store_forget_dead_readers(spider->crawl->store);
 
-    spider->pass = txn.tally.pass;
-    spider->opened = txn.tally.opened;
-    outbox_begin_run(spider->outbox, txn.tally.run);
-    budget_begin_run(spider->budget);
-    intake_begin_run(spider->intake);
-    course->recovered = spider->again = true;
+    spider->pass = txn.totals.pass;
+    spider->opened = txn.totals.opened;
+    publish_begin_run(spider->publish, txn.totals.run);
+    quota_begin_run(spider->quota);
+    queue_watch_begin_run(spider->queue_watch);
+    lifecycle->recovered = spider->again = true;
 }
 
 /* Only a write transaction can say that the crawl is finished, because `add` may be unsaying it. */
 static bool try_to_finish(struct spider *spider, enum crawl_limit limit)
 {
-    if (modules_have.stored && untold_any(spider_txn(spider)))
-        return false; /* herald_catch_up() wakes us */
+    if (modules_have.stored && tasks_any(spider_txn(spider)))
+        return false; /* stored_hook_catch_up() wakes us */
     struct txn txn;
     begin_writing(spider, &txn);
-    txn.tally.elapsed = MAX(txn.tally.elapsed, budget_elapsed(spider->budget));
-    review_run(&txn, &spider->crawl->rules);
-    bool settings_hold = txn.tally.generation == spider->generation;
+    txn.totals.elapsed = MAX(txn.totals.elapsed, quota_elapsed(spider->quota));
+    rescan_run(&txn, &spider->crawl->rules);
+    bool settings_hold = txn.totals.generation == spider->generation;
     bool finished = settings_hold && (limit || !spider_options(spider)->keep_running) &&
-                    node_may_finish(spider->node, &txn.tally) && frontier_finish(&txn, limit);
+                    node_may_finish(spider->node, &txn.totals) && frontier_finish(&txn, limit);
     store_end(&txn);
-    intake_expect_news(spider->intake);
+    queue_watch_expect_changes(spider->queue_watch);
     spider->again = true;
     if (finished)
         record_remove_all_spools(spider->crawl->directory);
-    return finished && control_end(spider->ring, PHASE_FINISHED);
+    return finished && run_state_end(spider->ring, PHASE_FINISHED);
 }
 
 static void finish_if_done(struct spider *spider)
 {
     spider_end_txn(spider); /* it may be older than the ring's last return */
     struct txn *txn = spider_txn(spider);
-    budget_settle(spider->budget, &txn->tally);
-    enum crawl_limit limit = budget_limit_reached(spider->budget);
+    quota_settle(spider->quota, &txn->totals);
+    enum crawl_limit limit = quota_limit_reached(spider->quota);
     bool is_empty = queue_length(txn) == 0;
     node_set_spent(spider->node, limit != LIMIT_NONE);
-    if (!node_may_finish(spider->node, &txn->tally) && !txn->tally.review_from)
+    if (!node_may_finish(spider->node, &txn->totals) && !txn->totals.rescan_from)
         return;
-    if (limit || (is_empty && (txn->tally.review_from || !spider_options(spider)->keep_running)))
+    if (limit || (is_empty && (txn->totals.rescan_from || !spider_options(spider)->keep_running)))
         try_to_finish(spider, limit);
 }
 
-static bool ring_will_not_drain(const struct course *course, int64_t now)
+static bool ring_will_not_drain(const struct lifecycle *lifecycle, int64_t now)
 {
-    struct ring *ring = course->spider->ring;
+    struct ring *ring = lifecycle->spider->ring;
     bool deserted = !workers_count(ring, RING_WRITER) || !workers_count(ring, RING_PARSER);
-    return (deserted && !control_is_supervised(ring)) ||
-           (course->dropped_at && now >= course->dropped_at + RING_GRACE);
+    return (deserted && !run_state_is_supervised(ring)) ||
+           (lifecycle->dropped_at && now >= lifecycle->dropped_at + RING_GRACE);
 }
 
-static void stop(struct course *course, bool is_quiet, int64_t now)
+static void stop(struct lifecycle *lifecycle, bool is_quiet, int64_t now)
 {
-    struct spider *spider = course->spider;
+    struct spider *spider = lifecycle->spider;
     modules_enter_phase(spider->ring, PHASE_STOPPING);
-    if (control_stops_asked(spider->ring) > 1 && !course->dropped_at) {
-        course->dropped_at = now;
+    if (run_state_stops_asked(spider->ring) > 1 && !lifecycle->dropped_at) {
+        lifecycle->dropped_at = now;
         log_event("a second stop drops %zu in flight", (size_t)transfer_count(spider->transfers));
         transfer_drop_all(spider->transfers);
         spider->again = true;
     }
-    if (is_quiet && course->recovered)
+    if (is_quiet && lifecycle->recovered)
         try_to_finish(spider, LIMIT_NONE);
-    if (is_quiet || (!transfer_count(spider->transfers) && ring_will_not_drain(course, now)))
-        control_end(spider->ring, PHASE_STOPPED);
+    if (is_quiet || (!transfer_count(spider->transfers) && ring_will_not_drain(lifecycle, now)))
+        run_state_end(spider->ring, PHASE_STOPPED);
 }
 
 /* Gives the transfers in flight their time, and returns whether that is over. */
-static bool halt(struct course *course, int64_t now)
+static bool halt(struct lifecycle *lifecycle, int64_t now)
 {
-    struct spider *spider = course->spider;
-    course->halted_at = !is_halted(spider) ? 0 : course->halted_at ? course->halted_at : now;
-    bool is_over = course->halted_at && now >= course->halted_at + TRANSFER_GRACE;
+    struct spider *spider = lifecycle->spider;
+    lifecycle->halted_at = !is_halted(spider) ? 0 : lifecycle->halted_at ? lifecycle->halted_at : now;
+    bool is_over = lifecycle->halted_at && now >= lifecycle->halted_at + TRANSFER_GRACE;
     if (is_over)
         transfer_drop_all(spider->transfers);
     return is_over;
@@ -158,45 +158,45 @@ static bool halt(struct course *course, int64_t now)
 
 static bool all_workers_are_up(const struct spider *spider)
 {
-    bool supervised = control_is_supervised(spider->ring);
+    bool supervised = run_state_is_supervised(spider->ring);
     return workers_count(spider->ring, RING_WRITER) >= (supervised ? spider_options(spider)->writers : 1) &&
            workers_count(spider->ring, RING_PARSER) >= (supervised ? spider_options(spider)->parsers : 1);
 }
 
-static void set_timers(struct course *course, bool ring_was_idle, int64_t now)
+static void set_timers(struct lifecycle *lifecycle, bool ring_was_idle, int64_t now)
 {
-    if (!ring_was_idle && !evtimer_pending(course->reaper, NULL))
-        spider_set_timer(course->reaper, now + REAP_PERIOD);
-    int64_t when =
-        course->halted_at ? course->halted_at + TRANSFER_GRACE : budget_deadline(course->spider->budget);
+    if (!ring_was_idle && !evtimer_pending(lifecycle->reaper, NULL))
+        spider_set_timer(lifecycle->reaper, now + REAP_PERIOD);
+    int64_t when = lifecycle->halted_at ? lifecycle->halted_at + TRANSFER_GRACE
+                                        : quota_deadline(lifecycle->spider->quota);
     if (when > now && when != UNLIMITED)
-        spider_set_timer(course->alarm, when);
+        spider_set_timer(lifecycle->alarm, when);
 }
 
-void course_steer(struct course *course)
+void lifecycle_steer(struct lifecycle *lifecycle)
 {
-    struct spider *spider = course->spider;
+    struct spider *spider = lifecycle->spider;
     struct ring *ring = spider->ring;
     int64_t now = clock_now();
-    bool grace_is_over = halt(course, now);
+    bool grace_is_over = halt(lifecycle, now);
     bool ring_is_empty = ring_is_idle(ring);
-    bool is_quiet = ring_is_empty && !transfer_count(spider->transfers) && !outbox_count(spider->outbox);
+    bool is_quiet = ring_is_empty && !transfer_count(spider->transfers) && !publish_count(spider->publish);
     if (!is_quiet)
         node_set_spent(spider->node, false);
-    budget_count_time(spider->budget, !control_pause_asked(ring));
+    quota_count_time(spider->quota, !run_state_pause_asked(ring));
 
-    if (control_stops_asked(ring)) {
-        stop(course, is_quiet, now);
-    } else if (!course->recovered && ring_is_empty) {
-        recover(course);
-    } else if (control_pause_asked(ring)) {
+    if (run_state_stops_asked(ring)) {
+        stop(lifecycle, is_quiet, now);
+    } else if (!lifecycle->recovered && ring_is_empty) {
+        recover(lifecycle);
+    } else if (run_state_pause_asked(ring)) {
         if (is_quiet || grace_is_over)
             modules_enter_phase(ring, PHASE_PAUSED);
-    } else if (course->recovered) {
-        if (control_phase(ring) != PHASE_STARTING || all_workers_are_up(spider))
+    } else if (lifecycle->recovered) {
+        if (run_state_phase(ring) != PHASE_STARTING || all_workers_are_up(spider))
             modules_enter_phase(ring, PHASE_RUNNING);
         if (is_quiet)
             finish_if_done(spider);
     }
-    set_timers(course, ring_is_empty, now);
+    set_timers(lifecycle, ring_is_empty, now);
 }

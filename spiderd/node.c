@@ -19,7 +19,7 @@ static const struct options *options(void *context, struct txn *txn)
 
 static enum node_state state(void *context)
 {
-    enum phase phase = control_phase(((struct node *)context)->ring);
+    enum phase phase = run_state_phase(((struct node *)context)->ring);
     if (phase >= PHASE_STOPPED)
         return phase == PHASE_FINISHED ? NODE_FINISHED : NODE_STOPPED;
     return phase == PHASE_PAUSED ? NODE_PAUSED : NODE_RUNNING;
@@ -29,9 +29,9 @@ static void obey(void *context, enum order_kind order)
 {
     struct node *node = context;
     if (order == ORDER_STOP)
-        control_ask_stop(node->ring, STOP_BY_COMMAND);
+        run_state_ask_stop(node->ring, STOP_BY_COMMAND);
     else
-        control_ask_pause(node->ring, order == ORDER_PAUSE);
+        run_state_ask_pause(node->ring, order == ORDER_PAUSE);
 }
 
 static void wake(void *context)
@@ -41,13 +41,13 @@ static void wake(void *context)
 
 static void show_wait(void *context, struct str text)
 {
-    control_set_cluster_wait(((struct node *)context)->ring, text);
+    run_state_set_cluster_wait(((struct node *)context)->ring, text);
 }
 
 static void fail(void *context, const char *message)
 {
     log_event("%s", message);
-    control_fail(((struct node *)context)->ring, message);
+    run_state_fail(((struct node *)context)->ring, message);
 }
 
 struct node *node_start(struct spider *spider)
@@ -78,7 +78,7 @@ void node_set_spent(struct node *node, bool is_spent)
         relay_set_spent(node->relay, is_spent);
 }
 
-bool node_may_finish(struct node *node, const struct tally *tally)
+bool node_may_finish(struct node *node, const struct totals *totals)
 {
-    return !node || relay_is_done(node->relay, tally);
+    return !node || relay_is_done(node->relay, totals);
 }

@@ -12,4 +12,4 @@ void node_stop(struct node *node);
 void node_set_spent(struct node *node, bool is_spent);
 
 /* Whether the rest of the cluster lets this node finish. The spider is woken when it does. */
-bool node_may_finish(struct node *node, const struct tally *tally);
+bool node_may_finish(struct node *node, const struct totals *totals);

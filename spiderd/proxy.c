@@ -19,7 +19,7 @@ static bool covers(struct str entry, const struct url *url)
     if (cidr_parse(entry, &network))
         return address_parse(url_hostname(url), &address) && cidr_contains(&network, address);
     entry = str_skip(entry, str_starts(entry, STR("*.")) ? 2 : str_starts(entry, STR(".")));
-    return entry.len && site_within(url_hostname(url), entry);
+    return entry.len && domain_within(url_hostname(url), entry);
 }
 
 bool proxy_resolves_names(const char *proxy)

@@ -6,14 +6,14 @@
 
 enum { SLOTS_AT_ONCE = 64 };
 
-struct outbox {
+struct publish {
     struct spider *spider;
     struct list results;
     size_t count, bytes;
     uint64_t last_id;
     uint32_t slots[SLOTS_AT_ONCE]; /* that it holds; the filled ones come first */
     size_t claimed, filled;
-    bool has_moved; /* any result, since the last outbox_publish() */
+    bool has_moved; /* any result, since the last publish_flush() */
 };
 
 struct result {
@@ -23,42 +23,42 @@ struct result {
     char texts[];
 };
 
-struct outbox *outbox_new(struct spider *spider)
+struct publish *publish_new(struct spider *spider)
 {
-    struct outbox *outbox = mem_zalloc(sizeof *outbox);
-    outbox->spider = spider;
-    list_init(&outbox->results);
-    return outbox;
+    struct publish *publish = mem_zalloc(sizeof *publish);
+    publish->spider = spider;
+    list_init(&publish->results);
+    return publish;
 }
 
-void outbox_begin_run(struct outbox *outbox, uint32_t run)
+void publish_begin_run(struct publish *publish, uint32_t run)
 {
-    outbox->last_id = (uint64_t)run << REPORT_RUN_SHIFT;
-    download_begin_run(outbox->spider->crawl->directory, outbox->last_id);
+    publish->last_id = (uint64_t)run << REPORT_RUN_SHIFT;
+    download_begin_run(publish->spider->crawl->directory, publish->last_id);
 }
 
 /* Passes on the slots that have been filled, and gives up the rest. */
-static void return_slots(struct outbox *outbox)
+static void return_slots(struct publish *publish)
 {
-    struct ring *ring = outbox->spider->ring;
-    for (size_t i = outbox->filled; i < outbox->claimed; i++)
-        clear_buffer(ring, outbox->slots[i]);
-    workers_add_pages(ring, outbox->filled);
-    if (outbox->filled)
-        return_buffer(ring, RING_SPIDER, outbox->slots, outbox->filled);
-    outbox->claimed = outbox->filled = 0;
+    struct ring *ring = publish->spider->ring;
+    for (size_t i = publish->filled; i < publish->claimed; i++)
+        clear_buffer(ring, publish->slots[i]);
+    workers_add_pages(ring, publish->filled);
+    if (publish->filled)
+        return_buffer(ring, RING_SPIDER, publish->slots, publish->filled);
+    publish->claimed = publish->filled = 0;
 }
 
-static bool hold_empty_slot(struct outbox *outbox)
+static bool hold_empty_slot(struct publish *publish)
 {
-    if (outbox->filled == outbox->claimed) {
-        return_slots(outbox);
-        outbox->claimed = request_buffer(outbox->spider->ring, RING_SPIDER, outbox->slots, SLOTS_AT_ONCE);
+    if (publish->filled == publish->claimed) {
+        return_slots(publish);
+        publish->claimed = request_buffer(publish->spider->ring, RING_SPIDER, publish->slots, SLOTS_AT_ONCE);
     }
-    return outbox->claimed > 0;
+    return publish->claimed > 0;
 }
 
-static void spool(struct outbox *outbox, struct record *record, struct download *body)
+static void spool(struct publish *publish, struct record *record, struct download *body)
 {
     struct buf texts = {0};
     struct record moved = *record;
@@ -67,87 +67,88 @@ static void spool(struct outbox *outbox, struct record *record, struct download 
     download_spool(body);
     buf_free(&texts);
     record->spool = body->spool;
-    counters_add(outbox->spider->ring, COUNTER_spooled, 1);
+    counters_add(publish->spider->ring, COUNTER_spooled, 1);
 }
 
 /* False if the ring has no room for it just now. Otherwise `body` is left empty. */
-static bool fill_slot(struct outbox *outbox, struct record *record, struct download *body)
+static bool fill_slot(struct publish *publish, struct record *record, struct download *body)
 {
-    struct spider *spider = outbox->spider;
-    if (!hold_empty_slot(outbox))
+    struct spider *spider = publish->spider;
+    if (!hold_empty_slot(publish))
         return false;
     workers_step(spider->ring, STEP_PUBLISH);
-    record->report.id = ++outbox->last_id;
+    record->report.id = ++publish->last_id;
     record->report.opened = spider->opened;
-    record->report.elapsed = budget_elapsed(spider->budget);
+    record->report.elapsed = quota_elapsed(spider->quota);
     if (!record->spool && (body->spool || record_size(record) > ring_largest_record(spider->ring)))
-        spool(outbox, record, body);
+        spool(publish, record, body);
     record->body = buf_str(&body->memory);
-    if (!record_put(spider->ring, outbox->slots[outbox->filled], record))
+    if (!record_put(spider->ring, publish->slots[publish->filled], record))
         return false;
-    outbox->filled++;
-    outbox->has_moved = true;
+    publish->filled++;
+    publish->has_moved = true;
     download_free(body, true);
     return true;
 }
 
-static void keep_waiting(struct outbox *outbox, const struct record *record, struct download *body)
+static void keep_waiting(struct publish *publish, const struct record *record, struct download *body)
 {
     struct result *result = mem_alloc(sizeof *result + record_texts_size(record));
     *result = (struct result){.record = *record, .body = *body};
     *body = (struct download){0};
     record_move_texts(&result->record, result->texts);
     list_init(&result->node);
-    list_append(&outbox->results, &result->node);
-    outbox->count++;
-    outbox->bytes += record->page.size;
+    list_append(&publish->results, &result->node);
+    publish->count++;
+    publish->bytes += record->page.size;
 }
 
 /* At once if it can: the body is still in the cache, and its memory will be when the next one takes it. */
-void outbox_add(struct outbox *outbox, struct record *record, struct download *body)
+void publish_add(struct publish *publish, struct record *record, struct download *body)
 {
     struct download none = {0};
     body = body ? body : &none;
     record->page.size = body->size;
-    if (outbox->count || !fill_slot(outbox, record, body))
-        keep_waiting(outbox, record, body);
+    if (publish->count || !fill_slot(publish, record, body))
+        keep_waiting(publish, record, body);
 }
 
-static void remove_result(struct outbox *outbox, struct result *result)
+static void remove_result(struct publish *publish, struct result *result)
 {
-    outbox->bytes -= result->record.page.size;
+    publish->bytes -= result->record.page.size;
     download_free(&result->body, false);
     list_remove(&result->node);
     free(result);
-    outbox->count--;
+    publish->count--;
 }
 
-bool outbox_publish(struct outbox *outbox)
+bool publish_flush(struct publish *publish)
 {
-    LIST_EACH(node, &outbox->results) {
+    LIST_EACH(node, &publish->results) {
         struct result *result = CONTAINER_OF(node, struct result, node);
-        if (!fill_slot(outbox, &result->record, &result->body))
+        if (!fill_slot(publish, &result->record, &result->body))
             break;
-        remove_result(outbox, result);
+        remove_result(publish, result);
     }
-    return_slots(outbox);
-    bool has_moved = outbox->has_moved;
-    outbox->has_moved = false;
+    return_slots(publish);
+    bool has_moved = publish->has_moved;
+    publish->has_moved = false;
     return has_moved;
 }
 
-size_t outbox_count(const struct outbox *outbox)
+size_t publish_count(const struct publish *publish)
 {
-    return outbox->count;
+    return publish->count;
 }
 
-bool outbox_has_plenty(const struct outbox *outbox, size_t in_flight)
+bool publish_has_plenty(const struct publish *publish, size_t in_flight)
 {
-    return outbox->count && outbox->bytes / outbox->count * (outbox->count + in_flight) > DOWNLOAD_BUDGET / 2;
+    return publish->count &&
+           publish->bytes / publish->count * (publish->count + in_flight) > DOWNLOAD_BUDGET / 2;
 }
 
-void outbox_drop_all(struct outbox *outbox)
+void publish_drop_all(struct publish *publish)
 {
-    LIST_EACH(node, &outbox->results)
-        remove_result(outbox, CONTAINER_OF(node, struct result, node));
+    LIST_EACH(node, &publish->results)
+        remove_result(publish, CONTAINER_OF(node, struct result, node));
 }

@@ -5,119 +5,120 @@
 #include "store/queue.h"
 
 enum {
-    USUAL_HOSTS = 32 * 1024, /* in memory; past this, more come only when none of them is ready */
-    MOST_HOSTS = 128 * 1024,
-    IDLE_HOSTS = 8 * 1024, /* kept for their addresses and rules */
+    USUAL_ORIGINS = 32 * 1024, /* in memory; past this, more come only when none of them is ready */
+    MOST_ORIGINS = 128 * 1024,
+    IDLE_ORIGINS = 8 * 1024, /* kept for their addresses and rules */
     SWEPT_AT_ONCE = 1024,
-    REREADS_AT_ONCE = 64,
+    REPARSES_AT_ONCE = 64,
 };
 
-struct intake {
+struct queue_watch {
     struct spider *spider;
-    bool has_news, has_rereads;
-    uint64_t news, reread_ticket; /* the last ones read */
-    uint32_t swept;               /* the last host looked at */
+    bool has_changes, has_reparses;
+    uint64_t news, reparse_seq; /* the last ones read */
+    uint32_t swept;             /* the last host looked at */
     bool is_sweeping, sweep_again;
 };
 
-struct intake *intake_new(struct spider *spider)
+struct queue_watch *queue_watch_new(struct spider *spider)
 {
-    struct intake *intake = mem_zalloc(sizeof *intake);
-    intake->spider = spider;
-    return intake;
+    struct queue_watch *queue_watch = mem_zalloc(sizeof *queue_watch);
+    queue_watch->spider = spider;
+    return queue_watch;
 }
 
-void intake_begin_run(struct intake *intake)
+void queue_watch_begin_run(struct queue_watch *queue_watch)
 {
-    intake->news = spider_txn(intake->spider)->tally.last_news;
-    intake->has_news = intake->has_rereads = intake->sweep_again = true;
+    queue_watch->news = spider_txn(queue_watch->spider)->totals.last_change;
+    queue_watch->has_changes = queue_watch->has_reparses = queue_watch->sweep_again = true;
 }
 
-void intake_expect_news(struct intake *intake)
+void queue_watch_expect_changes(struct queue_watch *queue_watch)
 {
-    intake->has_news = true;
+    queue_watch->has_changes = true;
 }
 
-bool intake_has_news(const struct intake *intake)
+bool queue_watch_has_changes(const struct queue_watch *queue_watch)
 {
-    return intake->has_news;
+    return queue_watch->has_changes;
 }
 
 static bool has_room(const struct spider *spider)
 {
-    return host_count(spider) < (host_any_ready(spider) ? USUAL_HOSTS : MOST_HOSTS);
+    return origin_count(spider) < (origin_any_ready(spider) ? USUAL_ORIGINS : MOST_ORIGINS);
 }
 
-static void take_host(void *context, uint32_t id)
+static void take_origin(void *context, uint32_t id)
 {
-    struct intake *intake = context;
-    struct host *host = host_find(intake->spider, id);
-    struct host_entry entry;
-    if (id == QUEUE_OF_REREADS) {
-        intake->has_rereads = true;
-    } else if (host) {
-        if (host->wait == HOST_IDLE || host->wait == HOST_RETRYING || list_is_empty(&host->node))
-            host_wake(host);
-    } else if (has_room(intake->spider)) {
-        hosts_need(spider_txn(intake->spider), id, &entry);
+    struct queue_watch *queue_watch = context;
+    struct origin *origin = origin_find(queue_watch->spider, id);
+    struct origin_entry entry;
+    if (id == QUEUE_OF_REPARSES) {
+        queue_watch->has_reparses = true;
+    } else if (origin) {
+        if (origin->wait == ORIGIN_IDLE || origin->wait == ORIGIN_RETRYING || list_is_empty(&origin->node))
+            origin_wake(origin);
+    } else if (has_room(queue_watch->spider)) {
+        origins_need(spider_txn(queue_watch->spider), id, &entry);
         if (entry.row.due)
-            host_add(intake->spider, &entry);
+            origin_add(queue_watch->spider, &entry);
     } else {
-        intake->sweep_again = true;
+        queue_watch->sweep_again = true;
     }
 }
 
-static void read_news(struct intake *intake)
+static void read_changelog(struct queue_watch *queue_watch)
 {
-    struct txn *txn = spider_txn(intake->spider);
-    while (intake->news < txn->tally.last_news) {
-        if (!queue_read_news(txn, &intake->news, take_host, intake)) {
-            intake->news = txn->tally.last_news;
-            intake->has_rereads = intake->sweep_again = true;
+    struct txn *txn = spider_txn(queue_watch->spider);
+    while (queue_watch->news < txn->totals.last_change) {
+        if (!queue_read_changelog(txn, &queue_watch->news, take_origin, queue_watch)) {
+            queue_watch->news = txn->totals.last_change;
+            queue_watch->has_reparses = queue_watch->sweep_again = true;
         }
     }
-    intake->has_news = false;
+    queue_watch->has_changes = false;
 }
 
-static void sweep(struct intake *intake)
+static void sweep(struct queue_watch *queue_watch)
 {
-    if (!intake->is_sweeping && intake->sweep_again) {
-        intake->is_sweeping = true;
-        intake->sweep_again = false;
-        intake->swept = 0;
+    if (!queue_watch->is_sweeping && queue_watch->sweep_again) {
+        queue_watch->is_sweeping = true;
+        queue_watch->sweep_again = false;
+        queue_watch->swept = 0;
     }
-    for (int i = 0; i < SWEPT_AT_ONCE && intake->is_sweeping && has_room(intake->spider); i++) {
-        intake->is_sweeping = intake->swept < spider_txn(intake->spider)->tally.last_host;
-        if (intake->is_sweeping)
-            take_host(intake, ++intake->swept);
-        intake->spider->again = true;
+    for (int i = 0; i < SWEPT_AT_ONCE && queue_watch->is_sweeping && has_room(queue_watch->spider); i++) {
+        queue_watch->is_sweeping = queue_watch->swept < spider_txn(queue_watch->spider)->totals.last_origin;
+        if (queue_watch->is_sweeping)
+            take_origin(queue_watch, ++queue_watch->swept);
+        queue_watch->spider->again = true;
     }
 }
 
-static void send_rereads(struct intake *intake)
+static void send_reparses(struct queue_watch *queue_watch)
 {
-    struct spider *spider = intake->spider;
-    while (intake->has_rereads && outbox_count(spider->outbox) < REREADS_AT_ONCE) {
+    struct spider *spider = queue_watch->spider;
+    while (queue_watch->has_reparses && publish_count(spider->publish) < REPARSES_AT_ONCE) {
         struct url_entry entry;
-        intake->has_rereads =
-            queue_next(spider_txn(spider), QUEUE_OF_REREADS, &intake->reread_ticket, &entry.id);
-        if (!intake->has_rereads)
+        queue_watch->has_reparses =
+            queue_next(spider_txn(spider), QUEUE_OF_REPARSES, &queue_watch->reparse_seq, &entry.id);
+        if (!queue_watch->has_reparses)
             break;
         urls_need(spider_txn(spider), entry.id, &entry);
         struct record record = {
-            .report = {.url = entry.id, .ticket = intake->reread_ticket, .kind = REPORT_REREAD},
+            .report = {.url = entry.id, .seq = queue_watch->reparse_seq, .kind = REPORT_REPARSE},
             .url = entry.url.text};
-        outbox_add(spider->outbox, &record, NULL);
+        publish_add(spider->publish, &record, NULL);
         counters_add(spider->ring, COUNTER_rereads, 1);
     }
 }
 
-void intake_run(struct intake *intake)
+void queue_watch_run(struct queue_watch *queue_watch)
 {
-    if (intake->has_news) {
-        read_news(intake);
-        host_evict(intake->spider, host_count(intake->spider) < USUAL_HOSTS ? IDLE_HOSTS : 0);
+    if (queue_watch->has_changes) {
+        read_changelog(queue_watch);
+        origin_evict(queue_watch->spider,
+                     origin_count(queue_watch->spider) < USUAL_ORIGINS ? IDLE_ORIGINS : 0);
     }
-    sweep(intake);
-    send_rereads(intake);
+    sweep(queue_watch);
+    send_reparses(queue_watch);
 }

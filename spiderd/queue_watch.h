@@ -1,4 +1,4 @@
-/* intake - learn from the store which hosts have work, and which stored pages are to be parsed again.
+/* queue_watch - learn from the store which hosts have work, and which stored pages are to be parsed again.
  *
  * The news tells of each commit's hosts. A sweep of all hosts, a little in each pass, is only needed at the
  * start, and when news was missed or there were too many hosts in memory to take one more. */
@@ -6,11 +6,11 @@
 
 #include "spiderd/spider.h"
 
-struct intake *intake_new(struct spider *spider);
-void intake_begin_run(struct intake *intake);
+struct queue_watch *queue_watch_new(struct spider *spider);
+void queue_watch_begin_run(struct queue_watch *queue_watch);
 
 /* Says that the store may have changed. */
-void intake_expect_news(struct intake *intake);
-bool intake_has_news(const struct intake *intake);
+void queue_watch_expect_changes(struct queue_watch *queue_watch);
+bool queue_watch_has_changes(const struct queue_watch *queue_watch);
 
-void intake_run(struct intake *intake);
+void queue_watch_run(struct queue_watch *queue_watch);

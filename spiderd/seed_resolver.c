@@ -6,7 +6,7 @@
 
 enum { SEEDS_AT_ONCE = 512 };
 
-struct scout {
+struct seed_resolver {
     struct spider *spider;
     struct list waiters;
     uint32_t generation; /* of the seeds that it is going through */
@@ -14,96 +14,99 @@ struct scout {
     bool has_more;
     size_t count, resolved;
     struct errand {
-        uint32_t host;
-        struct server *server;
+        uint32_t origin;
+        struct hostname *hostname;
     } errands[SEEDS_AT_ONCE];
 };
 
-struct scout *scout_new(struct spider *spider)
+struct seed_resolver *seed_resolver_new(struct spider *spider)
 {
     if (!spider_options(spider)->cluster.name)
         return NULL;
-    struct scout *scout = mem_zalloc(sizeof *scout);
-    scout->spider = spider;
-    scout->generation = spider->crawl->generation - 1;
-    list_init(&scout->waiters);
-    return scout;
+    struct seed_resolver *seed_resolver = mem_zalloc(sizeof *seed_resolver);
+    seed_resolver->spider = spider;
+    seed_resolver->generation = spider->crawl->generation - 1;
+    list_init(&seed_resolver->waiters);
+    return seed_resolver;
 }
 
-static void take_seed(struct scout *scout, const struct url_entry *seed)
+static void take_seed(struct seed_resolver *seed_resolver, const struct url_entry *seed)
 {
-    struct spider *spider = scout->spider;
-    struct host_entry host;
-    if (seed->row.state != URL_ELSEWHERE || !hosts_find(spider_txn(spider), url_origin(&seed->url), &host) ||
-        (host.row.flags & HOST_OPENED))
+    struct spider *spider = seed_resolver->spider;
+    struct origin_entry origin;
+    if (seed->row.state != URL_ELSEWHERE ||
+        !origins_find(spider_txn(spider), url_origin(&seed->url), &origin) ||
+        (origin.row.flags & ORIGIN_OPENED))
         return;
     struct str name = url_hostname(&seed->url);
     const char *proxy = proxy_for(conf_for_host(spider->crawl->conf, name), &seed->url);
     struct address fixed[DNS_MOST_FIXED];
     if (proxy && proxy_resolves_names(proxy) && !dns_fixed(name, fixed))
         return;
-    struct server *server = server_hold(spider, name);
-    scout->errands[scout->count++] = (struct errand){host.id, server};
-    dns_resolve(spider->dns, server);
+    struct hostname *hostname = hostname_hold(spider, name);
+    seed_resolver->errands[seed_resolver->count++] = (struct errand){origin.id, hostname};
+    dns_resolve(spider->dns, hostname);
 }
 
-static void take_seeds(struct scout *scout)
+static void take_seeds(struct seed_resolver *seed_resolver)
 {
-    struct url_entry seed = {.id = scout->seed};
-    for (int i = 0; i < SEEDS_AT_ONCE && scout->has_more; i++) {
-        scout->has_more = urls_next_seed(spider_txn(scout->spider), &seed);
-        if (scout->has_more)
-            take_seed(scout, &seed);
+    struct url_entry seed = {.id = seed_resolver->seed};
+    for (int i = 0; i < SEEDS_AT_ONCE && seed_resolver->has_more; i++) {
+        seed_resolver->has_more = urls_next_seed(spider_txn(seed_resolver->spider), &seed);
+        if (seed_resolver->has_more)
+            take_seed(seed_resolver, &seed);
     }
-    scout->seed = seed.id;
-    scout->spider->again = true;
+    seed_resolver->seed = seed.id;
+    seed_resolver->spider->again = true;
 }
 
 /* This is stored, so that a name which later leads elsewhere opens nothing more. */
-static void open_ranges(struct scout *scout)
+static void open_ranges(struct seed_resolver *seed_resolver)
 {
-    struct spider *spider = scout->spider;
+    struct spider *spider = seed_resolver->spider;
     struct txn txn;
     spider_end_txn(spider);
     store_write(spider->crawl->store, &txn);
-    for (const struct errand *errand = scout->errands; errand < scout->errands + scout->count; errand++) {
-        struct host_entry host;
-        if (errand->server->state == SERVER_RESOLVED) {
-            txn.tally.opened |= address_opens(errand->server->addresses[0]);
-            hosts_need(&txn, errand->host, &host);
-            host.row.flags |= HOST_OPENED;
-            hosts_save(&txn, &host);
+    for (const struct errand *errand = seed_resolver->errands;
+         errand < seed_resolver->errands + seed_resolver->count; errand++) {
+        struct origin_entry origin;
+        if (errand->hostname->state == HOSTNAME_RESOLVED) {
+            txn.totals.opened |= address_opens(errand->hostname->addresses[0]);
+            origins_need(&txn, errand->origin, &origin);
+            origin.row.flags |= ORIGIN_OPENED;
+            origins_save(&txn, &origin);
         }
-        server_release(spider, errand->server);
+        hostname_release(spider, errand->hostname);
     }
     store_end(&txn);
-    spider->opened |= txn.tally.opened;
-    scout->count = scout->resolved = 0;
+    spider->opened |= txn.totals.opened;
+    seed_resolver->count = seed_resolver->resolved = 0;
 }
 
-void scout_run(struct scout *scout)
+void seed_resolver_run(struct seed_resolver *seed_resolver)
 {
-    if (!scout)
+    if (!seed_resolver)
         return;
-    struct spider *spider = scout->spider;
-    if (scout->generation != spider->crawl->generation) {
-        scout->generation = spider->crawl->generation;
-        scout->seed = 0;
-        scout->has_more = true;
+    struct spider *spider = seed_resolver->spider;
+    if (seed_resolver->generation != spider->crawl->generation) {
+        seed_resolver->generation = spider->crawl->generation;
+        seed_resolver->seed = 0;
+        seed_resolver->has_more = true;
     }
-    while (scout->resolved < scout->count && dns_resolve(spider->dns, scout->errands[scout->resolved].server))
-        scout->resolved++;
-    if (scout->resolved < scout->count || (!scout->count && !scout->has_more))
+    while (seed_resolver->resolved < seed_resolver->count &&
+           dns_resolve(spider->dns, seed_resolver->errands[seed_resolver->resolved].hostname))
+        seed_resolver->resolved++;
+    if (seed_resolver->resolved < seed_resolver->count || (!seed_resolver->count && !seed_resolver->has_more))
         return;
-    if (scout->count)
-        open_ranges(scout);
-    take_seeds(scout);
-    host_wake_all(&scout->waiters);
+    if (seed_resolver->count)
+        open_ranges(seed_resolver);
+    take_seeds(seed_resolver);
+    origin_wake_all(&seed_resolver->waiters);
 }
 
-struct list *scout_waiters(struct scout *scout)
+struct list *seed_resolver_waiters(struct seed_resolver *seed_resolver)
 {
-    bool is_busy =
-        scout && (scout->count || scout->has_more || scout->generation != scout->spider->crawl->generation);
-    return is_busy ? &scout->waiters : NULL;
+    bool is_busy = seed_resolver && (seed_resolver->count || seed_resolver->has_more ||
+                                     seed_resolver->generation != seed_resolver->spider->crawl->generation);
+    return is_busy ? &seed_resolver->waiters : NULL;
 }

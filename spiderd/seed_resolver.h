@@ -1,15 +1,15 @@
-/* scout - resolve the seeds that other nodes own, since each opens its address range for this node too.
- * A crawl on one machine has no scout, and each of these takes NULL for that. */
+/* seed resolver - resolve the seeds that other nodes own, since each opens its address range for this node
+ * too. A crawl on one machine has no seed resolver, and each of these takes NULL for that. */
 #pragma once
 
 #include "spiderd/spider.h"
 
 /* NULL unless the crawl has a cluster. */
-struct scout *scout_new(struct spider *spider);
+struct seed_resolver *seed_resolver_new(struct spider *spider);
 
 /* In each pass, before any host's turn. */
-void scout_run(struct scout *scout);
+void seed_resolver_run(struct seed_resolver *seed_resolver);
 
 /* While seeds remain to be resolved, the list on which a host waits rather than be refused. Otherwise NULL.
  */
-struct list *scout_waiters(struct scout *scout);
+struct list *seed_resolver_waiters(struct seed_resolver *seed_resolver);

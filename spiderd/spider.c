@@ -37,7 +37,7 @@ static void on_wake(evutil_socket_t fd, short what, void *context)
     struct spider *spider = context;
     (void)fd, (void)what;
     ring_clear_wakes(spider->ring);
-    intake_expect_news(spider->intake);
+    queue_watch_expect_changes(spider->queue_watch);
 }
 
 static struct event_base *new_event_base(void)
@@ -58,8 +58,8 @@ static void follow_settings(struct spider *spider)
     spider->generation = spider->crawl->generation;
     ring_set_bound(spider->ring, (uint32_t)options_bound(options, ring_slot_count(spider->ring)));
     http_follow_settings(spider->http);
-    budget_follow_settings(spider->budget);
-    host_follow_settings(spider);
+    quota_follow_settings(spider->quota);
+    origin_follow_settings(spider);
 }
 
 static void show_gauges(struct spider *spider)
@@ -67,26 +67,26 @@ static void show_gauges(struct spider *spider)
     counters_set(spider->ring, COUNTER_connections, http_connections(spider->http));
     counters_set(spider->ring, COUNTER_transfers, transfer_count(spider->transfers));
     counters_set(spider->ring, COUNTER_throttled, http_throttled(spider->http));
-    counters_set(spider->ring, COUNTER_awaiting_slot, outbox_count(spider->outbox));
-    host_show_gauges(spider);
+    counters_set(spider->ring, COUNTER_awaiting_slot, publish_count(spider->publish));
+    origin_show_gauges(spider);
 }
 
-static void pass(struct spider *spider, struct course *course)
+static void pass(struct spider *spider, struct lifecycle *lifecycle)
 {
     spider_end_txn(spider); /* a callback's may be older than the wake */
-    if (intake_has_news(spider->intake))
+    if (queue_watch_has_changes(spider->queue_watch))
         crawl_refresh(spider->crawl, spider_txn(spider));
     if (spider->generation != spider->crawl->generation)
         follow_settings(spider);
-    outbox_publish(spider->outbox);
-    if (course_may_fetch(course)) {
-        intake_run(spider->intake);
-        scout_run(spider->scout);
-        chain_run(spider);
+    publish_flush(spider->publish);
+    if (lifecycle_may_fetch(lifecycle)) {
+        queue_watch_run(spider->queue_watch);
+        seed_resolver_run(spider->seed_resolver);
+        steps_run(spider);
         http_start_added(spider->http);
-        spider->again |= outbox_publish(spider->outbox);
+        spider->again |= publish_flush(spider->publish);
     }
-    course_steer(course);
+    lifecycle_steer(lifecycle);
     spider_end_txn(spider);
     show_gauges(spider);
     workers_step(spider->ring, STEP_WAIT);
@@ -96,22 +96,22 @@ void spider_run(struct daemon *daemon)
 {
     /* Static: like the connections that it holds, it lasts as long as the process. */
     static struct spider spider;
-    static struct course *course;
+    static struct lifecycle *lifecycle;
     static struct event *wake;
     spider = (struct spider){daemon, &daemon->crawl, daemon->ring, .events = new_event_base()};
-    spider.budget = budget_new(&spider);
-    spider.intake = intake_new(&spider);
-    spider.hosts = host_table_new();
-    spider.servers = server_table_new();
+    spider.quota = quota_new(&spider);
+    spider.queue_watch = queue_watch_new(&spider);
+    spider.origins = origin_table_new();
+    spider.hostnames = hostname_table_new();
     spider.dns = dns_new(&spider);
-    spider.gates = gates_new();
-    spider.rulebook = rulebook_new();
+    spider.ip_limits = ip_limits_new();
+    spider.robots_cache = robots_cache_new();
     spider.http = http_new(&spider, transfer_done);
     spider.transfers = transfers_new(&spider);
-    spider.outbox = outbox_new(&spider);
-    spider.scout = scout_new(&spider);
+    spider.publish = publish_new(&spider);
+    spider.seed_resolver = seed_resolver_new(&spider);
     spider.node = node_start(&spider);
-    course = course_new(&spider);
+    lifecycle = lifecycle_new(&spider);
     follow_settings(&spider);
     wake = mem_check(
         event_new(spider.events, ring_wake_descriptor(spider.ring), EV_READ | EV_PERSIST, on_wake, &spider));
@@ -120,10 +120,10 @@ void spider_run(struct daemon *daemon)
     for (spider.again = true; daemon_goes_on(daemon);) {
         event_base_loop(spider.events, EVLOOP_ONCE | (spider.again ? EVLOOP_NONBLOCK : 0));
         spider.again = false;
-        pass(&spider, course);
+        pass(&spider, lifecycle);
     }
     transfer_drop_all(spider.transfers);
-    outbox_drop_all(spider.outbox);
+    publish_drop_all(spider.publish);
     spider_end_txn(&spider);
     node_stop(spider.node);
 }

@@ -1,8 +1,8 @@
 /* spider - one event loop that turns queue entries into records in the ring.
  *
  * Callbacks only note what has happened. After each round of events one pass of the loop (spider.c) acts on
- * it: it reads the store's news (intake.c), takes the ready hosts' URLs through the steps of fetching
- * (chain.c), and puts results in the ring (outbox.c). A transfer (transfer.c) ends in outcome.c. The loop
+ * it: it reads the store's news (queue_watch.c), takes the ready hosts' URLs through the steps of fetching
+ * (steps.c), and puts results in the ring (publish.c). A transfer (transfer.c) ends in outcome.c. The loop
  * never waits for a write transaction while there is anything to fetch: what must be stored travels the ring.
  */
 #pragma once
@@ -22,23 +22,23 @@ struct spider {
     uint32_t generation; /* of the settings that it has followed */
     bool again;          /* another pass is due at once */
 
-    struct budget *budget;
-    struct intake *intake;
-    struct host_table *hosts;
-    struct server_table *servers;
+    struct quota *quota;
+    struct queue_watch *queue_watch;
+    struct origin_table *origins;
+    struct hostname_table *hostnames;
     struct dns *dns;
-    struct gates *gates;
-    struct rulebook *rulebook;
+    struct ip_limits *ip_limits;
+    struct robots_cache *robots_cache;
     struct http *http;
     struct transfers *transfers;
-    struct outbox *outbox;
+    struct publish *publish;
     struct node *node; /* these two only in a cluster */
-    struct scout *scout;
+    struct seed_resolver *seed_resolver;
 
     uint32_t pass;
-    uint32_t opened;         /* the address ranges that seeds have opened */
-    bool has_answer;         /* some host has answered in this run */
-    unsigned hosts_silenced; /* have stopped answering since any last answered */
+    uint32_t opened;           /* the address ranges that seeds have opened */
+    bool has_answer;           /* some host has answered in this run */
+    unsigned origins_silenced; /* have stopped answering since any last answered */
 };
 
 /* Returns when the run has ended. */

@@ -55,7 +55,7 @@ static void commit_pieces(struct writer *writer, const struct record *record, si
     struct txn txn;
     workers_step(writer->daemon->ring, STEP_COMMIT);
     store_write(writer->daemon->crawl.store, &txn);
-    if (marks_begin_body(&txn, &record->report))
+    if (settle_begin_body(&txn, &record->report))
         for (size_t i = first; i < writer->piece_count; i++)
             put_piece(writer, &txn, record, &writer->pieces[i]);
     store_end(&txn);
@@ -110,12 +110,12 @@ static void commit(void *context, struct txn *txn, size_t index, const struct re
     workers_step(writer->daemon->ring, STEP_STORE);
     if (!has_response(record)) {
         struct note note = {record->report.id, record->note, record->detail};
-        marks_noted(txn, &writer->daemon->crawl.rules, &record->report, &note);
+        settle_noted(txn, &writer->daemon->crawl.rules, &record->report, &note);
         return;
     }
     while (writer->pieces_put < writer->piece_count && writer->pieces[writer->pieces_put].draft == index)
         put_piece(writer, txn, record, &writer->pieces[writer->pieces_put++]);
-    marks_written(txn, &record->report, &writer->drafts[index]);
+    settle_written(txn, &record->report, &writer->drafts[index]);
 }
 
 static void committed(void *context)
@@ -129,7 +129,7 @@ struct consumer writer_new(struct daemon *daemon)
     struct writer *writer = mem_zalloc(sizeof *writer);
     writer->daemon = daemon;
     writer->packer = packer_new();
-    return (struct consumer){~(1U << REPORT_REREAD), prepare, commit, committed, writer};
+    return (struct consumer){~(1U << REPORT_REPARSE), prepare, commit, committed, writer};
 }
 
 void writer_free(struct consumer *consumer)

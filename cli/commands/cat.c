@@ -38,8 +38,8 @@ static _Noreturn void refuse_unfetched(const struct url_entry *entry)
 /* The page as it stood at the end of that pass. */
 static uint64_t version_of_pass(struct txn *txn, const struct url_entry *entry, uint64_t pass)
 {
-    if (pass > txn->tally.pass)
-        log_fatal("there is no pass %" PRIu64 ": the latest is %u", pass, txn->tally.pass);
+    if (pass > txn->totals.pass)
+        log_fatal("there is no pass %" PRIu64 ": the latest is %u", pass, txn->totals.pass);
     struct page page;
     for (uint64_t id = entry->row.latest; id; id = page.row.previous) {
         pages_need(txn, id, &page);

@@ -18,14 +18,14 @@ static void add_change(struct buf *out, bool json, const struct url_entry *entry
 }
 
 /* Silence would be taken for "nothing has changed". */
-static void warn_of_gaps(const struct tally *tally, uint64_t unknown)
+static void warn_of_gaps(const struct totals *totals, uint64_t unknown)
 {
     if (unknown)
         log_warn("pages that gave an error or no answer (%s) could not be compared; --all lists them",
                  human_count(unknown).text);
-    if (tally->due)
-        log_warn("pass %u has URLs left to fetch (%s), so there may be more changes", tally->pass,
-                 human_count(tally->due).text);
+    if (totals->due)
+        log_warn("pass %u has URLs left to fetch (%s), so there may be more changes", totals->pass,
+                 human_count(totals->due).text);
 }
 
 static enum exit_code run(struct args *args)
@@ -41,7 +41,7 @@ static enum exit_code run(struct args *args)
     output_open(&output, NULL);
 
     store_read(crawl.store, &txn);
-    progress_begin("comparing", "URLs", txn.tally.last_url);
+    progress_begin("comparing", "URLs", txn.totals.last_url);
     for (struct url_entry entry = {0}; urls_next(&txn, &entry); output_breathe(&output, &txn)) {
         progress_update(entry.id);
         struct change change = changes_of(&txn, &entry);
@@ -56,7 +56,7 @@ static enum exit_code run(struct args *args)
 
     progress_clear();
     output_close(&output);
-    warn_of_gaps(&txn.tally, unknown);
+    warn_of_gaps(&txn.totals, unknown);
     crawl_close(&crawl);
     filter_free(&filter);
     return EXIT_DONE;

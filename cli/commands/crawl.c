@@ -27,17 +27,17 @@ static bool may_start_empty(const struct settings *settings)
 static void begin_pass(struct txn *txn)
 {
     bool is_under_way =
-        txn->tally.pass > 1 && !txn->tally.finished && (txn->tally.due || txn->tally.review_from);
+        txn->totals.pass > 1 && !txn->totals.finished && (txn->totals.due || txn->totals.rescan_from);
     if (is_under_way)
-        log_warn("pass %u has not finished, so it goes on", txn->tally.pass);
-    else if (txn->tally.responses)
-        review_new_pass(txn);
+        log_warn("pass %u has not finished, so it goes on", txn->totals.pass);
+    else if (txn->totals.responses)
+        rescan_new_pass(txn);
 }
 
 static void prepare(struct crawl *crawl, struct args *args, const struct command *command)
 {
-    change_check(args);
-    if (command == &command_crawl && !change_names_seeds(args) && !may_start_empty(&args->settings) &&
+    apply_options_check(args);
+    if (command == &command_crawl && !apply_options_names_seeds(args) && !may_start_empty(&args->settings) &&
         !has_store(args->dir))
         log_usage(
             "there is no crawl in %s to resume; give a URL, as in `ringcrawl crawl https://example.com/`",
@@ -49,14 +49,14 @@ static void prepare(struct crawl *crawl, struct args *args, const struct command
     store_write(crawl->store, &txn);
     if (command == &command_recrawl)
         begin_pass(&txn);
-    change_apply(crawl, &txn, args);
+    apply_options(crawl, &txn, args);
     const struct options *options = crawl->conf->global;
-    if (command != &command_init && !txn.tally.last_url && !options->keep_running && !options->cluster.name)
+    if (command != &command_init && !txn.totals.last_url && !options->keep_running && !options->cluster.name)
         log_usage("there is no URL to start from; give one, as in `ringcrawl crawl https://example.com/`");
     modules_start(crawl->directory, options);
-    txn.tally.finished = false;
-    review_setbacks(&txn);
-    review_run(&txn, &crawl->rules);
+    txn.totals.finished = false;
+    rescan_transients(&txn);
+    rescan_run(&txn, &crawl->rules);
     store_end(&txn);
 }
 
@@ -67,12 +67,12 @@ static enum exit_code run(struct args *args, const struct command *command)
     prepare(&crawl, args, command);
     enum exit_code code = EXIT_DONE;
     if (command != &command_init) {
-        struct tally before = store_tally(crawl.store);
+        struct totals before = store_totals(crawl.store);
         int64_t began = clock_now();
         enum phase phase;
         /* An `add` can come between the spider's last word and its exit. */
         while ((phase = supervisor_run(&crawl, &error)) == PHASE_FINISHED &&
-               !store_tally(crawl.store).finished)
+               !store_totals(crawl.store).finished)
             continue;
         if (phase == PHASE_FAILED && *error.text)
             log_warn("%s", error.text);

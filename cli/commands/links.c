@@ -101,7 +101,7 @@ static void begin_with(struct listing *listing, const char *typed)
 
 static void summarise(const struct listing *listing)
 {
-    uint64_t queued = listing->txn.tally.states[URL_QUEUED];
+    uint64_t queued = listing->txn.totals.states[URL_QUEUED];
     if (listing->rows)
         log_warn("%s broken link%s on %s page%s", human_count(listing->rows).text,
                  listing->rows == 1 ? "" : "s", human_count(listing->pages).text,
@@ -123,7 +123,7 @@ static enum exit_code run(struct args *args)
     store_read(listing.crawl.store, txn);
     if (args->operand_count)
         begin_with(&listing, args->operands[0]);
-    progress_begin("reading", "URLs", txn->tally.last_url);
+    progress_begin("reading", "URLs", txn->totals.last_url);
     for (struct url_entry entry = {0}; urls_next(txn, &entry); output_breathe(&listing.output, txn)) {
         if (entry.id != listing.only)
             list_page(&listing, &entry);

@@ -74,13 +74,13 @@ static void add_response_json(struct buf *out, struct txn *txn, const struct url
 static void add_json(struct buf *out, struct txn *txn, const struct url_entry *entry)
 {
     struct url_entry via = {0};
-    if (entry->row.way.via)
-        urls_need(txn, entry->row.way.via, &via);
+    if (entry->row.route.via)
+        urls_need(txn, entry->row.route.via, &via);
     json_open(out, NULL, '{');
     json_add_text(out, "url", entry->url.text);
     json_add_text(out, "state", str_of(urls_state_name(entry->row.state)));
     add_response_json(out, txn, entry);
-    json_add_int(out, "depth", entry->row.way.depth);
+    json_add_int(out, "depth", entry->row.route.depth);
     json_add_text_or_null(out, "via", via.url.text);
     json_add_text_or_null(out, "reason", str_of(reason_name(entry->row.reason)));
     json_close(out, '}');

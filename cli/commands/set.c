@@ -11,7 +11,7 @@ static enum exit_code store_settings(struct args *args)
     struct crawl crawl;
     struct error error;
     crawl_open(&crawl, args->dir, STORE_WRITE);
-    if (!steer_set(&crawl, &args->settings, &error))
+    if (!control_set(&crawl, &args->settings, &error))
         log_usage("%s", error.text);
     crawl_close(&crawl);
     return EXIT_DONE;
@@ -51,20 +51,20 @@ static enum exit_code run_add(struct args *args)
 {
     struct crawl crawl;
     struct txn txn;
-    if (!change_names_seeds(args))
+    if (!apply_options_names_seeds(args))
         log_usage("add needs a URL or --seeds FILE; see `ringcrawl add --help`");
-    change_check(args);
+    apply_options_check(args);
     crawl_open(&crawl, args->dir, STORE_WRITE);
     if (args_has(args, "all-nodes"))
         nodes_expect_cluster(&crawl);
-    if (claim_holder(&crawl, POST_SPIDER) || claim_holder(&crawl, POST_SUPERVISOR))
+    if (lockfile_holder(&crawl, POST_SPIDER) || lockfile_holder(&crawl, POST_SUPERVISOR))
         refuse_what_needs_a_start(&args->settings);
     store_write(crawl.store, &txn);
-    change_apply(&crawl, &txn, args);
-    review_run(&txn, &crawl.rules);
+    apply_options(&crawl, &txn, args);
+    rescan_run(&txn, &crawl.rules);
     store_end(&txn);
     log_event("added seeds");
-    steer_notify(&crawl);
+    control_notify(&crawl);
     struct error error;
     if (args_has(args, "all-nodes") && !nodes_send_outbox(&crawl, &error))
         log_fatal("%s; this node keeps the seeds, and will pass them on", error.text);

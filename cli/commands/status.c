@@ -30,10 +30,10 @@ static void draw_state(struct screen *screen, const struct overview *overview)
         screen_add(screen, INK_PLAIN, " at %s", overview_limit(overview));
     if (overview_is_live(overview))
         screen_add(screen, INK_PLAIN, ", up %s", human_duration(overview->snapshot->age).text);
-    else if (overview->tally.elapsed)
-        screen_add(screen, INK_PLAIN, " after %s", human_duration(overview->tally.elapsed).text);
-    if (overview->tally.pass > 1)
-        screen_add(screen, INK_PLAIN, ", in pass %u", overview->tally.pass);
+    else if (overview->totals.elapsed)
+        screen_add(screen, INK_PLAIN, " after %s", human_duration(overview->totals.elapsed).text);
+    if (overview->totals.pass > 1)
+        screen_add(screen, INK_PLAIN, ", in pass %u", overview->totals.pass);
     screen_end_line(screen);
 
     prose_line(screen, "waiting on", INK_BOLD, overview->waiting.on);
@@ -46,14 +46,14 @@ static void draw_state(struct screen *screen, const struct overview *overview)
 
 static void describe_count(struct buf *out, const struct overview *overview, enum url_state state)
 {
-    const struct tally *tally = &overview->tally;
+    const struct totals *totals = &overview->totals;
     buf_printf(out, "%s", human_count(overview_count(overview, state)).text);
-    if (state == URL_FETCHED && tally->truncated)
-        buf_printf(out, " (%s truncated)", human_count(tally->truncated).text);
+    if (state == URL_FETCHED && totals->truncated)
+        buf_printf(out, " (%s truncated)", human_count(totals->truncated).text);
     int listed = 0;
     for (int reason = REASON_NONE + 1; reason < REASON_COUNT; reason++)
-        if (tally->reasons[reason] && state == (reason_is_failure(reason) ? URL_FAILED : URL_SKIPPED))
-            buf_printf(out, "%s%s %s", listed++ ? ", " : " (", human_count(tally->reasons[reason]).text,
+        if (totals->reasons[reason] && state == (reason_is_failure(reason) ? URL_FAILED : URL_SKIPPED))
+            buf_printf(out, "%s%s %s", listed++ ? ", " : " (", human_count(totals->reasons[reason]).text,
                        reason_name(reason));
     if (listed)
         buf_add_char(out, ')');
@@ -69,7 +69,7 @@ static void draw_counts(struct screen *screen, const struct overview *overview)
         buf_free(&text);
     }
     begin_line(screen, "size");
-    screen_add(screen, INK_PLAIN, "%s received, %s on disk", human_size(overview->tally.bytes).text,
+    screen_add(screen, INK_PLAIN, "%s received, %s on disk", human_size(overview->totals.bytes).text,
                human_size(overview->disk_bytes).text);
     screen_end_line(screen);
     begin_line(screen, "rate");

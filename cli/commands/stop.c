@@ -10,9 +10,9 @@ static enum exit_code give(const struct args *args, enum order order, uint32_t s
     struct crawl crawl;
     struct error error;
     crawl_open(&crawl, args->dir, STORE_WRITE);
-    bool obeyed = order == KILL   ? steer_kill(&crawl, serial, args_has(args, "replace"), &error)
-                  : order == STOP ? steer_stop(&crawl, true, &error)
-                                  : steer_pause(&crawl, order == PAUSE, true, &error);
+    bool obeyed = order == KILL   ? control_kill(&crawl, serial, args_has(args, "replace"), &error)
+                  : order == STOP ? control_stop(&crawl, true, &error)
+                                  : control_pause(&crawl, order == PAUSE, true, &error);
     if (order == STOP)
         segment_sweep(); /* a crawl that was killed has left its own */
     if (!obeyed)
@@ -29,7 +29,7 @@ static enum exit_code give_to_all(const struct args *args, enum order_kind order
     if (!nodes_order(&crawl, order, &error))
         log_fatal("%s", error.text);
     if (order == ORDER_STOP)
-        steer_await_end(&crawl);
+        control_await_end(&crawl);
     crawl_close(&crawl);
     return EXIT_DONE;
 }

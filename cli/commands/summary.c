@@ -46,7 +46,7 @@ static void explain_seed(struct txn *txn, const struct url_entry *seed, uint64_t
     if (seed->row.state == URL_ELSEWHERE) {
         log_warn("no seed could be fetched, such as %.*s; node %u tried that one, and says why",
                  STR_ARG(str_head(seed->url.text, 300)),
-                 share_owner(url_hostname(&seed->url), txn->tally.share.nodes));
+                 partition_owner(url_hostname(&seed->url), txn->totals.partition.nodes));
         return;
     }
     struct note note;
@@ -74,15 +74,15 @@ static void explain_refused_seeds(struct txn *txn)
                  first.row.status == 401 ? "give --user and --password with it" : "mend that");
 }
 
-static void print_reasons(const struct tally *tally, enum url_state state)
+static void print_reasons(const struct totals *totals, enum url_state state)
 {
-    if (!tally->states[state])
+    if (!totals->states[state])
         return;
-    fprintf(stderr, "  %-8s %s:", urls_state_name(state), human_count(tally->states[state]).text);
+    fprintf(stderr, "  %-8s %s:", urls_state_name(state), human_count(totals->states[state]).text);
     const char *separator = " ";
     for (int reason = REASON_NONE + 1; reason < REASON_COUNT; reason++) {
-        if (tally->reasons[reason] && reason_is_failure(reason) == (state == URL_FAILED)) {
-            fprintf(stderr, "%s%s %s", separator, human_count(tally->reasons[reason]).text,
+        if (totals->reasons[reason] && reason_is_failure(reason) == (state == URL_FAILED)) {
+            fprintf(stderr, "%s%s %s", separator, human_count(totals->reasons[reason]).text,
                     reason_name(reason));
             separator = ", ";
         }
@@ -90,60 +90,60 @@ static void print_reasons(const struct tally *tally, enum url_state state)
     fputc('\n', stderr);
 }
 
-static void print_fetched(const struct tally *tally, uint64_t size)
+static void print_fetched(const struct totals *totals, uint64_t size)
 {
-    fprintf(stderr, "  fetched  %s in all", human_count(tally->states[URL_FETCHED]).text);
-    if (tally->truncated)
-        fprintf(stderr, " (%s truncated)", human_count(tally->truncated).text);
+    fprintf(stderr, "  fetched  %s in all", human_count(totals->states[URL_FETCHED]).text);
+    if (totals->truncated)
+        fprintf(stderr, " (%s truncated)", human_count(totals->truncated).text);
     fprintf(stderr, ", %s on disk\n", human_size(size).text);
 }
 
-static void print_errors(const struct tally *tally)
+static void print_errors(const struct totals *totals)
 {
-    if (tally->not_found)
-        fprintf(stderr, "  error    %s answered 404\n", human_count(tally->not_found).text);
-    if (tally->other_errors)
-        fprintf(stderr, "  error    %s answered %s 4xx or 5xx\n", human_count(tally->other_errors).text,
-                tally->not_found ? "another" : "a");
+    if (totals->not_found)
+        fprintf(stderr, "  error    %s answered 404\n", human_count(totals->not_found).text);
+    if (totals->other_errors)
+        fprintf(stderr, "  error    %s answered %s 4xx or 5xx\n", human_count(totals->other_errors).text,
+                totals->not_found ? "another" : "a");
 }
 
 /* One of them ended the crawl, but it goes on only when all that were reached are higher. */
-static void print_crawl_limits(const struct tally *tally, const struct options *options)
+static void print_crawl_limits(const struct totals *totals, const struct options *options)
 {
     const struct {
         const char *name;
         int64_t used, most;
     } limits[] = {
-        [LIMIT_PAGES] = {"max-pages", (int64_t)tally->pages, options->max_pages},
-        [LIMIT_BYTES] = {"max-bytes", (int64_t)tally->bytes, options->max_bytes},
-        [LIMIT_DURATION] = {"max-duration", tally->elapsed, options->max_duration},
+        [LIMIT_PAGES] = {"max-pages", (int64_t)totals->pages, options->max_pages},
+        [LIMIT_BYTES] = {"max-bytes", (int64_t)totals->bytes, options->max_bytes},
+        [LIMIT_DURATION] = {"max-duration", totals->elapsed, options->max_duration},
     };
     for (size_t i = LIMIT_NONE + 1; i < COUNT_OF(limits); i++)
-        if (i == tally->limit || limits[i].used >= limits[i].most)
+        if (i == totals->limit || limits[i].used >= limits[i].most)
             fprintf(stderr, "  limit    %s was reached; give a higher one to go on\n", limits[i].name);
 }
 
-static void print_limits(const struct tally *tally, const struct options *options)
+static void print_limits(const struct totals *totals, const struct options *options)
 {
-    if (tally->finished && tally->limit)
-        print_crawl_limits(tally, options);
-    if (tally->reasons[REASON_LIMIT])
+    if (totals->finished && totals->limit)
+        print_crawl_limits(totals, options);
+    if (totals->reasons[REASON_LIMIT])
         fputs("  limit    max-pages was reached in a [host] section\n", stderr);
-    if (tally->reasons[REASON_DEPTH])
+    if (totals->reasons[REASON_DEPTH])
         fputs("  limit    max-depth was reached\n", stderr);
     for (int limit = URL_LIMIT_NONE + 1; limit < URL_LIMIT_COUNT; limit++)
-        if (tally->limits[limit])
+        if (totals->limits[limit])
             fprintf(stderr, "  limit    %s was reached by %s URL%s\n", url_limit_names[limit],
-                    human_count(tally->limits[limit]).text, tally->limits[limit] > 1 ? "s" : "");
-    if (tally->abridged)
+                    human_count(totals->limits[limit]).text, totals->limits[limit] > 1 ? "s" : "");
+    if (totals->abridged)
         fprintf(stderr, "  limit    %s with links left out: too many, too long or nested too deep\n",
-                human_count(tally->abridged).text);
-    if (tally->broken_robots)
+                human_count(totals->abridged).text);
+    if (totals->broken_robots)
         fprintf(stderr, "  robots   robots.txt answers 5xx on %s host%s, which forbids everything there\n",
-                human_count(tally->broken_robots).text, tally->broken_robots > 1 ? "s" : "");
+                human_count(totals->broken_robots).text, totals->broken_robots > 1 ? "s" : "");
 }
 
-static void print_next_steps(const struct crawl *crawl, const struct tally *tally, bool has_work)
+static void print_next_steps(const struct crawl *crawl, const struct totals *totals, bool has_work)
 {
     struct buf dir = {0};
     const char *quote = strpbrk(crawl->directory, " \t$&;()*?\"") ? "'" : "";
@@ -153,50 +153,50 @@ static void print_next_steps(const struct crawl *crawl, const struct tally *tall
     if (has_work)
         fprintf(stderr, "  ringcrawl crawl%s    # resume\n", buf_cstr(&dir));
     fprintf(stderr, "  ringcrawl ls%s\n", buf_cstr(&dir));
-    if (tally->states[URL_FAILED] || tally->states[URL_SKIPPED])
+    if (totals->states[URL_FAILED] || totals->states[URL_SKIPPED])
         fprintf(stderr, "  ringcrawl ls --all%s    # then: ringcrawl why URL\n", buf_cstr(&dir));
-    if (tally->not_found || tally->other_errors)
+    if (totals->not_found || totals->other_errors)
         fprintf(stderr, "  ringcrawl links --broken%s\n", buf_cstr(&dir));
-    if (tally->pass > 1)
+    if (totals->pass > 1)
         fprintf(stderr, "  ringcrawl changes%s\n", buf_cstr(&dir));
     fprintf(stderr, "  ringcrawl export%s --format warc --out crawl.warc.gz\n", buf_cstr(&dir));
     buf_free(&dir);
 }
 
-enum exit_code summary_print(struct crawl *crawl, const struct tally *before, int64_t duration)
+enum exit_code summary_print(struct crawl *crawl, const struct totals *before, int64_t duration)
 {
     struct txn txn;
     struct url_entry seed = {0};
     uint64_t seeds;
     store_read(crawl->store, &txn);
     crawl_refresh(crawl, &txn);
-    const struct tally *tally = &txn.tally;
-    bool has_cluster_work = share_is_on(tally) && !crawl->conf->global->keep_running;
+    const struct totals *totals = &txn.totals;
+    bool has_cluster_work = partition_is_on(totals) && !crawl->conf->global->keep_running;
     bool has_work =
-        !tally->finished && (queue_length(&txn) > 0 || parcel_count(&txn) > 0 || has_cluster_work);
-    bool is_barren = tally->finished && all_seeds_failed(&txn, &seed, &seeds);
+        !totals->finished && (queue_length(&txn) > 0 || message_count(&txn) > 0 || has_cluster_work);
+    bool is_barren = totals->finished && all_seeds_failed(&txn, &seed, &seeds);
     if (is_barren)
         explain_seed(&txn, &seed, seeds);
-    else if (tally->finished)
+    else if (totals->finished)
         explain_refused_seeds(&txn);
     store_end(&txn);
     if (is_barren)
         return EXIT_TROUBLE;
 
-    uint64_t pages = tally->pages - (before->pass == tally->pass ? before->pages : 0);
-    uint64_t bytes = tally->all_bytes - before->all_bytes;
+    uint64_t pages = totals->pages - (before->pass == totals->pass ? before->pages : 0);
+    uint64_t bytes = totals->all_bytes - before->all_bytes;
     double seconds = (double)MAX(duration, 1) / SECOND, rate = (double)pages / seconds;
     fprintf(stderr, "%s after %s: %s page%s, %s (%.*f pages/s, %s/s)\n",
-            tally->finished ? "Finished" : "Stopped", human_duration(duration).text, human_count(pages).text,
+            totals->finished ? "Finished" : "Stopped", human_duration(duration).text, human_count(pages).text,
             pages == 1 ? "" : "s", human_size(bytes).text, rate < 10, rate,
             human_size((uint64_t)((double)bytes / seconds)).text);
-    print_fetched(tally, store_size(crawl->store));
-    print_errors(tally);
-    if (tally->due)
-        fprintf(stderr, "  queued   %s\n", human_count(tally->due).text);
-    print_reasons(tally, URL_FAILED);
-    print_reasons(tally, URL_SKIPPED);
-    print_limits(tally, crawl->conf->global);
-    print_next_steps(crawl, tally, has_work);
+    print_fetched(totals, store_size(crawl->store));
+    print_errors(totals);
+    if (totals->due)
+        fprintf(stderr, "  queued   %s\n", human_count(totals->due).text);
+    print_reasons(totals, URL_FAILED);
+    print_reasons(totals, URL_SKIPPED);
+    print_limits(totals, crawl->conf->global);
+    print_next_steps(crawl, totals, has_work);
     return has_work ? EXIT_STOPPED : EXIT_DONE;
 }

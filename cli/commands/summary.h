@@ -4,6 +4,6 @@
 #include "base/log.h"
 #include "proc/crawl.h"
 
-/* `before` is the tally from the start of this run, which took `duration`. If no seed could be fetched, it
+/* `before` is the totals from the start of this run, which took `duration`. If no seed could be fetched, it
  * says only that, and why. */
-enum exit_code summary_print(struct crawl *crawl, const struct tally *before, int64_t duration);
+enum exit_code summary_print(struct crawl *crawl, const struct totals *before, int64_t duration);

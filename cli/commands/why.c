@@ -8,7 +8,7 @@
 
 static _Noreturn void refuse_unknown(struct crawl *crawl, struct txn *txn, const struct url *url)
 {
-    struct way link = way_follow(&(struct way){0}, 0, WAY_LINK);
+    struct route link = route_extend(&(struct route){0}, 0, ROUTE_LINK);
     struct verdict verdict = crawl_judge(crawl, txn, url, &link);
     const char *pattern = crawl->scope.pattern;
     log_fatal("%.*s is unknown to this crawl: no link that it followed leads there. One would be %s, since "
@@ -28,7 +28,7 @@ static enum exit_code run(struct args *args)
     store_read(crawl.store, &txn);
     if (!lookup_find(&txn, args->operands[0], &text, &entry))
         refuse_unknown(&crawl, &txn, &entry.url);
-    crawl_judge(&crawl, &txn, &entry.url, &entry.row.way);
+    crawl_judge(&crawl, &txn, &entry.url, &entry.row.route);
     why_explain(&why, &crawl.scope, &txn, &entry);
     store_end(&txn);
     crawl_close(&crawl);

@@ -11,23 +11,23 @@ static bool acknowledge(bool succeeded, struct buf *out)
 
 static bool ask_pause(struct crawl *crawl, const void *pause, struct buf *out, struct error *error)
 {
-    return acknowledge(steer_pause(crawl, *(const bool *)pause, false, error), out);
+    return acknowledge(control_pause(crawl, *(const bool *)pause, false, error), out);
 }
 
 static bool ask_stop(struct crawl *crawl, const void *nothing, struct buf *out, struct error *error)
 {
     (void)nothing;
-    return acknowledge(steer_stop(crawl, false, error), out);
+    return acknowledge(control_stop(crawl, false, error), out);
 }
 
 static bool store_settings(struct crawl *crawl, const void *settings, struct buf *out, struct error *error)
 {
-    return acknowledge(steer_set(crawl, settings, error), out);
+    return acknowledge(control_set(crawl, settings, error), out);
 }
 
 static bool replace_worker(struct crawl *crawl, const void *serial, struct buf *out, struct error *error)
 {
-    return acknowledge(steer_kill(crawl, *(const uint32_t *)serial, true, error), out);
+    return acknowledge(control_kill(crawl, *(const uint32_t *)serial, true, error), out);
 }
 
 static void act(const struct call *call, job_work *work, const void *input)

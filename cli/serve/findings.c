@@ -67,7 +67,7 @@ static bool scan_changes(struct crawl *crawl, const void *nothing, struct buf *o
     json_close(out, ']');
     for (int kind = CHANGE_NEW; kind <= CHANGE_UNKNOWN; kind++)
         json_add_int(out, changes_name(kind), counts[kind]);
-    json_add_int(out, "pass", txn.tally.pass);
+    json_add_int(out, "pass", txn.totals.pass);
     json_close(out, '}');
     store_end(&txn);
     return true;
@@ -93,7 +93,7 @@ static void add_known(struct buf *out, struct crawl *crawl, struct txn *txn, con
 {
     struct why why;
     struct buf json = {0};
-    crawl_judge(crawl, txn, &entry->url, &entry->row.way);
+    crawl_judge(crawl, txn, &entry->url, &entry->row.route);
     why_explain(&why, &crawl->scope, txn, entry);
     why_add_json(&json, &why);
     json_add_raw(out, "known", buf_str(&json));
@@ -105,7 +105,7 @@ static void add_known(struct buf *out, struct crawl *crawl, struct txn *txn, con
 /* What would become of a link to it. */
 static void add_unknown(struct buf *out, struct crawl *crawl, struct txn *txn, const struct url *url)
 {
-    struct way link = way_follow(&(struct way){0}, 0, WAY_LINK);
+    struct route link = route_extend(&(struct route){0}, 0, ROUTE_LINK);
     struct verdict verdict = crawl_judge(crawl, txn, url, &link);
     json_open(out, "unknown", '{');
     json_add_text(out, "url", url->text);

@@ -28,10 +28,10 @@ static void add_ranking(struct buf *out, struct txn *txn, const char *name, cons
 {
     json_open(out, name, '[');
     for (size_t i = 0; i < ranking->count; i++) {
-        struct host_entry host;
-        hosts_need(txn, ranking->leaders[i].host, &host);
+        struct origin_entry host;
+        origins_need(txn, ranking->leaders[i].host, &host);
         json_open(out, NULL, '{');
-        json_add_text(out, "origin", host.origin);
+        json_add_text(out, "origin", host.name);
         json_add_int(out, "queued", (int64_t)host.row.due);
         json_add_int(out, "fetched", (int64_t)host.row.fetched);
         json_add_int(out, "failed", (int64_t)host.row.failed);
@@ -50,7 +50,7 @@ static bool scan(struct crawl *crawl, const void *nothing, struct buf *out, stru
     struct ranking queued = {0}, fetched = {0}, failed = {0};
     struct txn txn;
     store_read(crawl->store, &txn);
-    for (struct host_entry host = {0}; hosts_next(&txn, &host);) {
+    for (struct origin_entry host = {0}; origins_next(&txn, &host);) {
         rank(&queued, host.id, host.row.due);
         rank(&fetched, host.id, host.row.fetched);
         rank(&failed, host.id, host.row.failed);
@@ -58,7 +58,7 @@ static bool scan(struct crawl *crawl, const void *nothing, struct buf *out, stru
             store_renew(&txn);
     }
     json_open(out, NULL, '{');
-    json_add_int(out, "total", txn.tally.last_host);
+    json_add_int(out, "total", txn.totals.last_origin);
     add_ranking(out, &txn, "queued", &queued);
     add_ranking(out, &txn, "fetched", &fetched);
     add_ranking(out, &txn, "failed", &failed);

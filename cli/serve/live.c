@@ -78,7 +78,7 @@ struct span {
 static struct span choose_span(struct txn *txn, bool is_live, int64_t seconds)
 {
     struct timeline_sample first;
-    int64_t end = is_live ? clock_wall() / SECOND : (int64_t)txn->tally.last_sample + 1;
+    int64_t end = is_live ? clock_wall() / SECOND : (int64_t)txn->totals.last_sample + 1;
     int64_t all = timeline_seek(txn, 0, &first) ? MAX(end - first.wall / SECOND, 0) : 0;
     if (!seconds || seconds > all)
         seconds = all;
@@ -91,7 +91,7 @@ static struct span choose_span(struct txn *txn, bool is_live, int64_t seconds)
 
 static struct timeline_sample totals_before(struct txn *txn, int64_t second)
 {
-    struct timeline_sample sample = {0, txn->tally.responses, txn->tally.all_bytes};
+    struct timeline_sample sample = {0, txn->totals.responses, txn->totals.all_bytes};
     timeline_seek(txn, second * SECOND, &sample);
     return sample;
 }

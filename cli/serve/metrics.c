@@ -29,9 +29,9 @@ static void add_alone(struct metrics *metrics, const char *name, const char *hel
     buf_printf(&metrics->text, PREFIX "%s %.15g\n", name, value);
 }
 
-static void add_tally(struct metrics *metrics, const struct overview *overview)
+static void add_totals(struct metrics *metrics, const struct overview *overview)
 {
-    const struct tally *tally = &overview->tally;
+    const struct totals *totals = &overview->totals;
     begin(metrics, "state", "1 for the state that the crawl is in");
     for (int state = 0; state < CRAWL_STATES; state++)
         add_labelled(metrics, "state", overview_state_name(state), state == (int)overview->state);
@@ -40,12 +40,12 @@ static void add_tally(struct metrics *metrics, const struct overview *overview)
         add_labelled(metrics, "state", urls_state_name(state), overview_count(overview, state));
     begin(metrics, "unfetched_urls", "URLs that failed or were skipped, by reason");
     for (int reason = REASON_NONE + 1; reason < REASON_COUNT; reason++)
-        add_labelled(metrics, "reason", reason_name(reason), tally->reasons[reason]);
-    add_alone(metrics, "truncated_urls", "URLs whose page is cut", (double)tally->truncated);
-    add_alone(metrics, "known_hosts", "hosts that have had a URL queued", tally->last_host);
-    add_alone(metrics, "pass", "the number of the latest pass", tally->pass);
-    add_alone(metrics, "crawl_responses_total", "responses stored, in all runs", (double)tally->responses);
-    add_alone(metrics, "crawl_bytes_total", "bytes of their bodies, as they came", (double)tally->all_bytes);
+        add_labelled(metrics, "reason", reason_name(reason), totals->reasons[reason]);
+    add_alone(metrics, "truncated_urls", "URLs whose page is cut", (double)totals->truncated);
+    add_alone(metrics, "known_hosts", "hosts that have had a URL queued", totals->last_origin);
+    add_alone(metrics, "pass", "the number of the latest pass", totals->pass);
+    add_alone(metrics, "crawl_responses_total", "responses stored, in all runs", (double)totals->responses);
+    add_alone(metrics, "crawl_bytes_total", "bytes of their bodies, as they came", (double)totals->all_bytes);
     add_alone(metrics, "store_bytes", "size of the store on disk", (double)overview->disk_bytes);
 }
 
@@ -85,7 +85,7 @@ void metrics_answer(struct call *call)
     struct overview overview;
     struct metrics metrics = {0};
     overview_take(&overview, &call->server->crawl);
-    add_tally(&metrics, &overview);
+    add_totals(&metrics, &overview);
     add_run(&metrics, &overview);
     for (int counter = 0; counter < COUNTER_COUNT; counter++)
         add_counter(&metrics, &counter_table[counter], overview.snapshot->counters[counter]);

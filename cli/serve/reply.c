@@ -89,7 +89,7 @@ void reply_by_job(const struct call *call, struct job_plan plan)
 
 void reply_by_report(const struct call *call, struct report_cache *cache, job_work *scan)
 {
-    struct tally now = store_tally(call->server->crawl.store);
+    struct totals now = store_totals(call->server->crawl.store);
     struct buf out = {0};
     report_get(cache, &call->server->jobs, scan, &now, &out);
     reply_json(call->http, &out);

@@ -16,22 +16,22 @@ static void keep(void *context, bool succeeded, struct str output)
     cache->ended = clock_now();
 }
 
-static bool is_current(const struct report_cache *cache, const struct tally *now)
+static bool is_current(const struct report_cache *cache, const struct totals *now)
 {
-    return cache->ended && !cache->working && !cache->failed && memcmp(&cache->tally, now, sizeof *now) == 0;
+    return cache->ended && !cache->working && !cache->failed && memcmp(&cache->totals, now, sizeof *now) == 0;
 }
 
 /* A crawl that has just finished has no use for the core, and its reader wants the final word. */
-static bool has_rested(const struct report_cache *cache, const struct tally *now)
+static bool has_rested(const struct report_cache *cache, const struct totals *now)
 {
     int64_t rest = MAX(SHORTEST_REST, REST_PER_WORK * (cache->ended - cache->began));
-    return !cache->ended || (now->finished && !cache->tally.finished) || clock_now() >= cache->ended + rest;
+    return !cache->ended || (now->finished && !cache->totals.finished) || clock_now() >= cache->ended + rest;
 }
 
-static void begin(struct report_cache *cache, struct jobs *jobs, job_work *scan, const struct tally *now)
+static void begin(struct report_cache *cache, struct jobs *jobs, job_work *scan, const struct totals *now)
 {
     struct error error;
-    cache->tally = *now;
+    cache->totals = *now;
     cache->began = clock_now();
     cache->working = true;
     if (!job_start(jobs, (struct job_plan){scan, .in_background = true, .done = keep, .context = cache},
@@ -39,7 +39,7 @@ static void begin(struct report_cache *cache, struct jobs *jobs, job_work *scan,
         keep(cache, false, str_of(error.text));
 }
 
-void report_get(struct report_cache *cache, struct jobs *jobs, job_work *scan, const struct tally *now,
+void report_get(struct report_cache *cache, struct jobs *jobs, job_work *scan, const struct totals *now,
                 struct buf *out)
 {
     if (!cache->working && !is_current(cache, now) && has_rested(cache, now))

@@ -8,12 +8,12 @@
 struct report_cache {
     struct buf output; /* JSON, or the message of a failure */
     bool working, failed;
-    struct tally tally; /* when the scan began */
+    struct totals totals; /* when the scan began */
     int64_t began, ended;
 };
 
 /* Appends {"result", "error", "working", "current"} at once. The result is null until the first scan ends. */
-void report_get(struct report_cache *cache, struct jobs *jobs, job_work *scan, const struct tally *now,
+void report_get(struct report_cache *cache, struct jobs *jobs, job_work *scan, const struct totals *now,
                 struct buf *out);
 
 void report_free(struct report_cache *cache);

@@ -3,7 +3,7 @@
 
 #include "cli/serve/reply.h"
 
-struct route {
+struct endpoint {
     const char *path;
     enum { READS, CHANGES } effect;
     void (*answer)(struct call *call);
@@ -14,7 +14,7 @@ static void answer_page(struct call *call)
     assets_answer(call->http, "/index.html", HTTP_OK);
 }
 
-static const struct route routes[] = {
+static const struct endpoint routes[] = {
     {"/", READS, answer_page},
     {"/index.html", READS, answer_page},
     {"/metrics", READS, metrics_answer},
@@ -32,7 +32,7 @@ static const struct route routes[] = {
     {"/api/replace", CHANGES, actions_answer_replace},
 };
 
-static const struct route *find_route(const char *path)
+static const struct endpoint *find_route(const char *path)
 {
     for (size_t i = 0; i < COUNT_OF(routes); i++)
         if (strcmp(routes[i].path, path) == 0)
@@ -63,7 +63,7 @@ static struct guard_request describe(const struct call *call)
 }
 
 /* The page holds nothing of the crawl, and can ask for the token. */
-static void refuse_without_token(const struct call *call, const struct route *route)
+static void refuse_without_token(const struct call *call, const struct endpoint *route)
 {
     if (route->answer == answer_page)
         assets_answer(call->http, "/index.html", HTTP_UNAUTHORIZED);
@@ -72,7 +72,7 @@ static void refuse_without_token(const struct call *call, const struct route *ro
                     "this needs the token that `ringcrawl serve` printed, as `Authorization: Bearer TOKEN`");
 }
 
-static void follow(struct call *call, const struct route *route, const struct guard_request *request)
+static void follow(struct call *call, const struct endpoint *route, const struct guard_request *request)
 {
     const struct guard *guard = &call->server->guard;
     bool changes = route->effect == CHANGES;
@@ -94,7 +94,7 @@ void routes_answer(struct server *server, struct evhttp_request *http)
     struct call call = {.server = server, .http = http};
     bool understood = evhttp_parse_query_str(query ? query : "", &call.query) == 0 && path;
     struct guard_request request = describe(&call);
-    const struct route *route = understood ? find_route(path) : NULL;
+    const struct endpoint *route = understood ? find_route(path) : NULL;
 
     if (!guard_knows_host(&call.server->guard, &request))
         reply_error(http, HTTP_FORBIDDEN, "that Host is not a name of this dashboard; --host adds one");

@@ -22,7 +22,7 @@ static void add_row(struct buf *out, const struct url_entry *entry)
     json_add_text(out, "url", entry->url.text);
     json_add_text(out, "state", str_of(urls_state_name(entry->row.state)));
     json_add_text_or_null(out, "reason", str_of(reason_name(entry->row.reason)));
-    json_add_int(out, "depth", entry->row.way.depth);
+    json_add_int(out, "depth", entry->row.route.depth);
     if (entry->row.state == URL_FETCHED) {
         json_add_int(out, "status", entry->row.status);
         json_add_int(out, "bytes", (int64_t)entry->row.bytes);
@@ -47,8 +47,8 @@ static bool find(struct crawl *crawl, const void *input, struct buf *out, struct
         }
     }
     json_close(out, ']');
-    json_add_int(out, "urls", (int64_t)txn.tally.last_url);
-    if (entry.id < txn.tally.last_url)
+    json_add_int(out, "urls", (int64_t)txn.totals.last_url);
+    if (entry.id < txn.totals.last_url)
         json_add_int(out, "next", (int64_t)entry.id);
     json_close(out, '}');
     store_end(&txn);

@@ -22,7 +22,7 @@ static void fail(struct pool *pool, const char *what, const char *cause, const c
     struct error error;
     error_set(&error, "%s: %s; %s", what, cause, remedy);
     log_event("%s", error.text);
-    control_fail(pool->ring, error.text);
+    run_state_fail(pool->ring, error.text);
 }
 
 /* The daemons lie beside this program. */
@@ -114,7 +114,7 @@ void pool_note_exit(struct pool *pool, pid_t pid, int status)
     if (WIFSIGNALED(status))
         log_event("%sd[%d] ended: %s", ring_type_name(pool->type), pid, strsignal(WTERMSIG(status)));
     if (WIFEXITED(status) && WEXITSTATUS(status) != EXIT_DONE)
-        control_end(pool->ring, PHASE_FAILED); /* it has said why */
+        run_state_end(pool->ring, PHASE_FAILED); /* it has said why */
     else if (!was_retiring)
         back_off(pool, pid, status);
 }

@@ -28,8 +28,8 @@ struct supervisor {
 void supervisor_claim(struct crawl *crawl)
 {
     signal(SUPERVISOR_RELOAD, SIG_IGN); /* it can come as soon as we hold the claim */
-    claim_take(crawl, POST_SUPERVISOR);
-    claim_expect_free(crawl, POST_SPIDER);
+    lockfile_take(crawl, POST_SUPERVISOR);
+    lockfile_expect_free(crawl, POST_SPIDER);
 }
 
 static int open_signals(void)
@@ -69,9 +69,9 @@ static void take_signals(struct supervisor *supervisor)
         if (signal.ssi_signo == SIGCHLD) {
             reap(supervisor);
         } else if (signal.ssi_signo != SUPERVISOR_RELOAD) {
-            control_ask_stop(supervisor->ring, STOP_BY_SUPERVISOR);
+            run_state_ask_stop(supervisor->ring, STOP_BY_SUPERVISOR);
             ticker_clear(&supervisor->ticker);
-            if (control_stops_asked(supervisor->ring) == 1 && isatty(STDERR_FILENO))
+            if (run_state_stops_asked(supervisor->ring) == 1 && isatty(STDERR_FILENO))
                 log_warn("stopping; transfers have 10 s to finish, and a second Ctrl-C drops them");
         }
         struct txn txn;
@@ -92,10 +92,10 @@ static int64_t keep_going(struct supervisor *supervisor, int64_t now)
         next = MIN(next, when);
     }
     /* The spider ends the run, but a second stop has to work even if that is frozen. */
-    if (control_stops_asked(supervisor->ring) > 1 && !supervisor->second_stop_at)
+    if (run_state_stops_asked(supervisor->ring) > 1 && !supervisor->second_stop_at)
         supervisor->second_stop_at = now;
     if (supervisor->second_stop_at && now >= supervisor->second_stop_at + FAREWELL)
-        control_end(supervisor->ring, PHASE_STOPPED);
+        run_state_end(supervisor->ring, PHASE_STOPPED);
     return supervisor->second_stop_at ? MIN(next, supervisor->second_stop_at + FAREWELL) : next;
 }
 
@@ -119,8 +119,8 @@ static void supervise(struct supervisor *supervisor)
 {
     for (;;) {
         int64_t now = clock_now();
-        int64_t next = control_has_ended(supervisor->ring) ? UNLIMITED : keep_going(supervisor, now);
-        if (control_has_ended(supervisor->ring)) {
+        int64_t next = run_state_has_ended(supervisor->ring) ? UNLIMITED : keep_going(supervisor, now);
+        if (run_state_has_ended(supervisor->ring)) {
             if (!has_daemons(supervisor))
                 return;
             next = wind_up(supervisor, now);
@@ -140,15 +140,15 @@ enum phase supervisor_run(struct crawl *crawl, struct error *error)
     supervisor.ring = segment_join(crawl->directory, crawl_ring_shape(crawl), true, error);
     if (!supervisor.ring)
         return PHASE_FAILED;
-    log_event("%s", control_phase_name(PHASE_STARTING));
+    log_event("%s", run_state_phase_name(PHASE_STARTING));
     for (int type = 0; type < RING_TYPE_COUNT; type++)
         supervisor.pools[type] = (struct pool){supervisor.ring, crawl->directory, .type = type};
     ticker_start(&supervisor.ticker, crawl, supervisor.ring);
     supervise(&supervisor);
     ticker_clear(&supervisor.ticker);
 
-    enum phase phase = control_phase(supervisor.ring);
-    error_set(error, "%s", control_failure(supervisor.ring));
+    enum phase phase = run_state_phase(supervisor.ring);
+    error_set(error, "%s", run_state_failure(supervisor.ring));
     modules_tell_end(supervisor.ring);
     record_remove_all_spools(crawl->directory);
     segment_leave(supervisor.ring);

@@ -30,7 +30,7 @@ int64_t ticker_show(struct ticker *ticker, int64_t now)
 {
     if (!ticker->crawl || now < ticker->shown_at + PERIOD)
         return ticker->crawl ? ticker->shown_at + PERIOD : UNLIMITED;
-    struct tally tally = store_tally(ticker->crawl->store);
+    struct totals totals = store_totals(ticker->crawl->store);
     smooth(&ticker->page_rate, &ticker->responses, counters_get(ticker->ring, COUNTER_responses),
            now - ticker->shown_at);
     smooth(&ticker->byte_rate, &ticker->bytes, counters_get(ticker->ring, COUNTER_received_bytes),
@@ -42,9 +42,10 @@ int64_t ticker_show(struct ticker *ticker, int64_t now)
     char line[200];
     snprintf(line, window.ws_col ? MIN(window.ws_col, sizeof line) : 80,
              "%s: %s fetched, %s queued, %s failed, %.*f pages/s, %s/s",
-             control_phase_name(control_phase(ticker->ring)), human_count(tally.states[URL_FETCHED]).text,
-             human_count(tally.due).text, human_count(tally.states[URL_FAILED]).text, ticker->page_rate < 10,
-             ticker->page_rate, human_size((uint64_t)ticker->byte_rate).text);
+             run_state_phase_name(run_state_phase(ticker->ring)),
+             human_count(totals.states[URL_FETCHED]).text, human_count(totals.due).text,
+             human_count(totals.states[URL_FAILED]).text, ticker->page_rate < 10, ticker->page_rate,
+             human_size((uint64_t)ticker->byte_rate).text);
     fprintf(stderr, "\r%s\033[K", line);
     return now + PERIOD;
 }

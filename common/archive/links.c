@@ -5,13 +5,13 @@
 
 static const struct {
     const char *name;
-    enum way_step step;
+    enum route_step step;
 } kinds[] = {
-    [REFERENCE_LINK] = {"link", WAY_LINK},
-    [REFERENCE_EMBED] = {"embed", WAY_EMBED},
-    [REFERENCE_REDIRECT] = {"redirect", WAY_REDIRECT},
-    [REFERENCE_REFRESH] = {"refresh", WAY_LINK},
-    [REFERENCE_SITEMAP] = {"sitemap", WAY_SITEMAP},
+    [REFERENCE_LINK] = {"link", ROUTE_LINK},
+    [REFERENCE_EMBED] = {"embed", ROUTE_EMBED},
+    [REFERENCE_REDIRECT] = {"redirect", ROUTE_REDIRECT},
+    [REFERENCE_REFRESH] = {"refresh", ROUTE_LINK},
+    [REFERENCE_SITEMAP] = {"sitemap", ROUTE_SITEMAP},
 };
 
 const char *links_kind_name(enum reference_kind kind)
@@ -34,7 +34,7 @@ static bool take(void *context, const struct reference *reference)
     struct links *links = context;
     struct link link = {.kind = reference->kind};
     links->resolved.len = links->bare.len = links->key.len = 0;
-    if (!way_is_followed(links->reach, &links->way, kinds[link.kind].step) ||
+    if (!route_is_followed(links->follow, &links->route, kinds[link.kind].step) ||
         reference_resolve(&links->resolved, reference, &link.url) != URL_OK)
         return true;
     if (url_userinfo(&link.url).len)
@@ -66,17 +66,17 @@ static void remember(struct links *links, const struct url_entry *entry)
     buf_add(&links->from_text, entry->url.text);
     links->from = entry->url;
     links->from.text = buf_str(&links->from_text);
-    links->way = entry->row.way;
-    links->reach = entry->row.reach;
+    links->route = entry->row.route;
+    links->follow = entry->row.follow;
 }
 
 /* Ends the transaction. A body that can hold no link, such as a film, is not read. */
 static void load(struct links *links, const struct conf *conf, struct txn *txn, uint64_t id)
 {
-    struct document_input input = {&links->from, .sitemap = links->way.role == ROLE_SITEMAP};
+    struct document_input input = {&links->from, .sitemap = links->route.role == ROLE_SITEMAP};
     struct page page;
     pages_need(txn, id, &page);
-    bool has_body = document_may_link(page.head, links->way.role != ROLE_PAGE);
+    bool has_body = document_may_link(page.head, links->route.role != ROLE_PAGE);
     if (has_body)
         body_load(&links->body, txn, id);
     else
@@ -103,9 +103,9 @@ static bool has_links(const struct url_row *row)
 {
     if (row->state != URL_FETCHED || row->status >= 400)
         return false;
-    if (row->way.role == ROLE_ROBOTS)
+    if (row->route.role == ROLE_ROBOTS)
         return row->status / 100 == 2;
-    return row->reach != REACH_REDIRECTS || row->status / 100 == 3;
+    return row->follow != FOLLOW_REDIRECTS || row->status / 100 == 3;
 }
 
 void links_open(struct links *links, const struct conf *conf, struct txn *txn, const struct url_entry *entry)
@@ -117,9 +117,9 @@ void links_open(struct links *links, const struct conf *conf, struct txn *txn, c
         return;
     load(links, conf, txn, entry->row.page);
     if (document_is_html(&links->document))
-        links->reach = way_reach_in_html(links->reach, &links->way);
+        links->follow = route_follow_level_in_html(links->follow, &links->route);
     spill_reset(&links->found);
-    if (links->way.role == ROLE_ROBOTS)
+    if (links->route.role == ROLE_ROBOTS)
         robots_each_sitemap(links->document.input.body, take_sitemap, links);
     else
         document_links(&links->document, take, links);

@@ -25,8 +25,8 @@ struct links {
     /* Private. */
     struct buf from_text, resolved, bare, key;
     struct body body;
-    enum reach reach;
-    struct way way;
+    enum follow_level follow;
+    struct route route;
     struct set seen;
     struct spill found;
     struct str rest;

@@ -57,7 +57,7 @@ void warc_begin(struct warc *warc, struct export_job *job, bool compressed)
     *warc = (struct warc){.job = job, .gzip = compressed ? gzip_new() : NULL};
     if (getentropy(&warc->salt, sizeof warc->salt) != 0)
         log_fatal("cannot get random bytes for the ids of records: %s", strerror(errno));
-    progress_begin("archiving", "responses", job->tally.responses);
+    progress_begin("archiving", "responses", job->totals.responses);
 }
 
 static void add_text_field(struct buf *out, const char *name, const char *text)

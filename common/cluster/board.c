@@ -28,14 +28,14 @@ static const struct field report_fields[] = {FIELD(node_report, directory), FIEL
 
 static const struct field order_fields[] = {{"order", 0}, {0}};
 
-static const struct topic charter_topic = {JET_BOARD, "charter", 0}, order_topic = {JET_BOARD, "order", 0};
+static const struct topic charter_topic = {NATS_BOARD, "charter", 0}, order_topic = {NATS_BOARD, "order", 0};
 
 /* What is missing, or is no number, reads as 0. */
-static bool get(struct jet *jet, struct topic topic, const struct field *fields, void *object,
+static bool get(struct nats *nats, struct topic topic, const struct field *fields, void *object,
                 uint64_t *version)
 {
     struct buf text = {0};
-    bool answered = jet_latest(jet, topic, &text, version);
+    bool answered = nats_latest(nats, topic, &text, version);
     json_t *members = json_loadb(buf_cstr(&text), text.len, 0, NULL);
     for (; fields->name && answered; fields++) {
         uint64_t value = (uint64_t)json_integer_value(json_object_get(members, fields->name));
@@ -47,7 +47,7 @@ static bool get(struct jet *jet, struct topic topic, const struct field *fields,
 }
 
 /* With `is_guarded`, only in place of `*version`. */
-static bool put(struct jet *jet, struct topic topic, const struct field *fields, const void *object,
+static bool put(struct nats *nats, struct topic topic, const struct field *fields, const void *object,
                 bool is_guarded, uint64_t *version)
 {
     struct buf text = {0};
@@ -57,58 +57,58 @@ static bool put(struct jet *jet, struct topic topic, const struct field *fields,
         json_add_int(&text, fields->name, value);
     }
     json_close(&text, '}');
-    bool stored = (is_guarded ? jet_replace : jet_publish)(jet, topic, buf_str(&text), version);
+    bool stored = (is_guarded ? nats_replace : nats_publish)(nats, topic, buf_str(&text), version);
     buf_free(&text);
     return stored;
 }
 
-bool board_agree_charter(struct jet *jet, struct charter *charter, bool may_write)
+bool board_agree_charter(struct nats *nats, struct charter *charter, bool may_write)
 {
     struct charter proposed = *charter;
     uint64_t version;
-    if (!get(jet, charter_topic, charter_fields, charter, &version))
+    if (!get(nats, charter_topic, charter_fields, charter, &version))
         return false;
     if (version || !may_write)
         return true;
-    put(jet, charter_topic, charter_fields, &proposed, true, &version); /* another node may come first */
-    return get(jet, charter_topic, charter_fields, charter, &version) && version;
+    put(nats, charter_topic, charter_fields, &proposed, true, &version); /* another node may come first */
+    return get(nats, charter_topic, charter_fields, charter, &version) && version;
 }
 
-bool board_read_report(struct jet *jet, uint32_t node, struct node_report *report, uint64_t *version)
+bool board_read_report(struct nats *nats, uint32_t node, struct node_report *report, uint64_t *version)
 {
-    if (!get(jet, (struct topic){JET_BOARD, "node", node}, report_fields, report, version))
+    if (!get(nats, (struct topic){NATS_BOARD, "node", node}, report_fields, report, version))
         return false;
     if (report->state >= NODE_STATES)
         *report = (struct node_report){0};
     return true;
 }
 
-bool board_write_report(struct jet *jet, uint32_t node, const struct node_report *report, uint64_t *version)
+bool board_write_report(struct nats *nats, uint32_t node, const struct node_report *report, uint64_t *version)
 {
-    return put(jet, (struct topic){JET_BOARD, "node", node}, report_fields, report, true, version);
+    return put(nats, (struct topic){NATS_BOARD, "node", node}, report_fields, report, true, version);
 }
 
-bool board_take_census(struct jet *jet, struct census *census)
+bool board_take_termination(struct nats *nats, struct termination *termination)
 {
-    for (uint32_t i = 0; i < census->count; i++) {
+    for (uint32_t i = 0; i < termination->count; i++) {
         struct node_report report;
         uint64_t version;
-        if (!board_read_report(jet, i + 1, &report, &version))
+        if (!board_read_report(nats, i + 1, &report, &version))
             return false;
-        census_hear(&census->nodes[i], &report, version, clock_now());
+        termination_hear(&termination->nodes[i], &report, version, clock_now());
     }
     return true;
 }
 
-bool board_read_order(struct jet *jet, enum order_kind *order, uint64_t *version)
+bool board_read_order(struct nats *nats, enum order_kind *order, uint64_t *version)
 {
     uint64_t number = 0;
-    bool answered = get(jet, order_topic, order_fields, &number, version);
+    bool answered = get(nats, order_topic, order_fields, &number, version);
     *order = number <= ORDER_STOP ? (enum order_kind)number : ORDER_RESUME;
     return answered;
 }
 
-bool board_write_order(struct jet *jet, enum order_kind order, uint64_t *version)
+bool board_write_order(struct nats *nats, enum order_kind order, uint64_t *version)
 {
-    return put(jet, order_topic, order_fields, &(uint64_t){order}, false, version);
+    return put(nats, order_topic, order_fields, &(uint64_t){order}, false, version);
 }

@@ -1,12 +1,12 @@
 /* board - the small facts that a cluster keeps in JetStream, as JSON: its charter, each node's report, and
  * the operator's latest order. A `version` is a message's place in the stream, or 0 if there is none.
- * Failure is the jet's. */
+ * Failure is the connection's. */
 #pragma once
 
 #include "cluster/nats.h"
 #include "cluster/termination.h"
 
-/* Of the parcels, the board, and the hash that divides the hosts. */
+/* Of the messages, the board, and the hash that divides the hosts. */
 enum { BOARD_PROTOCOL = 1 };
 
 /* What is fixed for the crawl's life. The first node to arrive writes it. */
@@ -17,16 +17,17 @@ struct charter {
 enum order_kind { ORDER_PAUSE, ORDER_RESUME, ORDER_STOP };
 
 /* Writes `*charter` if there is none and `may_write`. Then reads it; all zeros if there is none. */
-bool board_agree_charter(struct jet *jet, struct charter *charter, bool may_write);
+bool board_agree_charter(struct nats *nats, struct charter *charter, bool may_write);
 
 /* A node that has never reported gives all zeros. */
-bool board_read_report(struct jet *jet, uint32_t node, struct node_report *report, uint64_t *version);
+bool board_read_report(struct nats *nats, uint32_t node, struct node_report *report, uint64_t *version);
 
 /* Fails if the node's report is no longer `*version`, so that two directories cannot both be that node. */
-bool board_write_report(struct jet *jet, uint32_t node, const struct node_report *report, uint64_t *version);
+bool board_write_report(struct nats *nats, uint32_t node, const struct node_report *report,
+                        uint64_t *version);
 
 /* Reads every node's report. */
-bool board_take_census(struct jet *jet, struct census *census);
+bool board_take_termination(struct nats *nats, struct termination *termination);
 
-bool board_read_order(struct jet *jet, enum order_kind *order, uint64_t *version);
-bool board_write_order(struct jet *jet, enum order_kind order, uint64_t *version);
+bool board_read_order(struct nats *nats, enum order_kind *order, uint64_t *version);
+bool board_write_order(struct nats *nats, enum order_kind order, uint64_t *version);

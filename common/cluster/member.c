@@ -27,33 +27,33 @@ static struct str scope_word(uint64_t scope)
 bool member_follow_options(struct txn *txn, const struct options *old, const struct options *options,
                            struct error *error)
 {
-    struct tally *tally = &txn->tally;
-    struct tally_share *share = &tally->share;
-    if (share_is_on(tally) && !options->cluster.name)
+    struct totals *totals = &txn->totals;
+    struct totals_partition *share = &totals->partition;
+    if (partition_is_on(totals) && !options->cluster.name)
         return error_set(error, "this directory is a node of a cluster; use another for a crawl of its own");
-    if (share_has_joined(tally) &&
+    if (partition_has_joined(totals) &&
         (options->node.number != share->node || options->node.count != share->nodes ||
          !str_equal(str_of(options->cluster.name), str_of(old->cluster.name))))
         return error_set(error,
                          "this directory is node %u/%u of the crawl %s for good; use another with --dir",
                          share->node, share->nodes, old->cluster.name);
-    if (share_has_joined(tally) && options->scope != old->scope)
+    if (partition_has_joined(totals) && options->scope != old->scope)
         return error_set(error,
                          "a cluster's scope is fixed, and this one's is %.*s; `ringcrawl add` widens it",
                          STR_ARG(scope_word((uint64_t)old->scope)));
-    if (share_is_on(tally) || !options->cluster.name)
+    if (partition_is_on(totals) || !options->cluster.name)
         return true;
-    if (tally->last_url)
+    if (totals->last_url)
         return error_set(error, "this directory has a crawl of its own; give a node a new one with --dir");
     share->directory = member_random_id();
     return true;
 }
 
-static bool agrees(const struct charter *charter, const struct options *options, const struct tally *tally,
+static bool agrees(const struct charter *charter, const struct options *options, const struct totals *totals,
                    struct error *error)
 {
     const char *name = options->cluster.name;
-    if (share_has_joined(tally) && charter->crawl != tally->share.crawl)
+    if (partition_has_joined(totals) && charter->crawl != totals->partition.crawl)
         return error_set(error,
                          "the crawl %s on this NATS server is not the one that this directory joined; give "
                          "--cluster the right server, or start afresh with another --dir",
@@ -72,24 +72,24 @@ static bool agrees(const struct charter *charter, const struct options *options,
     return true;
 }
 
-bool member_check_charter(struct jet *jet, const struct options *options, const struct tally *tally,
+bool member_check_charter(struct nats *nats, const struct options *options, const struct totals *totals,
                           uint64_t *crawl)
 {
-    bool is_new = !share_has_joined(tally);
+    bool is_new = !partition_has_joined(totals);
     struct charter charter = {BOARD_PROTOCOL, member_random_id(), (uint64_t)options->node.count,
                               (uint64_t)options->scope};
-    if (!jet_find_streams(jet, is_new, options->cluster_replicas) ||
-        !board_agree_charter(jet, &charter, is_new))
+    if (!nats_find_streams(nats, is_new, options->cluster_replicas) ||
+        !board_agree_charter(nats, &charter, is_new))
         return false;
     *crawl = charter.crawl;
-    jet->is_hopeless = !agrees(&charter, options, tally, &jet->error);
-    return !jet->is_hopeless;
+    nats->is_hopeless = !agrees(&charter, options, totals, &nats->error);
+    return !nats->is_hopeless;
 }
 
 void member_admit(struct txn *txn, const struct options *options, uint64_t crawl)
 {
-    txn->tally.share.crawl = crawl;
-    txn->tally.share.node = (uint32_t)options->node.number;
-    txn->tally.share.nodes = (uint32_t)options->node.count;
-    review_ask(txn, 0);
+    txn->totals.partition.crawl = crawl;
+    txn->totals.partition.node = (uint32_t)options->node.number;
+    txn->totals.partition.nodes = (uint32_t)options->node.count;
+    rescan_ask(txn, 0);
 }

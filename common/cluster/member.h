@@ -10,11 +10,11 @@ bool member_follow_options(struct txn *txn, const struct options *old, const str
                            struct error *error);
 
 /* Finds or founds the crawl, and checks the options and the directory against its charter. `*crawl` becomes
- * the crawl's id. A conflict makes the jet hopeless. */
-bool member_check_charter(struct jet *jet, const struct options *options, const struct tally *tally,
+ * the crawl's id. A conflict makes the connection hopeless. */
+bool member_check_charter(struct nats *nats, const struct options *options, const struct totals *totals,
                           uint64_t *crawl);
 
-/* Records that the directory is that node for good, and asks for the review that places its seeds. */
+/* Records that the directory is that node for good, and asks for the rescan that places its seeds. */
 void member_admit(struct txn *txn, const struct options *options, uint64_t crawl);
 
 /* Never 0, and it fits a JSON integer. */

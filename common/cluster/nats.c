@@ -4,24 +4,24 @@
 
 enum { CONNECT_MS = 2000, REQUEST_MS = 3000, REDELIVERY_MS = 20000, MOST_UNACKNOWLEDGED = 256 };
 
-static const char *const stream_words[JET_STREAMS] = {"log", "board"};
+static const char *const stream_words[NATS_STREAMS] = {"log", "board"};
 
 struct name {
     char text[128];
 };
 
-static struct name stream_name(const struct jet *jet, enum jet_stream stream)
+static struct name stream_name(const struct nats *nats, enum nats_stream stream)
 {
     struct name name;
-    snprintf(name.text, sizeof name.text, "ringcrawl-%s-%s", jet->name, stream_words[stream]);
+    snprintf(name.text, sizeof name.text, "ringcrawl-%s-%s", nats->name, stream_words[stream]);
     return name;
 }
 
-static struct name subject(const struct jet *jet, struct topic topic)
+static struct name subject(const struct nats *nats, struct topic topic)
 {
     struct name name;
     snprintf(name.text, sizeof name.text, topic.node ? "ringcrawl.%s.%s.%s.%u" : "ringcrawl.%s.%s.%s",
-             jet->name, stream_words[topic.stream], topic.word, topic.node);
+             nats->name, stream_words[topic.stream], topic.word, topic.node);
     return name;
 }
 
@@ -34,36 +34,36 @@ static const char *detail(natsStatus status)
     return after_place ? after_place + 3 : natsStatus_GetText(status);
 }
 
-static bool check(struct jet *jet, natsStatus status, jsErrCode code)
+static bool check(struct nats *nats, natsStatus status, jsErrCode code)
 {
     if (status == NATS_OK)
         return true;
     if (code)
-        return error_set(&jet->error, "JetStream says: %s", detail(status));
+        return error_set(&nats->error, "JetStream says: %s", detail(status));
     if (status == NATS_NO_RESPONDERS)
-        return error_set(&jet->error, "JetStream does not answer; nats-server needs -js");
+        return error_set(&nats->error, "JetStream does not answer; nats-server needs -js");
     if (status == NATS_TIMEOUT)
-        return error_set(&jet->error, "NATS does not answer");
-    return error_set(&jet->error, "NATS is out of reach: %s", natsStatus_GetText(status));
+        return error_set(&nats->error, "NATS does not answer");
+    return error_set(&nats->error, "NATS is out of reach: %s", natsStatus_GetText(status));
 }
 
-static bool check_connection(struct jet *jet, natsStatus status)
+static bool check_connection(struct nats *nats, natsStatus status)
 {
-    jet->is_hopeless = true;
+    nats->is_hopeless = true;
     switch (status) {
     case NATS_CONNECTION_AUTH_FAILED:
     case NATS_NOT_PERMITTED:
-        return error_set(&jet->error, "NATS refuses this login; give USER:PASSWORD@ or TOKEN@ in --cluster, "
-                                      "or --cluster-credentials");
+        return error_set(&nats->error, "NATS refuses this login; give USER:PASSWORD@ or TOKEN@ in --cluster, "
+                                       "or --cluster-credentials");
     case NATS_SSL_ERROR:
-        return error_set(&jet->error,
+        return error_set(&nats->error,
                          "TLS to NATS failed (%s); see --cluster-ca-certificate and --cluster-certificate",
                          detail(status));
     case NATS_SECURE_CONNECTION_WANTED:
-        return error_set(&jet->error, "the NATS server has no TLS; give it a certificate, or use nats://");
+        return error_set(&nats->error, "the NATS server has no TLS; give it a certificate, or use nats://");
     default:
-        jet->is_hopeless = false;
-        return check(jet, status, 0);
+        nats->is_hopeless = false;
+        return check(nats, status, 0);
     }
 }
 
@@ -75,7 +75,7 @@ static bool wants_tls(const struct options *options)
     return wanted;
 }
 
-/* The next call on the jet fails, and says why. */
+/* The next call on the connection fails, and says why. */
 static void ignore_error(natsConnection *connection, natsSubscription *inbox, natsStatus status,
                          void *context)
 {
@@ -103,97 +103,99 @@ static natsStatus configure(natsOptions *nats, const struct options *options)
     return status;
 }
 
-bool jet_open(struct jet *jet, const struct options *options)
+bool nats_open(struct nats *nats, const struct options *options)
 {
-    *jet = (struct jet){0};
-    str_copy_to(jet->name, sizeof jet->name, str_of(options->cluster.name));
-    natsOptions *nats = NULL;
-    natsStatus status = natsOptions_Create(&nats);
+    *nats = (struct nats){0};
+    str_copy_to(nats->name, sizeof nats->name, str_of(options->cluster.name));
+    natsOptions *settings = NULL;
+    natsStatus status = natsOptions_Create(&settings);
     if (!status)
-        status = configure(nats, options);
+        status = configure(settings, options);
     if (!status)
-        status = natsConnection_Connect(&jet->connection, nats);
+        status = natsConnection_Connect(&nats->connection, settings);
     if (!status)
-        status = natsConnection_JetStream(&jet->jetstream, jet->connection, &(jsOptions){.Wait = REQUEST_MS});
-    natsOptions_Destroy(nats);
-    return check_connection(jet, status);
+        status =
+            natsConnection_JetStream(&nats->jetstream, nats->connection, &(jsOptions){.Wait = REQUEST_MS});
+    natsOptions_Destroy(settings);
+    return check_connection(nats, status);
 }
 
-void jet_close(struct jet *jet)
+void nats_close(struct nats *nats)
 {
-    natsMsg_Destroy(jet->message);
-    natsConnection_Close(jet->connection); /* first, so that nothing below waits for the server */
-    natsSubscription_Destroy(jet->inbox);
-    jsCtx_Destroy(jet->jetstream);
-    natsConnection_Destroy(jet->connection);
-    *jet = (struct jet){jet->error, .is_hopeless = jet->is_hopeless};
+    natsMsg_Destroy(nats->message);
+    natsConnection_Close(nats->connection); /* first, so that nothing below waits for the server */
+    natsSubscription_Destroy(nats->inbox);
+    jsCtx_Destroy(nats->jetstream);
+    natsConnection_Destroy(nats->connection);
+    *nats = (struct nats){nats->error, .is_hopeless = nats->is_hopeless};
 }
 
-void jet_end(void)
+void nats_end(void)
 {
     nats_CloseAndWait(CONNECT_MS);
 }
 
-static bool find_stream(struct jet *jet, enum jet_stream stream, bool may_make, int64_t replicas)
+static bool find_stream(struct nats *nats, enum nats_stream stream, bool may_make, int64_t replicas)
 {
-    struct name name = stream_name(jet, stream), subjects = subject(jet, (struct topic){stream, ">", 0});
+    struct name name = stream_name(nats, stream), subjects = subject(nats, (struct topic){stream, ">", 0});
     jsStreamConfig config;
     jsStreamConfig_Init(&config);
     config.Name = name.text;
     config.Subjects = (const char *[]){subjects.text};
     config.SubjectsLen = 1;
     config.Replicas = replicas;
-    config.MaxMsgsPerSubject = stream == JET_BOARD ? 1 : -1;
-    config.Discard = stream == JET_BOARD ? js_DiscardOld : js_DiscardNew; /* a full log holds senders up */
+    config.MaxMsgsPerSubject = stream == NATS_BOARD ? 1 : -1;
+    config.Discard = stream == NATS_BOARD ? js_DiscardOld : js_DiscardNew; /* a full log holds senders up */
 
     jsStreamInfo *info = NULL;
     jsErrCode code = 0;
-    natsStatus status = js_GetStreamInfo(&info, jet->jetstream, name.text, NULL, &code);
+    natsStatus status = js_GetStreamInfo(&info, nats->jetstream, name.text, NULL, &code);
     if (status == NATS_NOT_FOUND && !may_make)
-        return error_set(&jet->error, "NATS has no stream %s; start it on the storage that it had",
+        return error_set(&nats->error, "NATS has no stream %s; start it on the storage that it had",
                          name.text);
     if (status == NATS_NOT_FOUND) {
-        status = js_AddStream(NULL, jet->jetstream, &config, NULL, &code);
+        status = js_AddStream(NULL, nats->jetstream, &config, NULL, &code);
     } else if (status == NATS_OK && replicas > 1 && !(info->Cluster && info->Cluster->Name)) {
         code = JSStreamReplicasNotSupportedErr; /* it would accept the update, and keep one copy */
     } else if (status == NATS_OK && info->Config->Replicas < replicas) {
         info->Config->Replicas = replicas;
-        status = js_UpdateStream(NULL, jet->jetstream, info->Config, NULL, &code);
+        status = js_UpdateStream(NULL, nats->jetstream, info->Config, NULL, &code);
     }
     jsStreamInfo_Destroy(info);
-    jet->is_hopeless = code == JSStreamReplicasNotSupportedErr;
-    if (jet->is_hopeless)
-        return error_set(&jet->error, "this NATS server stands alone; use --cluster-replicas 1");
-    return check(jet, status, code);
+    nats->is_hopeless = code == JSStreamReplicasNotSupportedErr;
+    if (nats->is_hopeless)
+        return error_set(&nats->error, "this NATS server stands alone; use --cluster-replicas 1");
+    return check(nats, status, code);
 }
 
-bool jet_find_streams(struct jet *jet, bool may_make, int64_t replicas)
+bool nats_find_streams(struct nats *nats, bool may_make, int64_t replicas)
 {
-    return find_stream(jet, JET_LOG, may_make, replicas) && find_stream(jet, JET_BOARD, may_make, replicas);
+    return find_stream(nats, NATS_LOG, may_make, replicas) &&
+           find_stream(nats, NATS_BOARD, may_make, replicas);
 }
 
-static bool publish(struct jet *jet, struct topic topic, struct str bytes, jsPubOptions *terms,
+static bool publish(struct nats *nats, struct topic topic, struct str bytes, jsPubOptions *terms,
                     uint64_t *sequence)
 {
     jsPubAck *receipt = NULL;
     jsErrCode code = 0;
-    natsStatus status = js_Publish(&receipt, jet->jetstream, subject(jet, topic).text, bytes.ptr,
+    natsStatus status = js_Publish(&receipt, nats->jetstream, subject(nats, topic).text, bytes.ptr,
                                    (int)bytes.len, terms, &code);
     if (status == NATS_OK)
         *sequence = receipt->Sequence;
     jsPubAck_Destroy(receipt);
-    return check(jet, status, code);
+    return check(nats, status, code);
 }
 
-bool jet_publish(struct jet *jet, struct topic topic, struct str bytes, uint64_t *sequence)
+bool nats_publish(struct nats *nats, struct topic topic, struct str bytes, uint64_t *sequence)
 {
-    return publish(jet, topic, bytes, NULL, sequence);
+    return publish(nats, topic, bytes, NULL, sequence);
 }
 
-bool jet_replace(struct jet *jet, struct topic topic, struct str bytes, uint64_t *sequence)
+bool nats_replace(struct nats *nats, struct topic topic, struct str bytes, uint64_t *sequence)
 {
     jsPubOptions terms = {.ExpectLastSubjectSeq = *sequence, .ExpectNoMessage = !*sequence};
-    return publish(jet, topic, bytes, &terms, sequence);
+    return publish(nats, topic, bytes, &terms, sequence);
 }
 
 static struct str bytes_of(const natsMsg *message)
@@ -201,36 +203,37 @@ static struct str bytes_of(const natsMsg *message)
     return (struct str){natsMsg_GetData(message), (size_t)natsMsg_GetDataLength(message)};
 }
 
-bool jet_latest(struct jet *jet, struct topic topic, struct buf *bytes, uint64_t *sequence)
+bool nats_latest(struct nats *nats, struct topic topic, struct buf *bytes, uint64_t *sequence)
 {
     natsMsg *message = NULL;
     jsErrCode code = 0;
-    natsStatus status = js_GetLastMsg(&message, jet->jetstream, stream_name(jet, topic.stream).text,
-                                      subject(jet, topic).text, NULL, &code);
+    natsStatus status = js_GetLastMsg(&message, nats->jetstream, stream_name(nats, topic.stream).text,
+                                      subject(nats, topic).text, NULL, &code);
     *sequence = natsMsg_GetSequence(message);
     if (bytes) {
         bytes->len = 0;
         buf_add(bytes, bytes_of(message));
     }
     natsMsg_Destroy(message);
-    return code == JSNoMessageFoundErr || check(jet, status, code);
+    return code == JSNoMessageFoundErr || check(nats, status, code);
 }
 
-bool jet_log_end(struct jet *jet, uint64_t *sequence)
+bool nats_log_end(struct nats *nats, uint64_t *sequence)
 {
     jsStreamInfo *info = NULL;
     jsErrCode code = 0;
-    natsStatus status = js_GetStreamInfo(&info, jet->jetstream, stream_name(jet, JET_LOG).text, NULL, &code);
+    natsStatus status =
+        js_GetStreamInfo(&info, nats->jetstream, stream_name(nats, NATS_LOG).text, NULL, &code);
     *sequence = info ? info->State.LastSeq : 0;
     jsStreamInfo_Destroy(info);
-    return check(jet, status, code);
+    return check(nats, status, code);
 }
 
 /* The consumer is not durable. The store knows better what it has: after a kill there is no redelivery to
  * wait for, and an empty or restored directory gets just what it lacks. */
-bool jet_listen(struct jet *jet, struct topic topic, uint64_t sequence)
+bool nats_listen(struct nats *nats, struct topic topic, uint64_t sequence)
 {
-    struct name stream = stream_name(jet, topic.stream);
+    struct name stream = stream_name(nats, topic.stream);
     jsSubOptions terms;
     jsSubOptions_Init(&terms);
     terms.Stream = stream.text;
@@ -241,39 +244,39 @@ bool jet_listen(struct jet *jet, struct topic topic, uint64_t sequence)
     terms.Config.MaxAckPending = MOST_UNACKNOWLEDGED;
     jsErrCode code = 0;
     natsStatus status =
-        js_SubscribeSync(&jet->inbox, jet->jetstream, subject(jet, topic).text, NULL, &terms, &code);
-    return check(jet, status, code);
+        js_SubscribeSync(&nats->inbox, nats->jetstream, subject(nats, topic).text, NULL, &terms, &code);
+    return check(nats, status, code);
 }
 
-bool jet_receive(struct jet *jet, int64_t patience, struct str *bytes, uint64_t *sequence)
+bool nats_receive(struct nats *nats, int64_t patience, struct str *bytes, uint64_t *sequence)
 {
     natsMsg *message = NULL;
     jsMsgMetaData *about = NULL;
     *sequence = 0;
-    natsStatus status = natsSubscription_NextMsg(&message, jet->inbox, patience / MILLISECOND);
+    natsStatus status = natsSubscription_NextMsg(&message, nats->inbox, patience / MILLISECOND);
     if (status != NATS_OK)
-        return status == NATS_TIMEOUT || check(jet, status, 0);
-    natsMsg_Destroy(jet->message);
-    jet->message = message;
-    if (!check(jet, natsMsg_GetMetaData(&about, message), 0))
+        return status == NATS_TIMEOUT || check(nats, status, 0);
+    natsMsg_Destroy(nats->message);
+    nats->message = message;
+    if (!check(nats, natsMsg_GetMetaData(&about, message), 0))
         return false;
-    bool is_next = about->Sequence.Consumer == ++jet->delivered;
+    bool is_next = about->Sequence.Consumer == ++nats->delivered;
     *sequence = about->Sequence.Stream;
     *bytes = bytes_of(message);
     jsMsgMetaData_Destroy(about);
-    return is_next || error_set(&jet->error, "a message from NATS went astray");
+    return is_next || error_set(&nats->error, "a message from NATS went astray");
 }
 
-bool jet_acknowledge(struct jet *jet)
+bool nats_acknowledge(struct nats *nats)
 {
-    return check(jet, natsMsg_Ack(jet->message, NULL), 0);
+    return check(nats, natsMsg_Ack(nats->message, NULL), 0);
 }
 
-bool jet_check_inbox(struct jet *jet)
+bool nats_check_inbox(struct nats *nats)
 {
     jsConsumerInfo *info = NULL;
     jsErrCode code = 0;
-    natsStatus status = natsSubscription_GetConsumerInfo(&info, jet->inbox, NULL, &code);
+    natsStatus status = natsSubscription_GetConsumerInfo(&info, nats->inbox, NULL, &code);
     jsConsumerInfo_Destroy(info);
-    return check(jet, status, code);
+    return check(nats, status, code);
 }

@@ -27,57 +27,57 @@ void post_free(struct post *post)
     buf_free(&post->arrived);
 }
 
-/* Sorts the oldest parcels into a bag for each node, until one is full. Returns the id of the last, or 0. */
+/* Sorts the oldest messages into a bag for each node, until one is full. Returns the id of the last, or 0. */
 static uint64_t fill_bags(struct txn *txn, struct buf *bags, bool *is_behind)
 {
-    const struct tally_share *share = &txn->tally.share;
+    const struct totals_partition *share = &txn->totals.partition;
     uint64_t last = 0;
     uint32_t to;
-    struct str parcel;
-    for (size_t total = 0; !*is_behind && parcel_next(txn, &last, &to, &parcel);) {
+    struct str message;
+    for (size_t total = 0; !*is_behind && message_next(txn, &last, &to, &message);) {
         for (uint32_t node = to ? to : 1; node <= (to ? MIN(to, share->nodes) : share->nodes); node++) {
-            if (to == PARCEL_TO_ALL && node == share->node)
+            if (to == MESSAGE_TO_ALL && node == share->node)
                 continue;
-            buf_add(&bags[node - 1], parcel);
-            total += parcel.len;
+            buf_add(&bags[node - 1], message);
+            total += message.len;
             *is_behind |= bags[node - 1].len >= FULL_MESSAGE || total >= FULL_COMMIT;
         }
     }
     return last;
 }
 
-static bool send_bag(struct post *post, struct jet *jet, uint32_t node, struct str bag)
+static bool send_bag(struct post *post, struct nats *nats, uint32_t node, struct str bag)
 {
     size_t room = ZSTD_compressBound(bag.len);
     size_t len = ZSTD_compressCCtx(post->packer, buf_reserve(&post->packed, room), room, bag.ptr, bag.len, 1);
     if (ZSTD_isError(len))
         log_fatal("cannot compress links: %s", ZSTD_getErrorName(len));
-    return jet_publish(jet, post_topic(node), (struct str){post->packed.ptr, len}, &post->published);
+    return nats_publish(nats, post_topic(node), (struct str){post->packed.ptr, len}, &post->published);
 }
 
-/* `*last` becomes the id of the last parcel sent, or 0. */
-static bool send_batch(struct post *post, struct jet *jet, uint64_t *last, bool *is_behind)
+/* `*last` becomes the id of the last message sent, or 0. */
+static bool send_batch(struct post *post, struct nats *nats, uint64_t *last, bool *is_behind)
 {
     struct txn txn;
     store_read(post->store, &txn);
-    uint32_t nodes = txn.tally.share.nodes;
+    uint32_t nodes = txn.totals.partition.nodes;
     struct buf *bags = mem_zalloc(nodes * sizeof *bags);
     *last = fill_bags(&txn, bags, is_behind);
     store_end(&txn);
 
     bool sent = true;
     for (uint32_t i = 0; i < nodes; i++) {
-        sent = sent && (!bags[i].len || send_bag(post, jet, i + 1, buf_str(&bags[i])));
+        sent = sent && (!bags[i].len || send_bag(post, nats, i + 1, buf_str(&bags[i])));
         buf_free(&bags[i]);
     }
     free(bags);
     return sent;
 }
 
-static bool is_whole(struct str parcels)
+static bool is_whole(struct str messages)
 {
-    for (struct parcel parcel; parcels.len;)
-        if (!parcel_decode(&parcels, &parcel))
+    for (struct message message; messages.len;)
+        if (!message_decode(&messages, &message))
             return false;
     return true;
 }
@@ -94,12 +94,12 @@ static void unpack(struct post *post, struct str message, uint64_t sequence)
 }
 
 /* `*last` becomes the place of the last message received, or 0. */
-static bool receive_batch(struct post *post, struct jet *jet, int64_t patience, uint64_t *last)
+static bool receive_batch(struct post *post, struct nats *nats, int64_t patience, uint64_t *last)
 {
     struct str message;
     uint64_t sequence;
-    for (; jet->inbox && post->arrived.len < FULL_COMMIT; patience = 0) {
-        if (!jet_receive(jet, patience, &message, &sequence))
+    for (; nats->inbox && post->arrived.len < FULL_COMMIT; patience = 0) {
+        if (!nats_receive(nats, patience, &message, &sequence))
             return false;
         if (!sequence)
             break;
@@ -112,29 +112,29 @@ static bool receive_batch(struct post *post, struct jet *jet, int64_t patience, 
 static void commit(struct post *post, uint64_t last_sent, uint64_t last_received)
 {
     struct txn txn;
-    struct parcel parcel;
+    struct message message;
     HOOK_CRASH("before-post-commit");
     store_write(post->store, &txn);
-    parcel_remove_through(&txn, last_sent);
-    for (struct str rest = buf_str(&post->arrived); parcel_decode(&rest, &parcel);)
-        if (!share_receive(&txn, post->rules, &parcel))
-            log_event("another node sent %.*s, which is no URL", STR_ARG(str_head(parcel.url, KIB)));
-    txn.tally.share.received = MAX(txn.tally.share.received, last_received);
-    review_run(&txn, post->rules);
+    message_remove_through(&txn, last_sent);
+    for (struct str rest = buf_str(&post->arrived); message_decode(&rest, &message);)
+        if (!partition_receive(&txn, post->rules, &message))
+            log_event("another node sent %.*s, which is no URL", STR_ARG(str_head(message.url, KIB)));
+    txn.totals.partition.received = MAX(txn.totals.partition.received, last_received);
+    rescan_run(&txn, post->rules);
     store_end(&txn);
     HOOK_CRASH("after-post-commit");
 }
 
-bool post_exchange(struct post *post, struct jet *jet, int64_t patience, bool *is_behind)
+bool post_exchange(struct post *post, struct nats *nats, int64_t patience, bool *is_behind)
 {
     uint64_t last_sent, last_received = 0;
     post->arrived.len = 0;
     *is_behind = false;
-    if (!send_batch(post, jet, &last_sent, is_behind) ||
-        !receive_batch(post, jet, last_sent ? 0 : patience, &last_received))
+    if (!send_batch(post, nats, &last_sent, is_behind) ||
+        !receive_batch(post, nats, last_sent ? 0 : patience, &last_received))
         return false;
     *is_behind |= post->arrived.len >= FULL_COMMIT;
     if (last_sent || last_received)
         commit(post, last_sent, last_received);
-    return !last_received || jet_acknowledge(jet);
+    return !last_received || nats_acknowledge(nats);
 }

@@ -1,8 +1,8 @@
-/* post - carry parcels between the store and the log, in compressed batches.
+/* post - carry messages between the store and the log, in compressed batches.
  *
- * A parcel leaves the outbox after JetStream has acknowledged it. A message is acknowledged after the commit
- * that takes it in, and that commit moves the node's place in the log. So a kill can only make a parcel
- * arrive twice, which changes nothing. Failure is the jet's. */
+ * A message leaves the outbox after JetStream has acknowledged it. A message is acknowledged after the commit
+ * that takes it in, and that commit moves the node's place in the log. So a kill can only make a message
+ * arrive twice, which changes nothing. Failure is the connection's. */
 #pragma once
 
 #include <zstd.h>
@@ -26,10 +26,11 @@ void post_free(struct post *post);
 
 static inline struct topic post_topic(uint32_t node)
 {
-    return (struct topic){JET_LOG, "to", node};
+    return (struct topic){NATS_LOG, "to", node};
 }
 
-/* Sends a batch from the outbox. If the jet is listening, it also takes in what has come, in the same commit;
- * with nothing to send, it waits for that for up to `patience`. `*is_behind` tells whether more is waiting.
+/* Sends a batch from the outbox. If the connection is listening, it also takes in what has come, in the same
+ * commit; with nothing to send, it waits for that for up to `patience`. `*is_behind` tells whether more is
+ * waiting.
  */
-bool post_exchange(struct post *post, struct jet *jet, int64_t patience, bool *is_behind);
+bool post_exchange(struct post *post, struct nats *nats, int64_t patience, bool *is_behind);

@@ -26,19 +26,19 @@ struct relay {
     struct relay_host host;
     pthread_t thread;
     atomic_bool is_ending, is_spent;
-    _Atomic uint64_t done_before; /* the next parcel's id when the crawl was seen done, or 0 */
+    _Atomic uint64_t done_before; /* the next message's id when the crawl was seen done, or 0 */
 
-    struct jet jet;
+    struct nats nats;
     struct post post;
-    struct census census;
+    struct termination termination;
     uint32_t number;
     bool has_claimed; /* its number, in this run */
 
-    struct tally tally;              /* as of `report` */
+    struct totals totals;            /* as of `report` */
     struct node_report report, told; /* as things are, and as the board has them */
     uint64_t version;                /* of `told` */
     bool is_well_fed;
-    int64_t told_at, changed_at, census_at, grace_until;
+    int64_t told_at, changed_at, termination_at, grace_until;
 
     int64_t troubled_at;
     bool has_complained;
@@ -71,18 +71,18 @@ static const struct options *look_at_store(struct relay *relay)
     bool is_spent = relay->is_spent; /* first, so that the transaction has the links of its last page */
     store_read(relay->host.store, &txn);
     const struct options *options = relay->host.options(relay->host.context, &txn);
-    const struct tally *tally = &txn.tally;
-    report->directory = tally->share.directory;
+    const struct totals *totals = &txn.totals;
+    report->directory = totals->partition.directory;
     report->state = relay->host.state(relay->host.context);
-    census_count(report, &txn);
-    report->is_idle = share_has_joined(tally) && !report->outbox && !tally->review_from &&
+    termination_count(report, &txn);
+    report->is_idle = partition_has_joined(totals) && !report->outbox && !totals->rescan_from &&
                       (is_spent || (!queue_length(&txn) && !options->keep_running));
-    report->received = tally->share.received;
+    report->received = totals->partition.received;
     report->published = relay->post.published;
     if (report->is_idle && (!relay->told.is_idle || report->fetched != relay->told.fetched))
-        report->has_good_seed = share_has_good_seed(&txn);
-    relay->is_well_fed = tally->due > 4 * (uint64_t)options->connections;
-    relay->tally = *tally;
+        report->has_good_seed = partition_has_good_seed(&txn);
+    relay->is_well_fed = totals->due > 4 * (uint64_t)options->connections;
+    relay->totals = *totals;
     store_end(&txn);
     return options;
 }
@@ -91,28 +91,28 @@ static bool tell(struct relay *relay)
 {
     relay->told = relay->report;
     relay->told_at = clock_now();
-    return board_write_report(&relay->jet, relay->number, &relay->told, &relay->version);
+    return board_write_report(&relay->nats, relay->number, &relay->told, &relay->version);
 }
 
 /* The number is ours unless another directory keeps reporting under it. */
 static bool claim_number(struct relay *relay)
 {
-    struct census_node holder = {0};
+    struct termination_node holder = {0};
     for (uint64_t first = 0; !relay->is_ending; first = holder.version, rest(relay, LONG_REST)) {
         struct node_report found;
-        if (!board_read_report(&relay->jet, relay->number, &found, &relay->version))
+        if (!board_read_report(&relay->nats, relay->number, &found, &relay->version))
             return false;
-        census_hear(&holder, &found, relay->version, clock_now());
+        termination_hear(&holder, &found, relay->version, clock_now());
         bool is_ours =
             relay->has_claimed ? found.run == relay->report.run : found.directory == relay->report.directory;
         if (found.state == NODE_FINISHED)
             relay->grace_until = clock_now() + RERUN_GRACE;
-        if (is_ours || !census_is_live(&holder.report))
+        if (is_ours || !termination_is_live(&holder.report))
             return tell(relay);
-        relay->jet.is_hopeless = first && first != holder.version;
-        if (relay->jet.is_hopeless)
+        relay->nats.is_hopeless = first && first != holder.version;
+        if (relay->nats.is_hopeless)
             return error_set(
-                &relay->jet.error,
+                &relay->nats.error,
                 "node %u of this crawl is running in another directory; give this one a number of "
                 "its own with --node, or stop that one",
                 relay->number);
@@ -128,35 +128,35 @@ static void admit(struct relay *relay, uint64_t crawl)
     member_admit(&txn, relay->host.options(relay->host.context, &txn), crawl);
     store_end(&txn);
     relay->host.wake(relay->host.context);
-    log_event("joined the cluster as node %u/%u", relay->number, relay->census.count);
+    log_event("joined the cluster as node %u/%u", relay->number, relay->termination.count);
 }
 
 static bool join(struct relay *relay)
 {
-    struct jet *jet = &relay->jet;
+    struct nats *nats = &relay->nats;
     const struct options *options = look_at_store(relay);
     uint64_t crawl;
     enum order_kind old_order;
-    if (!jet_open(jet, options)) {
-        jet->is_hopeless &= !relay->has_claimed; /* the options were good, so the server may be mended */
+    if (!nats_open(nats, options)) {
+        nats->is_hopeless &= !relay->has_claimed; /* the options were good, so the server may be mended */
         return false;
     }
-    if (!member_check_charter(jet, options, &relay->tally, &crawl) ||
-        (!relay->has_claimed && !board_read_order(jet, &old_order, &relay->report.order)) ||
+    if (!member_check_charter(nats, options, &relay->totals, &crawl) ||
+        (!relay->has_claimed && !board_read_order(nats, &old_order, &relay->report.order)) ||
         !claim_number(relay))
         return false;
     relay->has_claimed = true;
-    if (!share_has_joined(&relay->tally))
+    if (!partition_has_joined(&relay->totals))
         admit(relay, crawl);
-    relay->census_at = 0;
-    return jet_listen(jet, post_topic(relay->number), relay->tally.share.received);
+    relay->termination_at = 0;
+    return nats_listen(nats, post_topic(relay->number), relay->totals.partition.received);
 }
 
 static bool follow_order(struct relay *relay)
 {
     enum order_kind order;
     uint64_t version;
-    if (!board_read_order(&relay->jet, &order, &version))
+    if (!board_read_order(&relay->nats, &order, &version))
         return false;
     if (version > relay->report.order) {
         relay->host.obey(relay->host.context, order);
@@ -168,52 +168,53 @@ static bool follow_order(struct relay *relay)
 /* Finds the latest message for each node, and then whether the log has grown meanwhile. */
 static bool read_log(struct relay *relay, uint64_t *end)
 {
-    struct census *census = &relay->census;
-    if (!jet_log_end(&relay->jet, end))
+    struct termination *termination = &relay->termination;
+    if (!nats_log_end(&relay->nats, end))
         return false;
-    if (*end == census->log_end)
+    if (*end == termination->log_end)
         return true;
-    census->log_end = 0;
-    for (uint32_t i = 0; i < census->count; i++)
-        if (!jet_latest(&relay->jet, post_topic(i + 1), NULL, &census->nodes[i].last_for_it))
+    termination->log_end = 0;
+    for (uint32_t i = 0; i < termination->count; i++)
+        if (!nats_latest(&relay->nats, post_topic(i + 1), NULL, &termination->nodes[i].last_for_it))
             return false;
-    census->log_end = *end;
-    return jet_log_end(&relay->jet, end);
+    termination->log_end = *end;
+    return nats_log_end(&relay->nats, end);
 }
 
 static void save_roster(struct relay *relay)
 {
     struct buf roster = {0};
     struct txn txn;
-    census_write_roster(&relay->census, &roster);
+    termination_write_roster(&relay->termination, &roster);
     store_read(relay->host.store, &txn);
-    bool is_same = str_equal(share_roster(&txn), buf_str(&roster));
+    bool is_same = str_equal(partition_roster(&txn), buf_str(&roster));
     store_end(&txn);
     if (!is_same) {
         store_write(relay->host.store, &txn);
-        share_put_roster(&txn, buf_str(&roster));
+        partition_put_roster(&txn, buf_str(&roster));
         store_end(&txn);
     }
     buf_free(&roster);
 }
 
-static bool take_census(struct relay *relay)
+static bool take_termination(struct relay *relay)
 {
-    struct census *census = &relay->census;
+    struct termination *termination = &relay->termination;
     uint64_t end = 0;
-    if (!follow_order(relay) || !jet_check_inbox(&relay->jet) || !board_take_census(&relay->jet, census) ||
-        (census_all_idle(census) && !read_log(relay, &end)))
+    if (!follow_order(relay) || !nats_check_inbox(&relay->nats) ||
+        !board_take_termination(&relay->nats, termination) ||
+        (termination_all_idle(termination) && !read_log(relay, &end)))
         return false;
     save_roster(relay);
-    relay->census_at = clock_now();
-    bool is_done =
-        relay->report.is_idle && census_is_done(census, end) && relay->census_at >= relay->grace_until;
-    relay->done_before = is_done ? relay->tally.share.last_parcel + 1 : 0;
+    relay->termination_at = clock_now();
+    bool is_done = relay->report.is_idle && termination_is_done(termination, end) &&
+                   relay->termination_at >= relay->grace_until;
+    relay->done_before = is_done ? relay->totals.partition.last_message + 1 : 0;
     if (is_done)
         relay->host.wake(relay->host.context);
 
     struct buf text = {0};
-    bool is_trouble = census_explain(census, relay->number, &text);
+    bool is_trouble = termination_explain(termination, relay->number, &text);
     show_wait(relay, buf_str(&text), is_trouble);
     buf_free(&text);
     return true;
@@ -231,23 +232,24 @@ static bool keep_in_touch(struct relay *relay)
         relay->changed_at = now;
         relay->done_before = 0;
     }
-    if ((has_changed || now >= relay->told_at + CENSUS_BEAT) && !tell(relay))
+    if ((has_changed || now >= relay->told_at + TERMINATION_BEAT) && !tell(relay))
         return false;
-    bool may_end_soon = report->is_idle && now < relay->changed_at + CENSUS_BEAT;
-    int64_t period = (may_end_soon ? LONG_REST : CENSUS_BEAT) * (1 + relay->census.count / REPORTS_IN_A_BEAT);
-    return now < relay->census_at + period || take_census(relay);
+    bool may_end_soon = report->is_idle && now < relay->changed_at + TERMINATION_BEAT;
+    int64_t period =
+        (may_end_soon ? LONG_REST : TERMINATION_BEAT) * (1 + relay->termination.count / REPORTS_IN_A_BEAT);
+    return now < relay->termination_at + period || take_termination(relay);
 }
 
 static bool take_turn(struct relay *relay)
 {
     bool is_behind;
-    uint64_t received = relay->tally.share.received;
+    uint64_t received = relay->totals.partition.received;
     /* With nothing queued there will be nothing to send, so it may as well sleep on the inbox. */
     bool is_starved = !relay->report.queued;
-    if (!post_exchange(&relay->post, &relay->jet, is_starved ? LONG_REST / 2 : 0, &is_behind))
+    if (!post_exchange(&relay->post, &relay->nats, is_starved ? LONG_REST / 2 : 0, &is_behind))
         return false;
     look_at_store(relay);
-    if (relay->tally.share.received != received)
+    if (relay->totals.partition.received != received)
         relay->host.wake(relay->host.context);
     if (!keep_in_touch(relay))
         return false;
@@ -259,34 +261,34 @@ static bool take_turn(struct relay *relay)
 static void say_farewell(struct relay *relay)
 {
     bool is_behind;
-    bool is_connected = post_exchange(&relay->post, &relay->jet, 0, &is_behind);
+    bool is_connected = post_exchange(&relay->post, &relay->nats, 0, &is_behind);
     look_at_store(relay);
     if (is_connected)
         tell(relay);
-    for (uint32_t i = 0; i < relay->census.count && relay->report.state == NODE_FINISHED; i++)
-        relay->census.nodes[i].report.state = NODE_FINISHED;
-    relay->census.nodes[relay->number - 1].report = relay->report;
+    for (uint32_t i = 0; i < relay->termination.count && relay->report.state == NODE_FINISHED; i++)
+        relay->termination.nodes[i].report.state = NODE_FINISHED;
+    relay->termination.nodes[relay->number - 1].report = relay->report;
     save_roster(relay);
 }
 
 static void *run(void *context)
 {
     struct relay *relay = context;
-    while (!relay->is_ending && !relay->jet.is_hopeless) {
+    while (!relay->is_ending && !relay->nats.is_hopeless) {
         bool is_connected = join(relay);
         while (is_connected && !relay->is_ending)
             is_connected = take_turn(relay);
         if (is_connected)
             say_farewell(relay);
-        jet_close(&relay->jet);
-        if (relay->jet.is_hopeless) {
-            relay->host.fail(relay->host.context, relay->jet.error.text);
+        nats_close(&relay->nats);
+        if (relay->nats.is_hopeless) {
+            relay->host.fail(relay->host.context, relay->nats.error.text);
         } else if (!relay->is_ending) {
-            show_wait(relay, str_of(relay->jet.error.text), true);
+            show_wait(relay, str_of(relay->nats.error.text), true);
             rest(relay, RETRY);
         }
     }
-    jet_end();
+    nats_end();
     return NULL;
 }
 
@@ -298,7 +300,7 @@ struct relay *relay_start(const struct relay_host *host)
     post_init(&relay->post, host->store, host->rules);
     const struct options *options = look_at_store(relay);
     relay->number = (uint32_t)options->node.number;
-    census_init(&relay->census, (uint32_t)options->node.count);
+    termination_init(&relay->termination, (uint32_t)options->node.count);
 
     /* Signals are the spider's. libnats' threads inherit this mask too. */
     sigset_t all, old;
@@ -316,9 +318,9 @@ void relay_set_spent(struct relay *relay, bool is_spent)
     relay->is_spent = is_spent;
 }
 
-bool relay_is_done(struct relay *relay, const struct tally *tally)
+bool relay_is_done(struct relay *relay, const struct totals *totals)
 {
-    return relay->done_before == tally->share.last_parcel + 1;
+    return relay->done_before == totals->partition.last_message + 1;
 }
 
 void relay_stop(struct relay *relay)
@@ -326,6 +328,6 @@ void relay_stop(struct relay *relay)
     relay->is_ending = true;
     pthread_join(relay->thread, NULL);
     post_free(&relay->post);
-    census_free(&relay->census);
+    termination_free(&relay->termination);
     free(relay);
 }

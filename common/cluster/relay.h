@@ -1,6 +1,6 @@
-/* relay - the thread that makes a spider one node of a cluster. It joins, carries parcels both ways, reports,
- * follows orders, and finds out when the whole crawl is done. While NATS is away it tries again for ever, and
- * the spider goes on with what it has. */
+/* relay - the thread that makes a spider one node of a cluster. It joins, carries messages both ways,
+ * reports, follows orders, and finds out when the whole crawl is done. While NATS is away it tries again for
+ * ever, and the spider goes on with what it has. */
 #pragma once
 
 #include "cluster/board.h"
@@ -28,7 +28,7 @@ struct relay *relay_start(const struct relay_host *host);
 void relay_set_spent(struct relay *relay, bool is_spent);
 
 /* Whether the whole crawl has been seen done, and this node has had nothing to send since. */
-bool relay_is_done(struct relay *relay, const struct tally *tally);
+bool relay_is_done(struct relay *relay, const struct totals *totals);
 
 /* Sends a last report if it can, ends the thread and frees it. The caller has no transaction. */
 void relay_stop(struct relay *relay);

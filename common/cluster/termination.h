@@ -1,4 +1,4 @@
-/* census - what each node says of itself, and whether that adds up to a finished crawl.
+/* termination - what each node says of itself, and whether that adds up to a finished crawl.
  * docs/cluster.md has the argument, and tests/model/cluster.pml checks it. */
 #pragma once
 
@@ -6,8 +6,8 @@
 #include "store/store.h"
 
 /* A running node reports at least once in each beat, and is silent after this many without a report. */
-#define CENSUS_BEAT (1 * SECOND)
-enum { CENSUS_SILENT_BEATS = 5 };
+#define TERMINATION_BEAT (1 * SECOND)
+enum { TERMINATION_SILENT_BEATS = 5 };
 
 enum node_state {
     NODE_ABSENT,
@@ -31,43 +31,44 @@ struct node_report {
     uint64_t queued, fetched, failed, skipped, outbox;
 };
 
-struct census_node {
+struct termination_node {
     struct node_report report;
     uint64_t version;     /* the report's place on the board */
     int64_t heard_at;     /* when that last changed */
     uint64_t last_for_it; /* the place in the log of its latest message, as of `log_end` */
 };
 
-struct census {
+struct termination {
     uint32_t count;
-    struct census_node *nodes; /* node I is at I - 1 */
-    uint64_t log_end;          /* as it was before `last_for_it` was read */
+    struct termination_node *nodes; /* node I is at I - 1 */
+    uint64_t log_end;               /* as it was before `last_for_it` was read */
 };
 
 /* Fills in the counts of a report from its node's store. */
-void census_count(struct node_report *report, struct txn *txn);
+void termination_count(struct node_report *report, struct txn *txn);
 
-void census_init(struct census *census, uint32_t count);
-void census_free(struct census *census);
+void termination_init(struct termination *termination, uint32_t count);
+void termination_free(struct termination *termination);
 
 /* Takes in a report from the board. One that has not changed for long makes a live node NODE_SILENT. */
-void census_hear(struct census_node *node, const struct node_report *report, uint64_t version, int64_t now);
+void termination_hear(struct termination_node *node, const struct node_report *report, uint64_t version,
+                      int64_t now);
 
-static inline bool census_is_live(const struct node_report *report)
+static inline bool termination_is_live(const struct node_report *report)
 {
     return report->state == NODE_RUNNING || report->state == NODE_PAUSED;
 }
 
-bool census_all_idle(const struct census *census);
+bool termination_all_idle(const struct termination *termination);
 
 /* `log_end` must have been read after all the rest. */
-bool census_is_done(const struct census *census, uint64_t log_end);
+bool termination_is_done(const struct termination *termination, uint64_t log_end);
 
 /* Appends why the crawl is not done, as "node 2 is silent", and returns whether that needs the operator. */
-bool census_explain(const struct census *census, uint32_t self, struct buf *out);
+bool termination_explain(const struct termination *termination, uint32_t self, struct buf *out);
 
-const char *census_state_name(enum node_state state);
+const char *termination_state_name(enum node_state state);
 
 /* The stored form of all the reports, and node `number` of it. False if it has no such node. */
-void census_write_roster(const struct census *census, struct buf *roster);
-bool census_read_roster(struct str roster, uint32_t number, struct node_report *report);
+void termination_write_roster(const struct termination *termination, struct buf *roster);
+bool termination_read_roster(struct str roster, uint32_t number, struct node_report *report);

@@ -36,18 +36,21 @@ struct event {
 };
 
 /* A letter for each step from the seed. A long way has only its end, after the depth at which that begins. */
-static void add_steps(struct buf *out, struct txn *txn, struct way way)
+static void add_steps(struct buf *out, struct txn *txn, struct route route)
 {
-    static const char letters[] = {
-        [WAY_LINK] = 'L', [WAY_EMBED] = 'E', [WAY_REDIRECT] = 'R', [WAY_SITEMAP] = 'M', [WAY_ROBOTS] = 'P'};
+    static const char letters[] = {[ROUTE_LINK] = 'L',
+                                   [ROUTE_EMBED] = 'E',
+                                   [ROUTE_REDIRECT] = 'R',
+                                   [ROUTE_SITEMAP] = 'M',
+                                   [ROUTE_ROBOTS] = 'P'};
     char steps[MOST_STEPS], *end = steps + MOST_STEPS, *start = end;
-    while (start > steps && way.step != WAY_SEED && way.step < sizeof letters) {
+    while (start > steps && route.step != ROUTE_SEED && route.step < sizeof letters) {
         struct url_entry via;
-        *--start = letters[way.step];
-        way = urls_get(txn, way.via, &via) ? via.row.way : (struct way){.step = WAY_SEED};
+        *--start = letters[route.step];
+        route = urls_get(txn, route.via, &via) ? via.row.route : (struct route){.step = ROUTE_SEED};
     }
-    if (way.step != WAY_SEED)
-        buf_printf(out, "%u+", way.depth);
+    if (route.step != ROUTE_SEED)
+        buf_printf(out, "%u+", route.depth);
     buf_add(out, start < end ? str_between(start, end) : STR("-"));
 }
 
@@ -62,7 +65,8 @@ static void add_remark(struct logbook *book, const char *remark)
     buf_printf(&book->remarks, "%s%s", book->remarks.len ? "," : "", remark);
 }
 
-static void add_line(struct logbook *book, struct txn *txn, const struct way *way, const struct event *event)
+static void add_line(struct logbook *book, struct txn *txn, const struct route *route,
+                     const struct event *event)
 {
     struct buf *line = &book->line;
     struct url_entry via;
@@ -75,8 +79,8 @@ static void add_line(struct logbook *book, struct txn *txn, const struct way *wa
         buf_printf(line, "%10s", "-");
     add_column(line, export_url(book->job, event->url));
     buf_add_char(line, ' ');
-    add_steps(line, txn, *way);
-    add_column(line, urls_get(txn, way->via, &via) ? export_url(book->job, via.url.text) : STR(""));
+    add_steps(line, txn, *route);
+    add_column(line, urls_get(txn, route->via, &via) ? export_url(book->job, via.url.text) : STR(""));
     add_column(line, event->media.len ? event->media : STR("unknown"));
     buf_add(line, event->was_tried ? STR(" #000 ") : STR(" #000 -"));
     if (event->was_tried) {
@@ -106,7 +110,7 @@ static void log_response(struct logbook *book, struct txn *txn, const struct pag
         add_remark(book, truncations[page->row.truncation]);
     if (page->row.body_of != page->id)
         add_remark(book, page->row.status == 304 ? "duplicate:server-not-modified" : "duplicate:digest");
-    add_line(book, txn, &entry.row.way,
+    add_line(book, txn, &entry.row.route,
              &(struct event){
                  .time = page->row.time,
                  .duration = page->row.duration,
@@ -120,15 +124,15 @@ static void log_response(struct logbook *book, struct txn *txn, const struct pag
              });
 }
 
-static void log_setback(struct logbook *book, struct txn *txn, const struct url_entry *entry,
-                        struct note_row note, unsigned tries)
+static void log_transient(struct logbook *book, struct txn *txn, const struct url_entry *entry,
+                          struct note_row note, unsigned tries)
 {
     if (note.reason == REASON_NONE || note.reason >= REASON_COUNT)
         return;
     if (tries > 1)
         buf_printf(&book->remarks, "%ut", tries);
     add_remark(book, reason_name(note.reason));
-    add_line(book, txn, &entry->row.way,
+    add_line(book, txn, &entry->row.route,
              &(struct event){.time = note.time,
                              .duration = note.duration,
                              .status = codes[note.reason],
@@ -141,12 +145,12 @@ static int64_t time_found(struct txn *txn, const struct url_entry *entry)
 {
     struct url_entry via;
     struct page page;
-    if (urls_get(txn, entry->row.way.via, &via) && pages_get(txn, via.row.page, &page))
+    if (urls_get(txn, entry->row.route.via, &via) && pages_get(txn, via.row.page, &page))
         return page.row.time + page.row.duration + MILLISECOND;
     return clock_wall();
 }
 
-static void log_setbacks(struct logbook *book, struct txn *txn, const struct url_entry *entry)
+static void log_transients(struct logbook *book, struct txn *txn, const struct url_entry *entry)
 {
     bool is_noted = false;
     unsigned tries = 0;
@@ -154,14 +158,14 @@ static void log_setbacks(struct logbook *book, struct txn *txn, const struct url
     for (struct note note = {0}; notes_next(txn, entry->id, &note); pass = note.row.pass) {
         tries = note.row.pass == pass ? tries + 1 : 1;
         if (note.row.final) {
-            log_setback(book, txn, entry, note.row, tries);
+            log_transient(book, txn, entry, note.row, tries);
             is_noted = note.row.reason == entry->row.reason;
             tries = 0;
         }
     }
     if (!is_noted && (entry->row.state == URL_SKIPPED || entry->row.state == URL_FAILED))
-        log_setback(book, txn, entry,
-                    (struct note_row){.time = time_found(txn, entry), .reason = entry->row.reason}, 0);
+        log_transient(book, txn, entry,
+                      (struct note_row){.time = time_found(txn, entry), .reason = entry->row.reason}, 0);
 }
 
 void export_crawl_log(struct export_job *job)
@@ -170,14 +174,14 @@ void export_crawl_log(struct export_job *job)
     struct output output;
     struct txn txn;
     output_open_text(&output, job->path);
-    progress_begin("reading", "responses", job->tally.responses);
+    progress_begin("reading", "responses", job->totals.responses);
     for (struct page page = {0}; export_next_page(job, &txn, &page); store_end(&txn))
         if (export_passes(job, &page))
             log_response(&book, &txn, &page);
-    progress_begin("reading", "URLs", job->tally.last_url);
+    progress_begin("reading", "URLs", job->totals.last_url);
     for (struct url_entry entry = {0}; export_next_url(job, &txn, &entry); store_end(&txn))
         if (filter_passes(&job->filter, entry.url.text, 0, STR("")))
-            log_setbacks(&book, &txn, &entry);
+            log_transients(&book, &txn, &entry);
 
     progress_begin("writing", "lines", job->count);
     struct str line;

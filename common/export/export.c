@@ -20,7 +20,7 @@ void export_begin(struct export_job *job)
 {
     struct txn txn;
     store_read(job->store, &txn);
-    job->tally = txn.tally;
+    job->totals = txn.totals;
     job->last_page = find_last_page(&txn);
     store_end(&txn);
 }
@@ -38,7 +38,7 @@ bool export_next_url(struct export_job *job, struct txn *txn, struct url_entry *
 {
     progress_update(entry->id);
     store_read(job->store, txn);
-    if (urls_next(txn, entry) && entry->id <= job->tally.last_url)
+    if (urls_next(txn, entry) && entry->id <= job->totals.last_url)
         return true;
     store_end(txn);
     return false;

@@ -20,8 +20,8 @@ struct export_job {
     uint64_t count; /* of what has been exported */
 
     /* For the formats. */
-    struct tally tally; /* at the start */
-    uint64_t last_page; /* likewise */
+    struct totals totals; /* at the start */
+    uint64_t last_page;   /* likewise */
     uint64_t pages_seen;
     struct body body;
     struct document document;

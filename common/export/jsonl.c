@@ -100,7 +100,7 @@ static void write_row(struct corpus *corpus, bool truncated)
 static bool load(struct corpus *corpus, struct txn *txn, const struct url_entry *entry)
 {
     struct page page;
-    if (!export_has_page(entry) || entry->row.status != 200 || entry->row.way.role != ROLE_PAGE)
+    if (!export_has_page(entry) || entry->row.status != 200 || entry->row.route.role != ROLE_PAGE)
         return false;
     pages_need(txn, entry->row.page, &page);
     if (!document_may_link(page.head, false) || !export_passes(corpus->job, &page))
@@ -116,7 +116,7 @@ void export_jsonl(struct export_job *job)
     struct corpus corpus = {.job = job};
     struct txn txn;
     output_open_text(&corpus.output, job->path);
-    progress_begin("exporting", "URLs", job->tally.last_url);
+    progress_begin("exporting", "URLs", job->totals.last_url);
     for (struct url_entry entry = {0}; export_next_url(job, &txn, &entry);) {
         bool loaded = load(&corpus, &txn, &entry);
         store_end(&txn);

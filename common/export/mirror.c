@@ -78,7 +78,7 @@ static void place_urls(struct mirror *mirror)
     struct mirror_names names = {0};
     mirror_name_reserve(&names, STR(FRONT_PAGE));
     for (int round = 0; round < 2; round++) {
-        progress_begin("naming", "URLs", mirror->job->tally.last_url);
+        progress_begin("naming", "URLs", mirror->job->totals.last_url);
         for (struct url_entry entry = {0}; export_next_url(mirror->job, &mirror->txn, &entry);) {
             place_url(mirror, &names, &entry, round == 0);
             store_end(&mirror->txn);
@@ -96,10 +96,10 @@ static struct str find_file(void *context, const struct url *start, struct buf *
 {
     struct mirror *mirror = context;
     struct url url = *start;
-    for (int hop = 0; hop <= WAY_MAX_HOPS; hop++) {
+    for (int hop = 0; hop <= ROUTE_MAX_HOPS; hop++) {
         struct url_entry entry;
         struct page page;
-        if (!urls_find(&mirror->txn, &url, &entry) || entry.id > mirror->job->tally.last_url)
+        if (!urls_find(&mirror->txn, &url, &entry) || entry.id > mirror->job->totals.last_url)
             break;
         const struct place *place = &mirror->places[entry.id];
         if (place->name_len || !place->page)
@@ -207,12 +207,12 @@ void export_mirror(struct export_job *job)
     struct mirror mirror = {.job = job, .root = enter_folder(AT_FDCWD, job->path, 0)};
     if (mirror.root < 0)
         output_fail(job->path);
-    size_t size = (job->tally.last_url + 1) * sizeof *mirror.places;
+    size_t size = (job->totals.last_url + 1) * sizeof *mirror.places;
     mirror.places = spill_zalloc(size);
     place_urls(&mirror);
 
     progress_begin("writing", "files", job->count);
-    for (uint64_t id = 1, done = 0; id <= job->tally.last_url; id++) {
+    for (uint64_t id = 1, done = 0; id <= job->totals.last_url; id++) {
         if (!mirror.places[id].name_len)
             continue;
         write_file(&mirror, &mirror.places[id]);

@@ -29,8 +29,8 @@ static bool belongs(const struct export_job *job, struct txn *txn, const struct 
                     struct page *page)
 {
     const struct url_row *row = &entry->row;
-    if (row->state != URL_FETCHED || row->status != 200 || row->way.role != ROLE_PAGE ||
-        row->reach != REACH_ALL || (row->flags & URL_NOINDEX) || entry->url.text.len > LONGEST_URL)
+    if (row->state != URL_FETCHED || row->status != 200 || row->route.role != ROLE_PAGE ||
+        row->follow != FOLLOW_ALL || (row->flags & URL_NOINDEX) || entry->url.text.len > LONGEST_URL)
         return false;
     pages_need(txn, row->page, page);
     return (job->filter.types.len || is_document(headers_content_type(page->head).media)) &&
@@ -68,7 +68,7 @@ static void gather(struct export_job *job, struct spill *entries, struct buf *ba
 {
     struct buf line = {0};
     struct txn txn;
-    progress_begin("exporting", "URLs", job->tally.last_url);
+    progress_begin("exporting", "URLs", job->totals.last_url);
     for (struct url_entry entry = {0}; export_next_url(job, &txn, &entry); store_end(&txn)) {
         struct page page;
         if (!belongs(job, &txn, &entry, &page))

@@ -81,7 +81,7 @@ static bool is_for_people(struct wacz *wacz, const struct page *page)
     store_read(wacz->job->store, &txn);
     urls_need(&txn, page->row.url, &entry);
     store_end(&txn);
-    return entry.row.way.role == ROLE_PAGE && export_has_page(&entry);
+    return entry.row.route.role == ROLE_PAGE && export_has_page(&entry);
 }
 
 static void list_page(struct wacz *wacz, const struct page *page)

@@ -4,7 +4,7 @@
 enum { MOST_COMEBACKS = 3 };
 
 struct loop {
-    struct redirect hops[WAY_MAX_HOPS + 1];
+    struct redirect hops[ROUTE_MAX_HOPS + 1];
     size_t count;
     uint64_t first_asked; /* a URL's id */
     int64_t last_answered;
@@ -22,7 +22,7 @@ static bool find_loop(struct txn *txn, const struct redirect *start, struct loop
         loop->has_cookies |= hop->row.has_cookies;
         if (hop->row.to == start->from)
             break;
-        if (hop == &loop->hops[WAY_MAX_HOPS] || !redirects_get(txn, hop->row.to, hop + 1))
+        if (hop == &loop->hops[ROUTE_MAX_HOPS] || !redirects_get(txn, hop->row.to, hop + 1))
             return false;
     }
     loop->count = (size_t)(hop - loop->hops) + 1;
@@ -40,7 +40,7 @@ static void come_back(struct txn *txn, uint64_t id, const struct url *spelling)
     if (row->comebacks >= MOST_COMEBACKS || (row->flags & URL_COME_BACK))
         return;
     if (row->due == DUE_FETCH)
-        row->flags |= URL_COME_BACK; /* its other half is still to come: see marks.c */
+        row->flags |= URL_COME_BACK; /* its other half is still to come: see settle.c */
     else if (row->state == URL_FETCHED && row->status / 100 == 3)
         urls_want_fetch(txn, row);
     else
@@ -90,11 +90,12 @@ static void go_round(struct txn *txn, struct loop *loop, const struct url *url)
         open_gate(txn, loop, page);
 }
 
-void loops_take_redirect(struct txn *txn, uint64_t to, const struct url *url, const struct way *way,
-                         struct redirect_times times)
+void cookie_wall_take_redirect(struct txn *txn, uint64_t to, const struct url *url, const struct route *route,
+                               struct redirect_times times)
 {
     struct redirect redirect = {
-        way->via, {to, times, .pass = txn->tally.pass, .has_cookies = (way->flags & WAY_COOKIE_SET) != 0}};
+        route->via,
+        {to, times, .pass = txn->totals.pass, .has_cookies = (route->flags & ROUTE_COOKIE_SET) != 0}};
     struct redirect before, next;
     /* A kill may have taken the cookies with it, and then the step is fetched again. */
     if (redirects_get(txn, redirect.from, &before) && before.row.opened)

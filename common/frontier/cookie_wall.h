@@ -1,7 +1,7 @@
-/* loops - fetch a URL again when redirects lead back to it, and cookies or its spelling may change the
+/* cookie_wall - fetch a URL again when redirects lead back to it, and cookies or its spelling may change the
  * answer.
  *
- * A loop on a site with cookies is taken for a cookie gate. The URL that was asked for first is the page
+ * A loop on a site with cookies is taken for a cookie wall. The URL that was asked for first is the page
  * behind it, and the others are its steps. That page is fetched again, and so is each URL that was sent to a
  * step before the cookies came. The times of the requests decide, and not the order of the commits. */
 #pragma once
@@ -10,5 +10,5 @@
 #include "store/urls.h"
 
 /* For the redirect that `way` ends in. It names the URL `to`, spelled as `url`, which is the caller's own. */
-void loops_take_redirect(struct txn *txn, uint64_t to, const struct url *url, const struct way *way,
-                         struct redirect_times times);
+void cookie_wall_take_redirect(struct txn *txn, uint64_t to, const struct url *url, const struct route *route,
+                               struct redirect_times times);

@@ -8,7 +8,7 @@
 /* The rules, which the store does not know. They are asked inside the transaction, so that no change of the
  * settings can come between a verdict and its commit. */
 struct frontier_rules {
-    struct verdict (*judge)(void *context, struct txn *txn, const struct url *url, const struct way *way);
+    struct verdict (*judge)(void *context, struct txn *txn, const struct url *url, const struct route *route);
 
     /* Makes a seed's surroundings part of the scope, and says what is new. */
     enum frontier_growth {
@@ -21,21 +21,22 @@ struct frontier_rules {
 
 /* `url` is the caller's own, and has no userinfo. */
 void frontier_add(struct txn *txn, const struct frontier_rules *rules, const struct url *url,
-                  const struct way *way);
+                  const struct route *route);
 
-/* The same for a redirect whose times are known, which loops.h needs. Any other is taken to be of just now.
+/* The same for a redirect whose times are known, which cookie_wall.h needs. Any other is taken to be of just
+ * now.
  */
 void frontier_add_redirect(struct txn *txn, const struct frontier_rules *rules, const struct url *url,
-                           const struct way *way, struct redirect_times times);
+                           const struct route *route, struct redirect_times times);
 
 /* Whether frontier_add() might change anything. */
-bool frontier_is_news(struct txn *txn, const struct url *url, const struct way *way);
+bool frontier_would_change(struct txn *txn, const struct url *url, const struct route *route);
 
 /* Makes a URL's surroundings part of the scope, and says if that was new. What was skipped there is revived
- * at once, or by a review on a host where that has come to cost much. */
+ * at once, or by a rescan on a host where that has come to cost much. */
 bool frontier_widen(struct txn *txn, const struct frontier_rules *rules, const struct url *url);
 
-/* Returns whether the seed or its scope is new. If so, ask for a review: see review.h. */
+/* Returns whether the seed or its scope is new. If so, ask for a rescan: see rescan.h. */
 bool frontier_add_seed(struct txn *txn, const struct frontier_rules *rules, const struct url *url);
 
 /* Judges a URL again by the way that it has, and revives it or follows more of its links if it now may. */

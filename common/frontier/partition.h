@@ -1,4 +1,5 @@
-/* share - a node's part of a crawl that a cluster shares: whose a URL is, and what the others must be told.
+/* partition - a node's part of a crawl that a cluster shares: whose a URL is, and what the others must be
+ * told.
  *
  * Another node's URL has a row in the state URL_ELSEWHERE, with the best way that its owner is known to have.
  * So it is sent once, and again only by a better way. Until a directory has been let into its cluster, all
@@ -8,34 +9,34 @@
 #include "frontier/frontier.h"
 #include "store/message.h"
 
-static inline bool share_is_on(const struct tally *tally)
+static inline bool partition_is_on(const struct totals *totals)
 {
-    return tally->share.directory != 0;
+    return totals->partition.directory != 0;
 }
 
-static inline bool share_has_joined(const struct tally *tally)
+static inline bool partition_has_joined(const struct totals *totals)
 {
-    return tally->share.nodes != 0;
+    return totals->partition.nodes != 0;
 }
 
 /* The node, from 1, that has this hostname's registered domain. It may never change. */
-uint32_t share_owner(struct str hostname, uint32_t nodes);
+uint32_t partition_owner(struct str hostname, uint32_t nodes);
 
 /* Always false for a crawl on one machine. */
-bool share_is_foreign(const struct txn *txn, const struct url *url);
+bool partition_is_foreign(const struct txn *txn, const struct url *url);
 
-/* Takes in what another node has sent. Doing so twice changes nothing. It may ask for a review.
+/* Takes in what another node has sent. Doing so twice changes nothing. It may ask for a rescan.
  * False, with nothing changed, if its URLs make no sense. */
-bool share_receive(struct txn *txn, const struct frontier_rules *rules, const struct parcel *parcel);
+bool partition_receive(struct txn *txn, const struct frontier_rules *rules, const struct message *message);
 
 /* Whether a seed that this node owns has been fetched, or is still to be tried. */
-bool share_has_good_seed(struct txn *txn);
+bool partition_has_good_seed(struct txn *txn);
 
 /* What the relay last heard of all nodes. The getter returns a view, which may be empty. */
-struct str share_roster(struct txn *txn);
-void share_put_roster(struct txn *txn, struct str roster);
+struct str partition_roster(struct txn *txn);
+void partition_put_roster(struct txn *txn, struct str roster);
 
 /* For frontier.c. Each does nothing outside a cluster. */
-void share_post_link(struct txn *txn, const struct url *url, const struct way *way);
-void share_post_seed(struct txn *txn, const struct url *url);
-void share_post_scope(struct txn *txn, const struct url *url);
+void partition_post_link(struct txn *txn, const struct url *url, const struct route *route);
+void partition_post_seed(struct txn *txn, const struct url *url);
+void partition_post_scope(struct txn *txn, const struct url *url);

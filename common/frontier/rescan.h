@@ -1,20 +1,20 @@
-/* review - go over all URLs after the rules have changed or a new pass has begun, and queue what is now owed.
+/* rescan - go over all URLs after the rules have changed or a new pass has begun, and queue what is now owed.
  *
- * A review takes many transactions. Its place is in the tally, so after a kill anyone can finish it, and the
+ * A rescan takes many transactions. Its place is in the totals, so after a kill anyone can finish it, and the
  * crawl cannot finish before it has. */
 #pragma once
 
 #include "frontier/frontier.h"
 
-/* Asks for a review of the URLs that failed or were skipped for these reasons, given as REASON_BITs.
- * Whatever the rules refused is judged again by any review. */
-void review_ask(struct txn *txn, unsigned reasons);
+/* Asks for a rescan of the URLs that failed or were skipped for these reasons, given as REASON_BITs.
+ * Whatever the rules refused is judged again by any rescan. */
+void rescan_ask(struct txn *txn, unsigned reasons);
 
 /* Begins a pass, in which all that was fetched or tried is due again. */
-void review_new_pass(struct txn *txn);
+void rescan_new_pass(struct txn *txn);
 
-/* Finishes any review, renewing the write transaction as it goes. */
-void review_run(struct txn *txn, const struct frontier_rules *rules);
+/* Finishes any rescan, renewing the write transaction as it goes. */
+void rescan_run(struct txn *txn, const struct frontier_rules *rules);
 
 /* Queues the URLs that failed for a passing cause, renewing the write transaction as it goes. */
-void review_setbacks(struct txn *txn);
+void rescan_transients(struct txn *txn);

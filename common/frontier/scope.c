@@ -7,7 +7,7 @@ struct question {
     struct scope *scope;
     const struct options *options;
     const struct url *url;
-    const struct way *way;
+    const struct route *route;
     struct verdict verdict;
 };
 
@@ -17,7 +17,7 @@ struct str scope_name(struct scope *scope, int extent, const struct url *seed)
     name->len = 0;
     buf_add_char(name, "fhd"[extent]);
     if (extent != SCOPE_FOLDER) {
-        buf_add(name, extent == SCOPE_HOST ? url_hostname(seed) : site_domain(url_hostname(seed)));
+        buf_add(name, extent == SCOPE_HOST ? url_hostname(seed) : domain_of(url_hostname(seed)));
         return buf_str(name);
     }
     /* Of the key, so that another spelling of a path, or a session id in it, is still the same folder. */
@@ -58,7 +58,7 @@ static bool matches(struct question *question, const struct patterns *patterns)
 
 static bool robots_txt(struct question *question)
 {
-    return question->way->role == ROLE_ROBOTS;
+    return question->route->role == ROLE_ROBOTS;
 }
 
 static bool blocked(struct question *question)
@@ -68,30 +68,30 @@ static bool blocked(struct question *question)
 
 static bool seed(struct question *question)
 {
-    return question->way->step == WAY_SEED;
+    return question->route->step == ROUTE_SEED;
 }
 
 static bool too_many_hops(struct question *question)
 {
-    return question->way->hops > WAY_MAX_HOPS && refuse(question, REASON_TRAP);
+    return question->route->hops > ROUTE_MAX_HOPS && refuse(question, REASON_TRAP);
 }
 
 static bool too_many_indexes(struct question *question)
 {
-    return question->way->indexes > WAY_MAX_INDEXES && refuse(question, REASON_TRAP);
+    return question->route->indexes > ROUTE_MAX_INDEXES && refuse(question, REASON_TRAP);
 }
 
 static bool outside(struct question *question)
 {
-    const struct way *way = question->way;
+    const struct route *route = question->route;
     int extent = (int)question->options->scope;
-    if (way->role == ROLE_SITEMAP)
+    if (route->role == ROLE_SITEMAP)
         extent = MAX(extent, SCOPE_HOST);
     if (scope_has(question->scope, extent, question->url))
         return false;
-    question->verdict.reach = way->embeds ? REACH_EMBEDS : REACH_REDIRECTS;
-    bool is_checked = question->options->check_links && way->role == ROLE_PAGE;
-    return !way->embeds && !is_checked && refuse(question, REASON_SCOPE);
+    question->verdict.follow = route->embeds ? FOLLOW_EMBEDS : FOLLOW_REDIRECTS;
+    bool is_checked = question->options->check_links && route->role == ROLE_PAGE;
+    return !route->embeds && !is_checked && refuse(question, REASON_SCOPE);
 }
 
 static bool excluded(struct question *question)
@@ -113,29 +113,30 @@ static bool repeating_query(struct question *question)
 
 static bool only_checked(struct question *question)
 {
-    return question->verdict.reach == REACH_REDIRECTS;
+    return question->verdict.follow == FOLLOW_REDIRECTS;
 }
 
 static bool not_included(struct question *question)
 {
-    const struct way *way = question->way;
-    return question->options->include.count && way->role == ROLE_PAGE && !(way->flags & WAY_FROM_SEED) &&
-           !matches(question, &question->options->include) && refuse(question, REASON_SCOPE);
+    const struct route *route = question->route;
+    return question->options->include.count && route->role == ROLE_PAGE &&
+           !(route->flags & ROUTE_FROM_SEED) && !matches(question, &question->options->include) &&
+           refuse(question, REASON_SCOPE);
 }
 
 static bool too_deep(struct question *question)
 {
-    return question->way->depth > question->options->max_depth && refuse(question, REASON_DEPTH);
+    return question->route->depth > question->options->max_depth && refuse(question, REASON_DEPTH);
 }
 
 static bool embedded(struct question *question)
 {
-    return question->verdict.reach == REACH_EMBEDS;
+    return question->verdict.follow == FOLLOW_EMBEDS;
 }
 
 static bool inside(struct question *question)
 {
-    return question->verdict.reach == REACH_ALL;
+    return question->verdict.follow == FOLLOW_ALL;
 }
 
 static const struct {
@@ -158,11 +159,11 @@ static const struct {
     {inside, "it is in the scope"},
 };
 
-struct verdict scope_judge(struct scope *scope, const struct url *url, const struct way *way)
+struct verdict scope_judge(struct scope *scope, const struct url *url, const struct route *route)
 {
     const struct options *options = conf_for_host(scope->conf, url_hostname(url));
     struct question question = {
-        scope, options, url, way, {REASON_NONE, REACH_ALL, options->robots == ROBOTS_OBEY}};
+        scope, options, url, route, {REASON_NONE, FOLLOW_ALL, options->robots == ROBOTS_OBEY}};
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
         scope->rule = rules[i].text;
         scope->pattern = NULL;

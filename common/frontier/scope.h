@@ -19,7 +19,7 @@ struct scope {
     struct buf name, path; /* private */
 };
 
-struct verdict scope_judge(struct scope *scope, const struct url *url, const struct way *way);
+struct verdict scope_judge(struct scope *scope, const struct url *url, const struct route *route);
 
 /* A seed's name for SCOPE_FOLDER, SCOPE_HOST or SCOPE_DOMAIN, valid until the next call. Names are stored. */
 struct str scope_name(struct scope *scope, int extent, const struct url *seed);

@@ -5,26 +5,27 @@
 
 enum { READING_FLAGS = URL_HAS_LINKS | URL_NOFOLLOW | URL_NOINDEX | URL_TRUNCATED | URL_TOO_MANY_LINKS };
 
-_Static_assert(sizeof(struct mark) == 32, "the mark is stored");
+_Static_assert(sizeof(struct unsettled) == 32, "the mark is stored");
 
 /* False if this half is not wanted any more. */
-static bool open_mark(struct txn *txn, const struct report *report, enum half half, struct mark *mark)
+static bool open_unsettled(struct txn *txn, const struct report *report, enum part part,
+                           struct unsettled *unsettled)
 {
     struct str value;
-    if (table_get(txn, TABLE_MARKS, key_of_id(report->id), &value)) {
-        table_row(txn, value, mark, sizeof *mark);
-        return !(mark->halves & half);
+    if (table_get(txn, TABLE_UNSETTLED, key_of_id(report->id), &value)) {
+        table_row(txn, value, unsettled, sizeof *unsettled);
+        return !(unsettled->parts & part);
     }
     struct url_entry entry;
     urls_need(txn, report->url, &entry);
-    *mark = (struct mark){.url = report->url};
+    *unsettled = (struct unsettled){.url = report->url};
     return report->id > entry.row.settled;
 }
 
 static void take_reading(struct url_row *row, const struct reading *reading)
 {
     row->bytes = reading->bytes;
-    row->parsed_version = reading->way_version;
+    row->parsed_version = reading->route_version;
     row->flags = (uint16_t)((row->flags & ~READING_FLAGS) | (reading->flags & READING_FLAGS));
     row->cut_by = reading->is_over_size ? URL_LIMIT_PAGE_SIZE : row->cut_by;
 }
@@ -40,18 +41,18 @@ static void give_up(struct url_row *row, enum reason reason, enum url_limit limi
 }
 
 /* What the spider knows and cannot write itself. `pages` is how many this adds to the host's. */
-static void update_host(struct txn *txn, const struct report *report, uint32_t id, unsigned pages)
+static void update_origin(struct txn *txn, const struct report *report, uint32_t id, unsigned pages)
 {
-    txn->tally.elapsed = MAX(txn->tally.elapsed, report->elapsed);
-    txn->tally.opened |= report->opened;
-    struct host_entry host;
-    hosts_need(txn, id, &host);
-    host.row.pages = (host.row.pass == txn->tally.pass ? host.row.pages : 0) + pages;
-    host.row.pass = txn->tally.pass;
-    host.row.rest_until = MAX(host.row.rest_until, report->rest_until);
-    host.row.rest = report->rest;
-    host.row.flags |= report->flags & REPORT_OPENED ? HOST_OPENED : 0;
-    hosts_save(txn, &host);
+    txn->totals.elapsed = MAX(txn->totals.elapsed, report->elapsed);
+    txn->totals.opened |= report->opened;
+    struct origin_entry origin;
+    origins_need(txn, id, &origin);
+    origin.row.pages = (origin.row.pass == txn->totals.pass ? origin.row.pages : 0) + pages;
+    origin.row.pass = txn->totals.pass;
+    origin.row.rest_until = MAX(origin.row.rest_until, report->rest_until);
+    origin.row.rest = report->rest;
+    origin.row.flags |= report->flags & REPORT_OPENED ? ORIGIN_OPENED : 0;
+    origins_save(txn, &origin);
 }
 
 static enum url_limit cutting_limit(const struct url_row *row, const struct page *page,
@@ -61,12 +62,12 @@ static enum url_limit cutting_limit(const struct url_row *row, const struct page
         return URL_LIMIT_NONE;
     if (page->row.truncation == PAGE_CUT_TIME)
         return report->limit == URL_LIMIT_TIMEOUT ? URL_LIMIT_TIMEOUT : URL_LIMIT_MAX_TIME;
-    return row->way.role == ROLE_ROBOTS ? URL_LIMIT_ROBOTS_SIZE : URL_LIMIT_PAGE_SIZE;
+    return row->route.role == ROLE_ROBOTS ? URL_LIMIT_ROBOTS_SIZE : URL_LIMIT_PAGE_SIZE;
 }
 
 /* Returns whether it counts as a page. */
 static bool take_response(struct txn *txn, struct url_row *row, const struct page *page,
-                          const struct report *report, const struct mark *mark)
+                          const struct report *report, const struct unsettled *unsettled)
 {
     bool unchanged = page->row.status == 304 && row->page;
     struct page before;
@@ -78,90 +79,91 @@ static bool take_response(struct txn *txn, struct url_row *row, const struct pag
         row->page = page->id;
         row->status = page->row.status;
         row->cut_by = (uint8_t)cutting_limit(row, page, report);
-        take_reading(row, &mark->reading);
+        take_reading(row, &unsettled->reading);
         row->flags |= page->row.truncation ? URL_TRUNCATED : 0;
     }
-    if (row->way.role == ROLE_ROBOTS && row->status >= 500)
-        row->flags |= URL_SETBACK;
-    txn->tally.responses++;
-    txn->tally.bytes += page->row.size;
-    txn->tally.all_bytes += page->row.size;
-    return row->way.role == ROLE_PAGE && !counted;
+    if (row->route.role == ROLE_ROBOTS && row->status >= 500)
+        row->flags |= URL_TRANSIENT;
+    txn->totals.responses++;
+    txn->totals.bytes += page->row.size;
+    txn->totals.all_bytes += page->row.size;
+    return row->route.role == ROLE_PAGE && !counted;
 }
 
-static void settle(struct txn *txn, const struct report *report, const struct mark *mark)
+static void settle(struct txn *txn, const struct report *report, const struct unsettled *unsettled)
 {
     struct url_entry entry;
     struct url_row *row = &entry.row;
     struct page page;
-    urls_need(txn, mark->url, &entry);
-    row->flags &= (uint16_t)~URL_SETBACK;
+    urls_need(txn, unsettled->url, &entry);
+    row->flags &= (uint16_t)~URL_TRANSIENT;
     row->reason = REASON_NONE;
-    bool is_page = pages_get(txn, report->id, &page) && take_response(txn, row, &page, report, mark);
-    if (mark->crashed)
+    bool is_page = pages_get(txn, report->id, &page) && take_response(txn, row, &page, report, unsettled);
+    if (unsettled->crashed)
         give_up(row, REASON_CRASH, URL_LIMIT_NONE);
-    if (mark->crashed & HALF_WRITTEN)
+    if (unsettled->crashed & PART_WRITTEN)
         pages_remove_pieces(txn, report->id);
     row->settled = report->id;
     row->due = DUE_NOTHING;
     if ((row->flags & URL_COME_BACK) && row->state == URL_FETCHED && row->status / 100 == 3) {
         urls_want_fetch(txn, row);
-        row->ticket = 0;
+        row->seq = 0;
     }
     row->flags &= (uint16_t)~URL_COME_BACK;
     urls_save(txn, &entry);
-    txn->tally.pages += is_page;
-    update_host(txn, report, row->host, is_page);
-    table_delete(txn, TABLE_MARKS, key_of_id(report->id));
+    txn->totals.pages += is_page;
+    update_origin(txn, report, row->origin, is_page);
+    table_delete(txn, TABLE_UNSETTLED, key_of_id(report->id));
 }
 
-static void add_half(struct txn *txn, const struct report *report, struct mark *mark, enum half half)
+static void add_part(struct txn *txn, const struct report *report, struct unsettled *unsettled,
+                     enum part part)
 {
-    mark->halves |= (uint8_t)half;
-    txn->tally.opened |= report->opened; /* at once: the page's links may need it after a kill */
-    if (mark->halves == (HALF_WRITTEN | HALF_PARSED))
-        settle(txn, report, mark);
+    unsettled->parts |= (uint8_t)part;
+    txn->totals.opened |= report->opened; /* at once: the page's links may need it after a kill */
+    if (unsettled->parts == (PART_WRITTEN | PART_PARSED))
+        settle(txn, report, unsettled);
     else
-        TABLE_PUT(txn, TABLE_MARKS, key_of_id(report->id), VALUE_OF(*mark));
+        TABLE_PUT(txn, TABLE_UNSETTLED, key_of_id(report->id), VALUE_OF(*unsettled));
 }
 
-bool marks_begin_body(struct txn *txn, const struct report *report)
+bool settle_begin_body(struct txn *txn, const struct report *report)
 {
-    struct mark mark;
+    struct unsettled unsettled;
     struct page stored;
-    if (pages_get(txn, report->id, &stored) || !open_mark(txn, report, HALF_WRITTEN, &mark))
+    if (pages_get(txn, report->id, &stored) || !open_unsettled(txn, report, PART_WRITTEN, &unsettled))
         return false;
-    TABLE_PUT(txn, TABLE_MARKS, key_of_id(report->id), VALUE_OF(mark));
+    TABLE_PUT(txn, TABLE_UNSETTLED, key_of_id(report->id), VALUE_OF(unsettled));
     return true;
 }
 
-void marks_written(struct txn *txn, const struct report *report, struct page *page)
+void settle_written(struct txn *txn, const struct report *report, struct page *page)
 {
     page->id = report->id;
     page->row.url = report->url;
     page->row.hop = report->kind == REPORT_HOP;
     if (page->row.hop) {
         pages_put(txn, page);
-        table_delete(txn, TABLE_MARKS, key_of_id(report->id));
+        table_delete(txn, TABLE_UNSETTLED, key_of_id(report->id));
         return;
     }
-    struct mark mark;
-    if (!open_mark(txn, report, HALF_WRITTEN, &mark))
+    struct unsettled unsettled;
+    if (!open_unsettled(txn, report, PART_WRITTEN, &unsettled))
         return;
     struct url_entry entry;
     urls_need(txn, report->url, &entry);
     page->row.previous = entry.row.latest;
     pages_put(txn, page);
-    add_half(txn, report, &mark, HALF_WRITTEN);
+    add_part(txn, report, &unsettled, PART_WRITTEN);
 }
 
 /* `reading` is NULL if the page crashed the parser. */
-static void end_reread(struct txn *txn, const struct report *report, const struct reading *reading)
+static void end_reparse(struct txn *txn, const struct report *report, const struct reading *reading)
 {
     struct url_entry entry;
     struct url_row *row = &entry.row;
     urls_need(txn, report->url, &entry);
-    if (row->due != DUE_REREAD || row->ticket != report->ticket)
+    if (row->due != DUE_REPARSE || row->seq != report->seq)
         return;
     if (reading)
         take_reading(row, reading);
@@ -171,34 +173,35 @@ static void end_reread(struct txn *txn, const struct report *report, const struc
     urls_save(txn, &entry);
 }
 
-void marks_parsed(struct txn *txn, const struct report *report, const struct reading *reading)
+void settle_parsed(struct txn *txn, const struct report *report, const struct reading *reading)
 {
-    struct mark mark;
-    if (report->kind == REPORT_REREAD) {
-        end_reread(txn, report, reading);
-    } else if (open_mark(txn, report, HALF_PARSED, &mark)) {
-        mark.reading = *reading;
-        add_half(txn, report, &mark, HALF_PARSED);
+    struct unsettled unsettled;
+    if (report->kind == REPORT_REPARSE) {
+        end_reparse(txn, report, reading);
+    } else if (open_unsettled(txn, report, PART_PARSED, &unsettled)) {
+        unsettled.reading = *reading;
+        add_part(txn, report, &unsettled, PART_PARSED);
     }
 }
 
-void marks_crashed(struct txn *txn, const struct report *report, enum half half, const struct note *note)
+void settle_crashed(struct txn *txn, const struct report *report, enum part part, const struct note *note)
 {
-    struct mark mark;
+    struct unsettled unsettled;
     notes_put(txn, report->url, note);
-    if (report->kind == REPORT_REREAD) {
-        end_reread(txn, report, NULL);
-    } else if (report->kind == REPORT_PAGE && open_mark(txn, report, half, &mark)) {
-        mark.crashed |= (uint8_t)half;
-        add_half(txn, report, &mark, half);
-    } else if (report->kind == REPORT_FINAL && open_mark(txn, report, half, &mark)) {
-        mark.crashed = (uint8_t)half;
-        settle(txn, report, &mark); /* the spider has passed its queue entry, and no other half will come */
+    if (report->kind == REPORT_REPARSE) {
+        end_reparse(txn, report, NULL);
+    } else if (report->kind == REPORT_PAGE && open_unsettled(txn, report, part, &unsettled)) {
+        unsettled.crashed |= (uint8_t)part;
+        add_part(txn, report, &unsettled, part);
+    } else if (report->kind == REPORT_FINAL && open_unsettled(txn, report, part, &unsettled)) {
+        unsettled.crashed = (uint8_t)part;
+        settle(txn, report,
+               &unsettled); /* the spider has passed its queue entry, and no other half will come */
     }
 }
 
-void marks_noted(struct txn *txn, const struct frontier_rules *rules, const struct report *report,
-                 const struct note *note)
+void settle_noted(struct txn *txn, const struct frontier_rules *rules, const struct report *report,
+                  const struct note *note)
 {
     struct url_entry entry;
     struct url_row *row = &entry.row;
@@ -212,34 +215,34 @@ void marks_noted(struct txn *txn, const struct frontier_rules *rules, const stru
     } else {
         give_up(row, report->reason, report->limit);
         row->flags &= (uint16_t)~URL_COME_BACK;
-        row->flags |= report->flags & REPORT_SETBACK ? URL_SETBACK : 0;
+        row->flags |= report->flags & REPORT_TRANSIENT ? URL_TRANSIENT : 0;
         row->flags |= (report->flags & REPORT_OUT_OF_RULES) && !row->page ? URL_OUT_OF_RULES : 0;
         row->settled = report->id;
         row->due = DUE_NOTHING;
     }
     urls_save(txn, &entry);
-    update_host(txn, report, row->host, 0);
+    update_origin(txn, report, row->origin, 0);
     if (report->kind != REPORT_RETRY && !row->page && (row->flags & URL_FOUND_BARE))
         frontier_drop_session(txn, rules, entry.id);
     else if (row->flags & URL_OUT_OF_RULES) /* they may have changed again while this was in the ring */
         frontier_judge_again(txn, rules, entry.id);
 }
 
-void marks_recover(struct txn *txn)
+void settle_recover(struct txn *txn)
 {
     struct str value;
-    for (uint64_t id = 0; table_next_id(txn, TABLE_MARKS, &id, &value);) {
-        struct mark mark;
+    for (uint64_t id = 0; table_next_id(txn, TABLE_UNSETTLED, &id, &value);) {
+        struct unsettled unsettled;
         struct url_entry entry;
-        table_row(txn, value, &mark, sizeof mark);
-        urls_need(txn, mark.url, &entry);
-        if (mark.halves & ~mark.crashed & HALF_WRITTEN) {
-            mark.reading.flags = URL_HAS_LINKS;
-            mark.reading.way_version = (uint16_t)(entry.row.way_version - 1);
-            settle(txn, &(struct report){.id = id}, &mark);
+        table_row(txn, value, &unsettled, sizeof unsettled);
+        urls_need(txn, unsettled.url, &entry);
+        if (unsettled.parts & ~unsettled.crashed & PART_WRITTEN) {
+            unsettled.reading.flags = URL_HAS_LINKS;
+            unsettled.reading.route_version = (uint16_t)(entry.row.route_version - 1);
+            settle(txn, &(struct report){.id = id}, &unsettled);
         } else {
             pages_remove_pieces(txn, id);
-            table_delete(txn, TABLE_MARKS, key_of_id(id));
+            table_delete(txn, TABLE_UNSETTLED, key_of_id(id));
         }
     }
 }

@@ -1,4 +1,4 @@
-/* marks - record what the spider reports, so that a kill at any moment loses nothing and counts nothing
+/* settle - record what the spider reports, so that a kill at any moment loses nothing and counts nothing
  * twice.
  *
  * A page needs two halves, written and parsed, which come in either order and at least once each. The first
@@ -12,15 +12,15 @@
 #include "store/pages.h"
 
 enum report_kind {
-    REPORT_PAGE,   /* a response, for the writer and the parser */
-    REPORT_HOP,    /* a redirect of robots.txt, for the writer */
-    REPORT_RETRY,  /* a failed attempt, for the writer */
-    REPORT_FINAL,  /* a failure or a skip, for the writer */
-    REPORT_REREAD, /* a stored page, for the parser */
+    REPORT_PAGE,    /* a response, for the writer and the parser */
+    REPORT_HOP,     /* a redirect of robots.txt, for the writer */
+    REPORT_RETRY,   /* a failed attempt, for the writer */
+    REPORT_FINAL,   /* a failure or a skip, for the writer */
+    REPORT_REPARSE, /* a stored page, for the parser */
 };
 
 enum report_flag {
-    REPORT_SETBACK = 1 << 0,        /* the cause may pass, so the next run tries again */
+    REPORT_TRANSIENT = 1 << 0,      /* the cause may pass, so the next run tries again */
     REPORT_OUT_OF_RULES = 1 << 1,   /* the rules have changed since the URL was queued */
     REPORT_OPENED = 1 << 2,         /* the host is a seed's, and `opened` has its first address's range */
     REPORT_IGNORES_ROBOTS = 1 << 6, /* as the fetch did */
@@ -28,16 +28,16 @@ enum report_flag {
 };
 
 struct report {
-    uint64_t id; /* the fetch id: tally.run in the high bits, so it rises across restarts */
+    uint64_t id; /* the fetch id: totals.run in the high bits, so it rises across restarts */
     uint64_t url;
-    uint64_t ticket;
+    uint64_t seq;
     uint64_t old_page;  /* url_row.page when the fetch began */
     uint64_t max_size;  /* that the fetch had, for the body decoded */
     int64_t retry_at;   /* wall */
     int64_t rest_until; /* wall, for the host */
     int64_t rest;
-    int64_t elapsed;  /* for the tally */
-    uint32_t opened;  /* for the tally */
+    int64_t elapsed;  /* for the totals */
+    uint32_t opened;  /* for the totals */
     uint8_t kind;     /* enum report_kind */
     uint8_t flags;    /* enum report_flag */
     uint8_t reason;   /* enum reason */
@@ -47,42 +47,42 @@ struct report {
 
 enum { REPORT_RUN_SHIFT = 40 };
 
-enum half { HALF_WRITTEN = 1, HALF_PARSED = 2 };
+enum part { PART_WRITTEN = 1, PART_PARSED = 2 };
 
 /* What the parser found. */
 struct reading {
-    uint64_t bytes;       /* decoded */
-    uint16_t way_version; /* of the way that its links went in under */
-    uint16_t flags;       /* URL_HAS_LINKS, URL_NOFOLLOW, URL_NOINDEX, URL_TRUNCATED, URL_TOO_MANY_LINKS */
-    bool is_over_size;    /* decoding passed max-page-size */
+    uint64_t bytes;         /* decoded */
+    uint16_t route_version; /* of the way that its links went in under */
+    uint16_t flags;         /* URL_HAS_LINKS, URL_NOFOLLOW, URL_NOINDEX, URL_TRUNCATED, URL_TOO_MANY_LINKS */
+    bool is_over_size;      /* decoding passed max-page-size */
     uint8_t spare[3];
 };
 
-struct mark {
+struct unsettled {
     uint64_t url;
     struct reading reading;
-    uint8_t halves;  /* enum half; none while a large body is going in */
+    uint8_t parts;   /* enum half; none while a large body is going in */
     uint8_t crashed; /* enum half */
     uint8_t spare[6];
 };
 
 /* For a body that takes several commits: call it in each, and put no piece if it says that the page is
  * stored. */
-bool marks_begin_body(struct txn *txn, const struct report *report);
+bool settle_begin_body(struct txn *txn, const struct report *report);
 
 /* Puts the row of a page or a hop. Its pieces go in this transaction or earlier ones. */
-void marks_written(struct txn *txn, const struct report *report, struct page *page);
+void settle_written(struct txn *txn, const struct report *report, struct page *page);
 
-/* For a page or a reread. Its links go in this transaction or earlier ones. */
-void marks_parsed(struct txn *txn, const struct report *report, const struct reading *reading);
+/* For a page or a reparse. Its links go in this transaction or earlier ones. */
+void settle_parsed(struct txn *txn, const struct report *report, const struct reading *reading);
 
 /* In place of the half whose workers the page crashed. */
-void marks_crashed(struct txn *txn, const struct report *report, enum half half, const struct note *note);
+void settle_crashed(struct txn *txn, const struct report *report, enum part part, const struct note *note);
 
 /* For a retry, a failure or a skip. */
-void marks_noted(struct txn *txn, const struct frontier_rules *rules, const struct report *report,
-                 const struct note *note);
+void settle_noted(struct txn *txn, const struct frontier_rules *rules, const struct report *report,
+                  const struct note *note);
 
 /* For a starting spider, once the ring is idle. A page that was written and not parsed is settled and queued
- * for a reread. Anything less is dropped, and its URL is still queued. */
-void marks_recover(struct txn *txn);
+ * for a reparse. Anything less is dropped, and its URL is still queued. */
+void settle_recover(struct txn *txn);

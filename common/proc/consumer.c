@@ -40,7 +40,7 @@ static void turn_to(struct batch *batch, size_t i)
 {
     const struct record *record = &batch->jobs[i].record;
     workers_url(batch->daemon->ring, record->url);
-    confine_enter(batch->slots[i], record->body.len);
+    sandbox_enter(batch->slots[i], record->body.len);
 }
 
 /* Returns whether the consumer wants to commit now. */
@@ -61,7 +61,7 @@ static bool prepare(struct batch *batch, size_t first, size_t i)
     turn_to(batch, i);
     HOOK_PAGE(job->record.url);
     bool full = batch->consumer->prepare(batch->consumer->context, i - first, &job->record);
-    confine_leave();
+    sandbox_leave();
     return full;
 }
 
@@ -69,9 +69,9 @@ static void give_up(struct daemon *daemon, struct txn *txn, const struct record 
 {
     bool is_writer = daemon->type == RING_WRITER;
     struct note note = {record->report.id,
-                        {clock_wall(), .pass = txn->tally.pass, .reason = REASON_CRASH, .final = true},
+                        {clock_wall(), .pass = txn->totals.pass, .reason = REASON_CRASH, .final = true},
                         is_writer ? STR("it crashed two writers") : STR("it crashed two parsers")};
-    marks_crashed(txn, &record->report, is_writer ? HALF_WRITTEN : HALF_PARSED, &note);
+    settle_crashed(txn, &record->report, is_writer ? PART_WRITTEN : PART_PARSED, &note);
     log_event("%.*s fails: %.*s", STR_ARG(str_head(record->url, KIB)), STR_ARG(note.detail));
 }
 
@@ -79,16 +79,16 @@ static void commit_job(struct batch *batch, struct txn *txn, size_t first, size_
 {
     const struct record *record = &batch->jobs[i].record;
     /* With either half, since the page's links may need them after a kill. */
-    if (record->site.len && !batch->jobs[i].is_last)
-        shelf_put_cookies(txn, record->site, record->report.id, record->cookies);
+    if (record->domain.len && !batch->jobs[i].is_last)
+        shelf_put_cookies(txn, record->domain, record->report.id, record->cookies);
     if (batch->jobs[i].kind == JOB_CRASHED) {
         give_up(batch->daemon, txn, record);
     } else if (batch->jobs[i].kind == JOB_WORK) {
         turn_to(batch, i);
         batch->consumer->commit(batch->consumer->context, txn, i - first, record);
-        confine_leave();
+        sandbox_leave();
         if (has_audience(batch->daemon))
-            herald_promise(batch->daemon, txn, record);
+            stored_hook_promise(batch->daemon, txn, record);
     }
 }
 
@@ -97,7 +97,7 @@ static void commit(struct batch *batch, size_t first, size_t end)
     struct daemon *daemon = batch->daemon;
     bool needed = false;
     for (size_t i = first; i < end; i++)
-        needed |= batch->jobs[i].kind != JOB_PASS || batch->jobs[i].record.site.len;
+        needed |= batch->jobs[i].kind != JOB_PASS || batch->jobs[i].record.domain.len;
     if (!needed)
         return;
     struct txn txn;
@@ -117,14 +117,14 @@ static void announce(struct batch *batch, size_t first, size_t end)
     for (size_t i = first; i < end; i++) {
         turn_to(batch, i);
         if (batch->jobs[i].kind == JOB_WORK)
-            herald_tell(&batch->jobs[i].record);
-        confine_leave();
+            stored_hook_tell(&batch->jobs[i].record);
+        sandbox_leave();
     }
     struct txn txn;
     workers_step(batch->daemon->ring, STEP_COMMIT);
     store_write(batch->daemon->crawl.store, &txn);
     for (size_t i = first; i < end; i++)
-        untold_remove(&txn, batch->jobs[i].record.report.id);
+        tasks_remove(&txn, batch->jobs[i].record.report.id);
     store_end(&txn);
 }
 
@@ -176,7 +176,7 @@ static void consume(struct batch *batch, size_t count)
 
 /* The spider is the one part that cannot be spread over cores, and the longer it runs, the larger our
  * batches. */
-static void give_way_to_the_spider(void)
+static void give_route_to_the_spider(void)
 {
     if (sched_getscheduler(0) == SCHED_OTHER)
         sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
@@ -188,12 +188,12 @@ void consumer_run(struct daemon *daemon, const struct consumer *consumer)
     static struct batch batch;
     batch.daemon = daemon;
     batch.consumer = consumer;
-    give_way_to_the_spider();
-    confine_start(daemon);
+    give_route_to_the_spider();
+    sandbox_start(daemon);
     if (!daemon->crawl.conf->global->module.count)
-        confine_lock_down();
+        sandbox_lock_down();
     if (has_audience(daemon))
-        herald_catch_up(daemon);
+        stored_hook_catch_up(daemon);
     /* Half the ring, so that the writers and the parsers can both be at work. */
     batch.most = MIN(CONSUMER_BATCH, ring_slot_count(daemon->ring) / 2);
     for (;;) {

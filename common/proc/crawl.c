@@ -19,7 +19,7 @@ void crawl_settings(const struct crawl *crawl, struct txn *txn, struct settings 
 
 bool crawl_refresh(struct crawl *crawl, struct txn *txn)
 {
-    if (crawl->conf && crawl->generation == txn->tally.generation)
+    if (crawl->conf && crawl->generation == txn->totals.generation)
         return false;
     struct settings settings = {0};
     struct error error;
@@ -30,7 +30,7 @@ bool crawl_refresh(struct crawl *crawl, struct txn *txn)
         log_fatal("cannot use the options stored in %s: %s", crawl->directory, error.text);
     settings_free(&settings);
     crawl->scope.conf = crawl->conf;
-    crawl->generation = txn->tally.generation;
+    crawl->generation = txn->totals.generation;
     if (!crawl->is_view) /* modules belong to the main thread */
         modules_follow(crawl->conf->global);
     return true;
@@ -41,16 +41,17 @@ static bool has_name(void *txn, struct str name)
     return shelf_has_scope(txn, name);
 }
 
-struct verdict crawl_judge(struct crawl *crawl, struct txn *txn, const struct url *url, const struct way *way)
+struct verdict crawl_judge(struct crawl *crawl, struct txn *txn, const struct url *url,
+                           const struct route *route)
 {
     crawl_refresh(crawl, txn);
     crawl->scope.context = txn;
-    return scope_judge(&crawl->scope, url, way);
+    return scope_judge(&crawl->scope, url, route);
 }
 
-static struct verdict judge(void *crawl, struct txn *txn, const struct url *url, const struct way *way)
+static struct verdict judge(void *crawl, struct txn *txn, const struct url *url, const struct route *route)
 {
-    return crawl_judge(crawl, txn, url, way);
+    return crawl_judge(crawl, txn, url, route);
 }
 
 /* All three names go in, so that `scope` can be changed later. */

@@ -30,7 +30,7 @@ bool crawl_refresh(struct crawl *crawl, struct txn *txn);
 
 /* The verdict of the rules as they are now. `crawl->scope` then tells which one decided. */
 struct verdict crawl_judge(struct crawl *crawl, struct txn *txn, const struct url *url,
-                           const struct way *way);
+                           const struct route *route);
 
 /* Adds the stored settings to `settings`. */
 void crawl_settings(const struct crawl *crawl, struct txn *txn, struct settings *settings);

@@ -24,7 +24,7 @@ static void on_signal(int number)
         orphaned = true;
         alarm(ORPHAN_SECONDS);
     } else if (self.type == RING_SPIDER) {
-        control_ask_stop(self.ring, STOP_BY_SPIDER);
+        run_state_ask_stop(self.ring, STOP_BY_SPIDER);
     } else {
         retiring = true;
     }
@@ -64,7 +64,7 @@ static void leave(void)
 
 static bool fail_the_run(const char *message)
 {
-    control_fail(self.ring, message);
+    run_state_fail(self.ring, message);
     leave();
     return !self.supervised;
 }
@@ -88,7 +88,7 @@ struct daemon *daemon_start(const struct program *program, enum ring_type type, 
     crawl_open(&self.crawl, args.dir, STORE_WRITE);
     spill_set_directory(args.dir);
     if (type == RING_SPIDER)
-        claim_take(&self.crawl, POST_SPIDER);
+        lockfile_take(&self.crawl, POST_SPIDER);
 
     self.ring = segment_join(args.dir, crawl_ring_shape(&self.crawl), false, &error);
     if (!self.ring)
@@ -101,9 +101,9 @@ struct daemon *daemon_start(const struct program *program, enum ring_type type, 
     log_on_fatal(fail_the_run);
     modules_start(args.dir, self.crawl.conf->global);
     /* After joining, or the crawl could finish in between and leave us waiting for ever. */
-    if (store_tally(self.crawl.store).finished) {
+    if (store_totals(self.crawl.store).finished) {
         if (type == RING_SPIDER)
-            control_end(self.ring, PHASE_FINISHED);
+            run_state_end(self.ring, PHASE_FINISHED);
         exit(daemon_end(&self));
     }
     return &self;
@@ -112,8 +112,8 @@ struct daemon *daemon_start(const struct program *program, enum ring_type type, 
 bool daemon_goes_on(struct daemon *daemon)
 {
     if (orphaned)
-        control_end(daemon->ring, PHASE_STOPPED);
-    return !retiring && !control_has_ended(daemon->ring);
+        run_state_end(daemon->ring, PHASE_STOPPED);
+    return !retiring && !run_state_has_ended(daemon->ring);
 }
 
 void daemon_count_commits(struct daemon *daemon)
@@ -125,9 +125,9 @@ void daemon_count_commits(struct daemon *daemon)
 
 enum exit_code daemon_end(struct daemon *daemon)
 {
-    bool failed = control_phase(daemon->ring) == PHASE_FAILED;
+    bool failed = run_state_phase(daemon->ring) == PHASE_FAILED;
     if (failed && !daemon->supervised)
-        log_warn("%s", control_failure(daemon->ring));
+        log_warn("%s", run_state_failure(daemon->ring));
     log_on_fatal(NULL);
     leave();
     crawl_close(&daemon->crawl);

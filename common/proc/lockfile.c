@@ -26,7 +26,7 @@ static int open_claims(const struct crawl *crawl, int flags)
     return fd;
 }
 
-int claim_holder(const struct crawl *crawl, enum post post)
+int lockfile_holder(const struct crawl *crawl, enum post post)
 {
     int fd = open_claims(crawl, O_RDONLY);
     struct flock lock = {.l_type = F_WRLCK, .l_start = post, .l_len = 1};
@@ -36,10 +36,10 @@ int claim_holder(const struct crawl *crawl, enum post post)
     return !held ? 0 : lock.l_pid > 0 ? lock.l_pid : -1;
 }
 
-void claim_expect_free(const struct crawl *crawl, enum post post)
+void lockfile_expect_free(const struct crawl *crawl, enum post post)
 {
     int64_t deadline = clock_now() + PATIENCE;
-    for (int pid; (pid = claim_holder(crawl, post)); clock_sleep(10 * MILLISECOND))
+    for (int pid; (pid = lockfile_holder(crawl, post)); clock_sleep(10 * MILLISECOND))
         if (clock_now() > deadline)
             log_fatal("%s is in use by a running crawl (pid %d); steer it with `ringcrawl add`, `set` or "
                       "`stop`, or "
@@ -47,13 +47,13 @@ void claim_expect_free(const struct crawl *crawl, enum post post)
                       crawl->directory, pid);
 }
 
-void claim_take(const struct crawl *crawl, enum post post)
+void lockfile_take(const struct crawl *crawl, enum post post)
 {
     held_fd = open_claims(crawl, O_RDWR | O_CREAT);
     while (fcntl(held_fd, F_SETLK, &(struct flock){.l_type = F_WRLCK, .l_start = post, .l_len = 1}) < 0) {
         if (errno != EAGAIN && errno != EACCES)
             log_fatal("cannot lock %s/run.lock: %s; choose a local disk with --dir", crawl->directory,
                       strerror(errno));
-        claim_expect_free(crawl, post);
+        lockfile_expect_free(crawl, post);
     }
 }

@@ -156,9 +156,9 @@ void modules_follow(const struct options *options)
     buf_free(&wanted);
 }
 
-bool modules_accept(struct str url, const struct way *way, struct error *why)
+bool modules_accept(struct str url, const struct route *route, struct error *why)
 {
-    const struct ringcrawl_candidate candidate = {url.ptr, way->depth, way->embeds > 0};
+    const struct ringcrawl_candidate candidate = {url.ptr, route->depth, route->embeds > 0};
     for (const struct ringcrawl_module *module = running; module->name; module++) {
         const char *objection = module->accept ? module->accept(&candidate) : NULL;
         if (objection)
@@ -213,17 +213,17 @@ static void tell(enum phase phase)
 {
     for (const struct ringcrawl_module *module = running; module->name; module++)
         if (module->state)
-            module->state(control_phase_name(phase));
+            module->state(run_state_phase_name(phase));
 }
 
 void modules_enter_phase(struct ring *ring, enum phase phase)
 {
-    if (control_enter(ring, phase))
+    if (run_state_enter(ring, phase))
         tell(phase);
 }
 
 void modules_tell_end(struct ring *ring)
 {
-    if (control_claim_end(ring))
-        tell(control_phase(ring));
+    if (run_state_claim_end(ring))
+        tell(run_state_phase(ring));
 }

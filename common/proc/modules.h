@@ -25,13 +25,13 @@ void modules_follow(const struct options *options);
 void modules_stop(void);
 
 /* If not, `why` names the module. The URL's text must have a NUL after it, here and below. */
-bool modules_accept(struct str url, const struct way *way, struct error *why);
+bool modules_accept(struct str url, const struct route *route, struct error *why);
 
 /* `set_header` is given only what is safe to send. An empty value removes the header. */
 void modules_request(struct str url, void (*set_header)(void *context, struct str name, struct str value),
                      void *context);
 
-/* control_enter() for a phase that is not the last, telling the modules if it is a change. */
+/* run_state_enter() for a phase that is not the last, telling the modules if it is a change. */
 void modules_enter_phase(struct ring *ring, enum phase phase);
 
 /* Tells them how the run ended, if it has and no other process has told them. */

@@ -14,10 +14,10 @@
 #include "base/log.h"
 
 /* A slot has this, then the texts, then the body. A spool file has the body, then the texts. */
-#define TEXTS(record)                                                                            \
-    {                                                                                            \
-        &(record)->url, &(record)->request, &(record)->head, &(record)->detail, &(record)->site, \
-            &(record)->cookies                                                                   \
+#define TEXTS(record)                                                                              \
+    {                                                                                              \
+        &(record)->url, &(record)->request, &(record)->head, &(record)->detail, &(record)->domain, \
+            &(record)->cookies                                                                     \
     }
 enum { TEXT_COUNT = 6, FIXED_SIZE = offsetof(struct record, url) };
 

@@ -12,9 +12,9 @@ struct record {
     uint64_t spool;       /* the number of its file, or 0 */
 
     struct str url, request, head;
-    struct str detail;        /* of the note */
-    struct str site, cookies; /* a registered domain, and its whole jar if this response changed it */
-    struct str body;          /* `page.size` bytes */
+    struct str detail;          /* of the note */
+    struct str domain, cookies; /* a registered domain, and its whole jar if this response changed it */
+    struct str body;            /* `page.size` bytes */
 
     struct str mapping; /* private */
 };

@@ -38,7 +38,7 @@ static void on_exhaustion(void)
         abort();
 }
 
-void confine_start(struct daemon *daemon)
+void sandbox_start(struct daemon *daemon)
 {
     static char stack[64 * KIB];
     worker = daemon;
@@ -56,7 +56,7 @@ void confine_start(struct daemon *daemon)
     setitimer(ITIMER_VIRTUAL, &(struct itimerval){{1, 0}, {1, 0}}, NULL);
 }
 
-void confine_lock_down(void)
+void sandbox_lock_down(void)
 {
     /* io_uring can open sockets too, and the last three would let it act through the spider. */
     static const int refused[] = {
@@ -78,13 +78,13 @@ void confine_lock_down(void)
     seccomp_release(filter);
 }
 
-void confine_enter(uint32_t slot, uint64_t bytes)
+void sandbox_enter(uint32_t slot, uint64_t bytes)
 {
     seconds_left = (sig_atomic_t)(PAGE_SECONDS + bytes / MIB);
     current_slot = (sig_atomic_t)slot;
 }
 
-void confine_leave(void)
+void sandbox_leave(void)
 {
     current_slot = NO_SLOT;
 }

@@ -1,4 +1,4 @@
-/* confine - keep what a page can do to a writer or a parser within that worker, and put the blame on the
+/* sandbox - keep what a page can do to a writer or a parser within that worker, and put the blame on the
  * page. */
 #pragma once
 
@@ -6,11 +6,11 @@
 
 /* Caps the worker's memory. From here on a crash, or too much memory or CPU, is counted against the slot that
  * it is on. SIGKILL never is. */
-void confine_start(struct daemon *daemon);
+void sandbox_start(struct daemon *daemon);
 
 /* Gives up the network and exec, for good. */
-void confine_lock_down(void);
+void sandbox_lock_down(void);
 
 /* Says which slot the worker is on, and the size of its page. */
-void confine_enter(uint32_t slot, uint64_t bytes);
-void confine_leave(void);
+void sandbox_enter(uint32_t slot, uint64_t bytes);
+void sandbox_leave(void);

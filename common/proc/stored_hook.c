@@ -21,14 +21,14 @@ static uint64_t size_limit(const struct crawl *crawl, struct str text)
     return (uint64_t)conf_for_host(crawl->conf, url_hostname(&url))->max_page_size;
 }
 
-void herald_promise(struct daemon *daemon, struct txn *txn, const struct record *record)
+void stored_hook_promise(struct daemon *daemon, struct txn *txn, const struct record *record)
 {
     crawl_refresh(&daemon->crawl, txn);
     if (record->report.kind == REPORT_PAGE)
-        untold_put(txn, record->report.id, (struct untold){.ring = control_began(daemon->ring)});
+        tasks_put(txn, record->report.id, (struct task){.ring = run_state_began(daemon->ring)});
 }
 
-void herald_tell(const struct record *record)
+void stored_hook_tell(const struct record *record)
 {
     bool over;
     if (record->report.kind == REPORT_PAGE)
@@ -36,10 +36,10 @@ void herald_tell(const struct record *record)
                             body_decode(&body, record->head, record->body, record->report.max_size, &over));
 }
 
-static bool next_lost(struct daemon *daemon, struct txn *txn, uint64_t *page, struct untold *row)
+static bool next_lost(struct daemon *daemon, struct txn *txn, uint64_t *page, struct task *row)
 {
-    while (untold_next(txn, page, row))
-        if (row->ring != control_began(daemon->ring))
+    while (tasks_next(txn, page, row))
+        if (row->ring != run_state_began(daemon->ring))
             return true;
     return false;
 }
@@ -48,12 +48,12 @@ static bool next_lost(struct daemon *daemon, struct txn *txn, uint64_t *page, st
 static bool tell_of_one_lost(struct daemon *daemon)
 {
     struct txn txn;
-    struct untold row;
+    struct task row;
     uint64_t page = 0;
     store_write(daemon->crawl.store, &txn);
     bool found = next_lost(daemon, &txn, &page, &row);
     if (found) {
-        untold_put(&txn, page, (struct untold){row.ring, ++row.tries});
+        tasks_put(&txn, page, (struct task){row.ring, ++row.tries});
         body_load(&body, &txn, page);
     }
     store_end(&txn);
@@ -69,16 +69,16 @@ static bool tell_of_one_lost(struct daemon *daemon)
             url, body.page.head,
             body.page.row.status == 304 ? STR("") : body_decoded(&body, size_limit(&daemon->crawl, url)));
     store_write(daemon->crawl.store, &txn);
-    untold_remove(&txn, page);
+    tasks_remove(&txn, page);
     store_end(&txn);
     return true;
 }
 
-void herald_catch_up(struct daemon *daemon)
+void stored_hook_catch_up(struct daemon *daemon)
 {
     struct txn txn;
     store_read(daemon->crawl.store, &txn);
-    bool is_behind = next_lost(daemon, &txn, &(uint64_t){0}, &(struct untold){0});
+    bool is_behind = next_lost(daemon, &txn, &(uint64_t){0}, &(struct task){0});
     store_end(&txn);
     if (!is_behind)
         return;

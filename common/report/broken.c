@@ -99,7 +99,7 @@ static const char *follow(struct broken *broken, struct txn *txn, struct url_ent
         enum url_result result = links_redirect(&broken->location, &entry->url, &page, &next);
         if (result == URL_INVALID)
             return status_text(broken, entry->row.status);
-        if (result == URL_OK && hops == WAY_MAX_HOPS)
+        if (result == URL_OK && hops == ROUTE_MAX_HOPS)
             return reason_name(REASON_TRAP);
         if (result != URL_OK || !urls_find(txn, &next, entry))
             break;
@@ -141,7 +141,7 @@ static const char *find_problem(struct broken *broken, struct txn *txn, const st
 /* A redirect is blamed on the pages that link to it, unless it is a seed, which may have none. */
 static bool is_referrer(const struct url_row *row)
 {
-    return row->way.role != ROLE_ROBOTS && (row->status / 100 != 3 || (row->flags & URL_SEED));
+    return row->route.role != ROLE_ROBOTS && (row->status / 100 != 3 || (row->flags & URL_SEED));
 }
 
 void broken_open(struct broken *broken, const struct conf *conf, struct txn *txn,
@@ -164,7 +164,7 @@ bool broken_next(struct broken *broken, struct txn *txn, struct broken_link *lin
         if (++broken->looked_up % LINKS_IN_ONE_READ == 0)
             store_renew(txn);
         struct url_entry target;
-        if (!urls_find(txn, &next.url, &target) || target.row.way.role == ROLE_ROBOTS)
+        if (!urls_find(txn, &next.url, &target) || target.row.route.role == ROLE_ROBOTS)
             continue;
         const char *problem = find_problem(broken, txn, &next, &target);
         if (problem && set_add(&broken->reported, hash_64(buf_str(&broken->url), 0))) {

@@ -24,7 +24,7 @@ static bool find_old(struct txn *txn, const struct url_row *row, struct page *ol
     struct page page;
     for (uint64_t id = row->latest; id; id = page.row.previous < id ? page.row.previous : 0) {
         pages_need(txn, id, &page);
-        if (page.row.pass >= txn->tally.pass || !(is_there(page.row.status) || is_gone(page.row.status)))
+        if (page.row.pass >= txn->totals.pass || !(is_there(page.row.status) || is_gone(page.row.status)))
             continue;
         if (!old->id || page.row.status == old->row.status)
             *old = page;
@@ -75,16 +75,16 @@ static enum change_kind compare(struct txn *txn, const struct url_entry *entry, 
 static bool was_tried(struct txn *txn, const struct url_row *row)
 {
     if (row->state == URL_FAILED)
-        return row->pass == txn->tally.pass;
+        return row->pass == txn->totals.pass;
     struct page latest;
     pages_need(txn, row->latest, &latest);
-    return latest.row.pass == txn->tally.pass;
+    return latest.row.pass == txn->totals.pass;
 }
 
 struct change changes_of(struct txn *txn, const struct url_entry *entry)
 {
     const struct url_row *row = &entry->row;
-    if (!row->page || row->way.role != ROLE_PAGE || !was_tried(txn, row))
+    if (!row->page || row->route.role != ROLE_PAGE || !was_tried(txn, row))
         return (struct change){.kind = CHANGE_NONE};
     struct change change = {.status = row->state == URL_FETCHED ? row->status : 0};
     struct page old = {0};

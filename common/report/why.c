@@ -41,10 +41,10 @@ static void find_limits(struct why *why, struct txn *txn)
 static void find_robots_line(struct why *why, const struct options *options, struct txn *txn,
                              const struct url *url)
 {
-    struct host_entry host;
+    struct origin_entry host;
     struct url_entry file;
-    if (options->robots != ROBOTS_OBEY || why->row.way.role == ROLE_ROBOTS ||
-        !hosts_find(txn, url_origin(url), &host) || !urls_get(txn, host.row.robots, &file) ||
+    if (options->robots != ROBOTS_OBEY || why->row.route.role == ROLE_ROBOTS ||
+        !origins_find(txn, url_origin(url), &host) || !urls_get(txn, host.row.robots, &file) ||
         file.row.status / 100 != 2)
         return;
     struct body body = {0};
@@ -124,26 +124,26 @@ static void find_attempts(struct why *why, struct txn *txn, uint64_t url)
 }
 
 /* Ways are replaced one at a time as better ones are found, so they may run in a circle. */
-static void find_way(struct why *why, struct txn *txn, struct url_entry entry)
+static void find_route(struct why *why, struct txn *txn, struct url_entry entry)
 {
     struct why_step *room = arena_alloc(&why->arena, WHY_MOST_STEPS * sizeof *room);
     struct set met = {0};
-    why->way = room + WHY_MOST_STEPS;
-    while (why->way > room && set_add(&met, hash_64(STR(""), entry.id))) {
-        *--why->way = (struct why_step){arena_copy(&why->arena, entry.url.text), entry.row.way.step};
+    why->route = room + WHY_MOST_STEPS;
+    while (why->route > room && set_add(&met, hash_64(STR(""), entry.id))) {
+        *--why->route = (struct why_step){arena_copy(&why->arena, entry.url.text), entry.row.route.step};
         why->step_count++;
-        if (entry.row.way.via)
-            urls_need(txn, entry.row.way.via, &entry);
+        if (entry.row.route.via)
+            urls_need(txn, entry.row.route.via, &entry);
     }
     set_free(&met);
 }
 
-static void name_owner(struct why *why, const struct tally *tally, const struct url *url)
+static void name_owner(struct why *why, const struct totals *totals, const struct url *url)
 {
     struct buf text = {0};
-    if (share_has_joined(tally))
+    if (partition_has_joined(totals))
         buf_printf(&text, "its site belongs to node %u; ask there",
-                   share_owner(url_hostname(url), tally->share.nodes));
+                   partition_owner(url_hostname(url), totals->partition.nodes));
     else
         buf_add(&text, STR("this node has not joined its cluster yet"));
     why->cause = arena_copy(&why->arena, buf_str(&text));
@@ -158,10 +158,10 @@ void why_explain(struct why *why, const struct scope *scope, struct txn *txn, co
     why->pattern = arena_copy(&why->arena, str_of(scope->pattern));
     find_robots_line(why, conf_for_host(scope->conf, url_hostname(&entry->url)), txn, &entry->url);
     if (entry->row.state == URL_ELSEWHERE)
-        name_owner(why, &txn->tally, &entry->url);
+        name_owner(why, &txn->totals, &entry->url);
     find_limits(why, txn);
     find_attempts(why, txn, entry->id);
-    find_way(why, txn, *entry);
+    find_route(why, txn, *entry);
 }
 
 void why_free(struct why *why)

@@ -20,7 +20,7 @@ struct why_attempt {
 
 struct why_step {
     struct str url;
-    enum way_step step; /* that led to it */
+    enum route_step step; /* that led to it */
 };
 
 /* It refers to nothing outside itself. */
@@ -34,7 +34,7 @@ struct why {
     size_t limit_count;
     struct why_attempt *attempts; /* the oldest first */
     size_t attempt_count;
-    struct why_step *way; /* from the seed to the URL itself */
+    struct why_step *route; /* from the seed to the URL itself */
     size_t step_count;
     struct arena arena;
 };

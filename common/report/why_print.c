@@ -26,7 +26,7 @@ static void add_state(struct buf *out, const struct url_row *row)
         buf_printf(out, "; to be tried again from %s", clock_iso(date, row->retry_at));
     else if (row->due == DUE_FETCH && row->state == URL_FETCHED)
         buf_printf(out, "; to be fetched again");
-    else if (row->flags & URL_SETBACK)
+    else if (row->flags & URL_TRANSIENT)
         buf_printf(out, "; the next run tries again");
     buf_add_char(out, '\n');
 }
@@ -48,17 +48,19 @@ static void add_attempt(struct buf *out, const struct why_attempt *attempt)
     buf_add(out, attempt->retried ? STR("; to be retried\n") : STR("\n"));
 }
 
-static void add_way(struct buf *out, const struct why *why)
+static void add_route(struct buf *out, const struct why *why)
 {
     static const char *const steps[] = {
-        [WAY_SEED] = "as a seed",         [WAY_LINK] = "by a link",       [WAY_EMBED] = "as an embed",
-        [WAY_REDIRECT] = "by a redirect", [WAY_SITEMAP] = "as a sitemap", [WAY_ROBOTS] = "as a robots.txt",
+        [ROUTE_SEED] = "as a seed",       [ROUTE_LINK] = "by a link",
+        [ROUTE_EMBED] = "as an embed",    [ROUTE_REDIRECT] = "by a redirect",
+        [ROUTE_SITEMAP] = "as a sitemap", [ROUTE_ROBOTS] = "as a robots.txt",
     };
-    buf_printf(out, "%-9s%s, at depth %u\n\n", "found:", steps[MIN(why->row.way.step, WAY_ROBOTS)],
-               why->row.way.depth);
-    buf_add(out, why->way[0].step == WAY_SEED ? STR("The way from a seed:\n") : STR("The end of the way:\n"));
+    buf_printf(out, "%-9s%s, at depth %u\n\n", "found:", steps[MIN(why->row.route.step, ROUTE_ROBOTS)],
+               why->row.route.depth);
+    buf_add(out,
+            why->route[0].step == ROUTE_SEED ? STR("The way from a seed:\n") : STR("The end of the way:\n"));
     for (size_t i = 0; i < why->step_count; i++)
-        buf_printf(out, "%.*s\n", STR_ARG(why->way[i].url));
+        buf_printf(out, "%.*s\n", STR_ARG(why->route[i].url));
 }
 
 void why_add_text(struct buf *out, const struct why *why)
@@ -73,7 +75,7 @@ void why_add_text(struct buf *out, const struct why *why)
         add_line(out, "limit:", str_of(why->limits[i]));
     for (size_t i = 0; i < why->attempt_count; i++)
         add_attempt(out, &why->attempts[i]);
-    add_way(out, why);
+    add_route(out, why);
 }
 
 static void add_attempt_json(struct buf *out, const struct why_attempt *attempt)
@@ -103,8 +105,8 @@ static void add_lists_json(struct buf *out, const struct why *why)
     json_open(out, "way", '[');
     for (size_t i = 0; i < why->step_count; i++) {
         json_open(out, NULL, '{');
-        json_add_text(out, "url", why->way[i].url);
-        json_add_text(out, "step", str_of(way_step_name(why->way[i].step)));
+        json_add_text(out, "url", why->route[i].url);
+        json_add_text(out, "step", str_of(route_step_name(why->route[i].step)));
         json_close(out, '}');
     }
     json_close(out, ']');
@@ -118,7 +120,7 @@ void why_add_json(struct buf *out, const struct why *why)
     json_add_int_or_null(out, "status", why->row.state == URL_FETCHED ? why->row.status : 0);
     json_add_text_or_null(out, "reason", str_of(reason_name(why->row.reason)));
     json_add_text_or_null(out, "cause", why->cause);
-    json_add_int(out, "depth", why->row.way.depth);
+    json_add_int(out, "depth", why->row.route.depth);
     json_add_text(out, "rule", why->rule);
     json_add_text_or_null(out, "pattern", why->pattern);
     json_add_text_or_null(out, "robots", why->robots);

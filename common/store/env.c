@@ -176,7 +176,7 @@ static int open_tables(struct store *store, bool create, uint32_t *format)
     if (is_new && !code)
         code = put_meta(store, txn, "format", VALUE_OF((uint32_t){STORE_FORMAT}));
     if (is_new && !code)
-        code = put_meta(store, txn, "tally", VALUE_OF((struct tally){.pass = 1}));
+        code = put_meta(store, txn, "tally", VALUE_OF((struct totals){.pass = 1}));
     if (!code)
         return mdb_txn_commit(txn);
     mdb_txn_abort(txn);

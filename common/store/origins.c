@@ -2,86 +2,86 @@
 
 #include "store/table.h"
 
-_Static_assert(sizeof(struct host_row) == 64, "the row is stored");
+_Static_assert(sizeof(struct origin_row) == 64, "the row is stored");
 
-void hosts_need(struct txn *txn, uint32_t id, struct host_entry *host)
+void origins_need(struct txn *txn, uint32_t id, struct origin_entry *origin)
 {
     struct str value = {0};
-    table_get(txn, TABLE_HOSTS, key_of_id(id), &value);
-    host->id = id;
-    host->origin = table_row(txn, value, &host->row, sizeof host->row);
+    table_get(txn, TABLE_ORIGINS, key_of_id(id), &value);
+    origin->id = id;
+    origin->name = table_row(txn, value, &origin->row, sizeof origin->row);
 }
 
-bool hosts_next(struct txn *txn, struct host_entry *host)
+bool origins_next(struct txn *txn, struct origin_entry *origin)
 {
-    if (host->id >= txn->tally.last_host)
+    if (origin->id >= txn->totals.last_origin)
         return false;
-    hosts_need(txn, host->id + 1, host);
+    origins_need(txn, origin->id + 1, origin);
     return true;
 }
 
-bool hosts_find(struct txn *txn, struct str origin, struct host_entry *host)
+bool origins_find(struct txn *txn, struct str name, struct origin_entry *origin)
 {
     struct str value;
-    if (!table_get(txn, TABLE_ORIGINS, key_of_hash(origin), &value))
+    if (!table_get(txn, TABLE_ORIGIN_INDEX, key_of_hash(name), &value))
         return false;
-    table_row(txn, value, &host->id, sizeof host->id);
-    hosts_need(txn, host->id, host);
+    table_row(txn, value, &origin->id, sizeof origin->id);
+    origins_need(txn, origin->id, origin);
     return true;
 }
 
-uint32_t hosts_add(struct txn *txn, struct str origin)
+uint32_t origins_add(struct txn *txn, struct str name)
 {
-    struct host_entry known;
-    if (hosts_find(txn, origin, &known))
+    struct origin_entry known;
+    if (origins_find(txn, name, &known))
         return known.id;
-    struct key key = key_of_hash(origin);
-    uint32_t id = ++txn->tally.last_host;
+    struct key key = key_of_hash(name);
+    uint32_t id = ++txn->totals.last_origin;
     txn->scratch.len = 0;
-    buf_add(&txn->scratch, origin);
-    TABLE_PUT(txn, TABLE_HOSTS, key_of_id(id), VALUE_OF((struct host_row){0}), buf_str(&txn->scratch));
-    TABLE_PUT(txn, TABLE_ORIGINS, key, VALUE_OF(id));
+    buf_add(&txn->scratch, name);
+    TABLE_PUT(txn, TABLE_ORIGINS, key_of_id(id), VALUE_OF((struct origin_row){0}), buf_str(&txn->scratch));
+    TABLE_PUT(txn, TABLE_ORIGIN_INDEX, key, VALUE_OF(id));
     return id;
 }
 
-void hosts_save(struct txn *txn, const struct host_entry *host)
+void origins_save(struct txn *txn, const struct origin_entry *origin)
 {
-    table_patch(txn, TABLE_HOSTS, key_of_id(host->id), VALUE_OF(host->row));
+    table_patch(txn, TABLE_ORIGINS, key_of_id(origin->id), VALUE_OF(origin->row));
 }
 
-void hosts_add_seed(struct txn *txn, const struct url *seed)
+void origins_add_seed(struct txn *txn, const struct url *seed)
 {
-    struct host_entry host;
-    hosts_need(txn, hosts_add(txn, url_origin(seed)), &host);
-    host.row.flags |= HOST_SEED;
-    hosts_save(txn, &host);
+    struct origin_entry origin;
+    origins_need(txn, origins_add(txn, url_origin(seed)), &origin);
+    origin.row.flags |= ORIGIN_SEED;
+    origins_save(txn, &origin);
     if (!url_is_https(seed))
         return;
     struct str name = url_hostname(seed);
-    for (name.len -= str_ends(name, STR(".")); name.len && !hosts_have_https_seed(txn, name);
+    for (name.len -= str_ends(name, STR(".")); name.len && !origins_have_https_seed(txn, name);
          str_cut(&name, '.'))
         TABLE_PUT(txn, TABLE_HTTPS, key_of_hash(name), STR(""));
 }
 
-bool hosts_have_https_seed(struct txn *txn, struct str hostname)
+bool origins_have_https_seed(struct txn *txn, struct str hostname)
 {
     struct str nothing;
     return table_get(txn, TABLE_HTTPS, key_of_hash(hostname), &nothing);
 }
 
-void hosts_count(struct txn *txn, const struct url_row *old, const struct url_row *row)
+void origins_count(struct txn *txn, const struct url_row *old, const struct url_row *row)
 {
     int due = (row->due == DUE_FETCH) - (old->due == DUE_FETCH);
     int fetched = (row->state == URL_FETCHED) - (old->state == URL_FETCHED);
     int failed = (row->state == URL_FAILED) - (old->state == URL_FAILED);
-    if (!row->host || !(due || fetched || failed))
+    if (!row->origin || !(due || fetched || failed))
         return;
-    struct host_entry host;
-    hosts_need(txn, row->host, &host);
-    host.row.due += due;
-    host.row.fetched += fetched;
-    host.row.failed += failed;
+    struct origin_entry origin;
+    origins_need(txn, row->origin, &origin);
+    origin.row.due += due;
+    origin.row.fetched += fetched;
+    origin.row.failed += failed;
     if (failed > 0)
-        host.row.last_failure = row->reason;
-    hosts_save(txn, &host);
+        origin.row.last_failure = row->reason;
+    origins_save(txn, &origin);
 }

@@ -16,7 +16,7 @@ static bool get_of_any_pass(struct txn *txn, uint64_t from, struct redirect *red
 
 bool redirects_get(struct txn *txn, uint64_t from, struct redirect *redirect)
 {
-    return get_of_any_pass(txn, from, redirect) && redirect->row.pass == txn->tally.pass;
+    return get_of_any_pass(txn, from, redirect) && redirect->row.pass == txn->totals.pass;
 }
 
 bool redirects_next_to(struct txn *txn, uint64_t to, struct redirect *redirect)

@@ -33,14 +33,14 @@ bool shelf_put_scope(struct txn *txn, struct str name)
     return true;
 }
 
-struct str shelf_secrets(struct txn *txn, struct str host)
+struct str shelf_secrets(struct txn *txn, struct str origin)
 {
-    return get(txn, TABLE_SECRETS, key_of_hash(host));
+    return get(txn, TABLE_SECRETS, key_of_hash(origin));
 }
 
-void shelf_put_secrets(struct txn *txn, struct str host, struct str secrets)
+void shelf_put_secrets(struct txn *txn, struct str origin, struct str secrets)
 {
-    TABLE_PUT(txn, TABLE_SECRETS, key_of_hash(host), secrets);
+    TABLE_PUT(txn, TABLE_SECRETS, key_of_hash(origin), secrets);
 }
 
 bool shelf_has_secrets(struct txn *txn)

@@ -11,8 +11,8 @@ void shelf_put_settings(struct txn *txn, struct str settings);
 bool shelf_has_scope(struct txn *txn, struct str name);
 bool shelf_put_scope(struct txn *txn, struct str name);
 
-struct str shelf_secrets(struct txn *txn, struct str host);
-void shelf_put_secrets(struct txn *txn, struct str host, struct str secrets);
+struct str shelf_secrets(struct txn *txn, struct str origin);
+void shelf_put_secrets(struct txn *txn, struct str origin, struct str secrets);
 bool shelf_has_secrets(struct txn *txn);
 
 /* Writers commit in any order, so a jar is only replaced by one of the same or a later `version`. */

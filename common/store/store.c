@@ -8,9 +8,9 @@
 #include "store/queue.h"
 #include "store/timeline.h"
 
-_Static_assert(sizeof(struct tally) == 512, "the tally is stored");
-_Static_assert(REASON_COUNT <= COUNT_OF(((struct tally *)0)->reasons),
-               "the tally has a count for each reason");
+_Static_assert(sizeof(struct totals) == 512, "the totals are stored");
+_Static_assert(REASON_COUNT <= COUNT_OF(((struct totals *)0)->reasons),
+               "the totals have a count for each reason");
 
 static void begin(struct store *store, struct txn *txn, bool writing)
 {
@@ -32,8 +32,8 @@ static void begin(struct store *store, struct txn *txn, bool writing)
     }
     struct str value = {0};
     table_get(txn, TABLE_META, key_of_name("tally"), &value);
-    table_row(txn, value, &txn->tally, sizeof txn->tally);
-    txn->tally_before = txn->tally;
+    table_row(txn, value, &txn->totals, sizeof txn->totals);
+    txn->totals_before = txn->totals;
 }
 
 void store_read(struct store *store, struct txn *txn)
@@ -69,10 +69,10 @@ bool store_is_busy(struct store *store)
 static void commit(struct txn *txn)
 {
     struct store *store = txn->store;
-    queue_publish_news(txn);
+    queue_write_changelog(txn);
     timeline_sample(txn, clock_wall());
-    if (memcmp(&txn->tally, &txn->tally_before, sizeof txn->tally) != 0)
-        TABLE_PUT(txn, TABLE_META, key_of_name("tally"), VALUE_OF(txn->tally));
+    if (memcmp(&txn->totals, &txn->totals_before, sizeof txn->totals) != 0)
+        TABLE_PUT(txn, TABLE_META, key_of_name("tally"), VALUE_OF(txn->totals));
     HOOK_CRASH("before-commit");
     env_check(store, mdb_txn_commit(txn->mdb), "write");
     store->costs.commits++;
@@ -95,7 +95,7 @@ void store_end(struct txn *txn)
     txn->mdb = NULL;
     buf_free(&txn->scratch);
     buf_free(&txn->key);
-    buf_free(&txn->news);
+    buf_free(&txn->changelog);
 }
 
 void store_renew(struct txn *txn)
@@ -104,12 +104,12 @@ void store_renew(struct txn *txn)
     (txn->writing ? store_write : store_read)(txn->store, txn);
 }
 
-struct tally store_tally(struct store *store)
+struct totals store_totals(struct store *store)
 {
     struct txn txn;
     store_read(store, &txn);
     store_end(&txn);
-    return txn.tally;
+    return txn.totals;
 }
 
 struct store_costs store_take_costs(struct store *store)

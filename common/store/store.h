@@ -1,7 +1,7 @@
 /* store - the crawl directory's LMDB environment, and its transactions. docs/store.md has the format.
  *
  * Once a store is open, trouble with it is trouble with the machine, so every function of this folder ends
- * the process through log_fatal() rather than return an error. Nothing is lost by that: see marks.h.
+ * the process through log_fatal() rather than return an error. Nothing is lost by that: see settle.h.
  *
  * A thread has one transaction at a time. What it reads is a view, which lasts until the transaction ends or
  * writes. Keep read transactions short: the file grows for as long as one is open. */
@@ -21,7 +21,7 @@ enum url_state {
     URL_FAILED,
     URL_SKIPPED,
     URL_STATE_COUNT,                 /* of those that are listed and counted */
-    URL_ELSEWHERE = URL_STATE_COUNT, /* another node's: see share.h */
+    URL_ELSEWHERE = URL_STATE_COUNT, /* another node's: see partition.h */
 };
 
 enum crawl_limit { LIMIT_NONE, LIMIT_PAGES, LIMIT_BYTES, LIMIT_DURATION };
@@ -40,15 +40,15 @@ enum url_limit {
 };
 
 /* A node's place in its cluster. All zeros for a crawl on one machine. */
-struct tally_share {
+struct totals_partition {
     uint64_t directory, crawl; /* random ids */
     uint32_t node, nodes;      /* 0 until it has joined */
-    uint64_t last_parcel;
+    uint64_t last_message;
     uint64_t received; /* its place in the cluster's log */
 };
 
 /* The totals of a crawl. They change in the transaction that they count, so they are always exact. */
-struct tally {
+struct totals {
     uint64_t states[8];   /* URLs by enum url_state */
     uint64_t reasons[24]; /* URLs by enum reason */
     uint64_t limits[8];   /* URLs by enum url_limit */
@@ -60,10 +60,10 @@ struct tally {
     uint64_t truncated;     /* URLs whose page is cut */
     uint64_t broken_robots; /* hosts whose robots.txt answers 5xx */
     int64_t elapsed;        /* time spent crawling in this pass */
-    uint64_t last_url, last_ticket, last_news, last_sample;
-    uint64_t review_from; /* see review.h */
-    uint32_t review_reasons;
-    uint32_t last_host;
+    uint64_t last_url, last_seq, last_change, last_sample;
+    uint64_t rescan_from; /* see rescan.h */
+    uint32_t rescan_reasons;
+    uint32_t last_origin;
     uint32_t run;        /* starts of the spider */
     uint32_t pass;       /* from 1 */
     uint32_t generation; /* rises with each change of the settings, seeds or secrets */
@@ -71,7 +71,7 @@ struct tally {
     uint32_t finished;
     uint32_t limit;    /* the enum crawl_limit that finished it */
     uint64_t abridged; /* URLs with links that the parser's limits left out */
-    struct tally_share share;
+    struct totals_partition partition;
     uint32_t not_found;    /* URLs whose page is a 404, without robots.txt and sitemaps */
     uint32_t other_errors; /* likewise, any other 4xx or 5xx */
 };
@@ -79,14 +79,14 @@ struct tally {
 struct store;
 
 struct txn {
-    struct tally tally; /* saved by the commit */
+    struct totals totals; /* saved by the commit */
 
     /* The rest belongs to this folder. */
     struct store *store;
     struct MDB_txn *mdb;
     bool writing;
-    struct tally tally_before;
-    struct buf scratch, key, news;
+    struct totals totals_before;
+    struct buf scratch, key, changelog;
     int64_t locked_at;
 };
 
@@ -111,7 +111,7 @@ void store_end(struct txn *txn);
 /* Ends the transaction and begins another of its kind. */
 void store_renew(struct txn *txn);
 
-struct tally store_tally(struct store *store);
+struct totals store_totals(struct store *store);
 
 /* Frees what dead processes held. */
 void store_forget_dead_readers(struct store *store);

@@ -9,17 +9,17 @@ static struct key key_of_page(uint64_t page)
     return key;
 }
 
-void untold_put(struct txn *txn, uint64_t page, struct untold row)
+void tasks_put(struct txn *txn, uint64_t page, struct task row)
 {
     TABLE_PUT(txn, TABLE_META, key_of_page(page), VALUE_OF(row));
 }
 
-void untold_remove(struct txn *txn, uint64_t page)
+void tasks_remove(struct txn *txn, uint64_t page)
 {
     table_delete(txn, TABLE_META, key_of_page(page));
 }
 
-bool untold_next(struct txn *txn, uint64_t *page, struct untold *row)
+bool tasks_next(struct txn *txn, uint64_t *page, struct task *row)
 {
     struct key least = key_of_page(*page + 1), key = least;
     struct str value;

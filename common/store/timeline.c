@@ -15,11 +15,11 @@ bool timeline_seek(struct txn *txn, int64_t wall, struct timeline_sample *sample
 
 void timeline_sample(struct txn *txn, int64_t wall)
 {
-    const struct tally *before = &txn->tally_before;
+    const struct totals *before = &txn->totals_before;
     uint64_t second = (uint64_t)(wall / SECOND);
-    if (txn->tally.responses == before->responses || second == before->last_sample)
+    if (txn->totals.responses == before->responses || second == before->last_sample)
         return;
-    txn->tally.last_sample = second;
+    txn->totals.last_sample = second;
     struct timeline_sample sample = {(int64_t)second * SECOND, before->responses, before->all_bytes};
     TABLE_PUT(txn, TABLE_TIMELINE, key_of_id(second), VALUE_OF(sample));
 }

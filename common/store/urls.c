@@ -6,7 +6,7 @@
 
 _Static_assert(sizeof(struct url_row) == 96, "the row is stored");
 
-enum { DOMAIN_PREFIX = 2, HOST_PREFIX = DOMAIN_PREFIX + 4 };
+enum { DOMAIN_PREFIX = 2, ORIGIN_PREFIX = DOMAIN_PREFIX + 4 };
 
 /* Not the registered domain: keys may not change when the Public Suffix List does. */
 static struct str last_two_labels(struct str hostname)
@@ -18,11 +18,11 @@ static struct str last_two_labels(struct str hostname)
 }
 
 /* A host's URLs lie together, so that a page's new links dirty few of LMDB's pages. */
-static struct key host_prefix(struct str hostname)
+static struct key origin_prefix(struct str hostname)
 {
     struct key key = {0};
     key_add(&key, hash_64(last_two_labels(hostname), 0), DOMAIN_PREFIX);
-    key_add(&key, hash_64(hostname, 0), HOST_PREFIX - DOMAIN_PREFIX);
+    key_add(&key, hash_64(hostname, 0), ORIGIN_PREFIX - DOMAIN_PREFIX);
     return key;
 }
 
@@ -31,7 +31,7 @@ struct key urls_index_key(struct txn *txn, const struct url *url)
     txn->key.len = 0;
     url_key(&txn->key, url);
     struct hash128 hash = hash_128(buf_str(&txn->key), 0);
-    struct key key = host_prefix(url_hostname(url));
+    struct key key = origin_prefix(url_hostname(url));
     key_add(&key, hash.high, 8);
     key_add(&key, hash.low, 8);
     return key;
@@ -89,8 +89,8 @@ bool urls_next_seed(struct txn *txn, struct url_entry *entry)
 uint64_t urls_each_near(struct txn *txn, struct str hostname, bool whole_domain,
                         void (*each)(void *context, struct txn *txn, uint64_t id), void *context)
 {
-    struct key prefix = host_prefix(hostname);
-    prefix.len = whole_domain ? DOMAIN_PREFIX : HOST_PREFIX;
+    struct key prefix = origin_prefix(hostname);
+    prefix.len = whole_domain ? DOMAIN_PREFIX : ORIGIN_PREFIX;
     struct str value;
     uint64_t count = 0;
     for (struct key key = prefix;
@@ -106,44 +106,44 @@ uint64_t urls_each_near(struct txn *txn, struct str hostname, bool whole_domain,
 
 void urls_want_fetch(const struct txn *txn, struct url_row *row)
 {
-    if (row->pass != txn->tally.pass)
+    if (row->pass != txn->totals.pass)
         row->comebacks = 0;
     row->state = row->page ? URL_FETCHED : URL_QUEUED;
     row->reason = REASON_NONE;
     row->due = DUE_FETCH;
-    row->pass = txn->tally.pass;
+    row->pass = txn->totals.pass;
     row->attempts = 0;
     row->retry_at = 0;
-    row->flags &= (uint16_t) ~(URL_OUT_OF_RULES | URL_SETBACK | URL_COME_BACK);
+    row->flags &= (uint16_t) ~(URL_OUT_OF_RULES | URL_TRANSIENT | URL_COME_BACK);
 }
 
 static enum url_limit limit_of(const struct url_row *row)
 {
     if (row->state == URL_FAILED)
         return row->failed_by;
-    if (row->reason == REASON_TRAP && row->way.hops > WAY_MAX_HOPS)
+    if (row->reason == REASON_TRAP && row->route.hops > ROUTE_MAX_HOPS)
         return URL_LIMIT_HOPS;
-    if (row->reason == REASON_TRAP && row->way.indexes > WAY_MAX_INDEXES)
+    if (row->reason == REASON_TRAP && row->route.indexes > ROUTE_MAX_INDEXES)
         return URL_LIMIT_INDEXES;
     return row->flags & URL_TRUNCATED ? row->cut_by : URL_LIMIT_NONE;
 }
 
-void urls_count(struct tally *tally, const struct url_row *row, int sign)
+void urls_count(struct totals *totals, const struct url_row *row, int sign)
 {
-    tally->states[row->state] += sign;
-    tally->reasons[row->reason] += sign;
-    tally->limits[limit_of(row)] += sign;
-    tally->due += sign * (row->due == DUE_FETCH);
-    tally->truncated += sign * ((row->flags & URL_TRUNCATED) != 0);
-    tally->abridged += sign * ((row->flags & URL_TOO_MANY_LINKS) != 0);
-    tally->broken_robots += sign * (row->way.role == ROLE_ROBOTS && row->status >= 500);
-    if (row->state == URL_FETCHED && row->status >= 400 && row->way.role == ROLE_PAGE)
-        *(row->status == 404 ? &tally->not_found : &tally->other_errors) += sign;
+    totals->states[row->state] += sign;
+    totals->reasons[row->reason] += sign;
+    totals->limits[limit_of(row)] += sign;
+    totals->due += sign * (row->due == DUE_FETCH);
+    totals->truncated += sign * ((row->flags & URL_TRUNCATED) != 0);
+    totals->abridged += sign * ((row->flags & URL_TOO_MANY_LINKS) != 0);
+    totals->broken_robots += sign * (row->route.role == ROLE_ROBOTS && row->status >= 500);
+    if (row->state == URL_FETCHED && row->status >= 400 && row->route.role == ROLE_PAGE)
+        *(row->status == 404 ? &totals->not_found : &totals->other_errors) += sign;
 }
 
 uint32_t urls_queue(const struct url_row *row)
 {
-    return row->due == DUE_FETCH ? row->host : QUEUE_OF_REREADS;
+    return row->due == DUE_FETCH ? row->origin : QUEUE_OF_REPARSES;
 }
 
 static void follow_flag(struct txn *txn, const struct url_entry *entry, const struct url_row *old,
@@ -155,31 +155,31 @@ static void follow_flag(struct txn *txn, const struct url_entry *entry, const st
         table_delete(txn, table, key_of_id(entry->id));
 }
 
-/* A ticket of 0 on a row that is due asks for a new entry, at the end of its queue. */
+/* A seq of 0 on a row that is due asks for a new entry, at the end of its queue. */
 static void follow_row(struct txn *txn, struct url_entry *entry, const struct url_row *old)
 {
     struct url_row *row = &entry->row;
-    if (row->due == DUE_FETCH && !row->host)
-        row->host = hosts_add(txn, url_origin(&entry->url));
+    if (row->due == DUE_FETCH && !row->origin)
+        row->origin = origins_add(txn, url_origin(&entry->url));
     if (row->due == DUE_NOTHING && row->state == URL_FETCHED && (row->flags & URL_HAS_LINKS) &&
-        row->parsed_version != row->way_version) {
-        row->due = DUE_REREAD;
-        row->ticket = 0;
+        row->parsed_version != row->route_version) {
+        row->due = DUE_REPARSE;
+        row->seq = 0;
     }
-    if (row->due != old->due || !row->ticket) {
+    if (row->due != old->due || !row->seq) {
         if (old->due != DUE_NOTHING)
-            queue_remove(txn, urls_queue(old), old->ticket);
-        row->ticket = row->due != DUE_NOTHING ? queue_add(txn, urls_queue(row), entry->id) : 0;
+            queue_remove(txn, urls_queue(old), old->seq);
+        row->seq = row->due != DUE_NOTHING ? queue_add(txn, urls_queue(row), entry->id) : 0;
     }
-    follow_flag(txn, entry, old, URL_SETBACK, TABLE_SETBACKS);
+    follow_flag(txn, entry, old, URL_TRANSIENT, TABLE_TRANSIENT);
     follow_flag(txn, entry, old, URL_SEED, TABLE_SEEDS);
-    hosts_count(txn, old, row);
-    urls_count(&txn->tally, row, 1);
+    origins_count(txn, old, row);
+    urls_count(&txn->totals, row, 1);
 }
 
 void urls_add(struct txn *txn, struct url_entry *entry)
 {
-    entry->id = ++txn->tally.last_url;
+    entry->id = ++txn->totals.last_url;
     follow_row(txn, entry, &(struct url_row){0});
     TABLE_PUT(txn, TABLE_INDEX, urls_index_key(txn, &entry->url), VALUE_OF(entry->id));
     TABLE_PUT(txn, TABLE_URLS, key_of_id(entry->id), VALUE_OF(entry->row), entry->url.text);
@@ -189,7 +189,7 @@ void urls_save(struct txn *txn, struct url_entry *entry)
 {
     struct url_entry stored;
     urls_need(txn, entry->id, &stored);
-    urls_count(&txn->tally, &stored.row, -1);
+    urls_count(&txn->totals, &stored.row, -1);
     entry->url = stored.url;
     follow_row(txn, entry, &stored.row);
     if (memcmp(&entry->row, &stored.row, sizeof stored.row) != 0)

@@ -5,43 +5,43 @@
 #include "store/store.h"
 #include "web/url/url.h"
 
-/* What a URL's queue entry asks for. To reread is to parse the stored page again. */
-enum url_due { DUE_NOTHING, DUE_FETCH, DUE_REREAD };
+/* What a URL's queue entry asks for. To reparse is to parse the stored page again. */
+enum url_due { DUE_NOTHING, DUE_FETCH, DUE_REPARSE };
 
 enum url_flag {
     URL_OUT_OF_RULES = 1 << 0, /* skipped by the scope's rules, which a better way may satisfy */
-    URL_HAS_LINKS = 1 << 1,    /* so a better way to it is worth a reread */
+    URL_HAS_LINKS = 1 << 1,    /* so a better way to it is worth a reparse */
     URL_NOFOLLOW = 1 << 2,     /* its links were left alone, as it asked */
     URL_NOINDEX = 1 << 3,
     URL_TRUNCATED = 1 << 4,      /* as it came, or when decoded */
     URL_TOO_MANY_LINKS = 1 << 5, /* the parser stopped at one of its limits */
-    URL_COME_BACK = 1 << 6,      /* to be fetched again if it redirects: see loops.h */
-    URL_SETBACK = 1 << 7,        /* it failed for a passing cause */
+    URL_COME_BACK = 1 << 6,      /* to be fetched again if it redirects: see cookie_wall.h */
+    URL_TRANSIENT = 1 << 7,      /* it failed for a passing cause */
     URL_SEED = 1 << 8,           /* the user gave it */
     URL_FOUND_BARE = 1 << 9,     /* without its session id, while a fetch with the id was due */
 };
 
 struct url_row {
-    struct way way;   /* the best one known */
-    uint64_t ticket;  /* of its queue entry */
-    uint64_t page;    /* the fetch whose head and body are the page today, or 0 */
-    uint64_t latest;  /* the latest response, which differs after a 304; page_row.previous leads on */
-    uint64_t settled; /* the latest fetch that is done with */
-    uint64_t bytes;   /* of the page, with its content coding removed */
-    int64_t retry_at; /* wall time */
-    uint32_t host;    /* 0 until it is first queued */
-    uint32_t pass;    /* in which it was last queued */
-    uint16_t status;  /* of `page` */
-    uint16_t flags;   /* enum url_flag */
-    uint16_t way_version, parsed_version; /* they differ if its links went in under an older way */
-    uint8_t state;                        /* enum url_state */
-    uint8_t reason;                       /* enum reason */
-    uint8_t due;                          /* enum url_due */
-    uint8_t reach;                        /* enum reach */
-    uint8_t attempts;                     /* that have failed since it was queued */
-    uint8_t comebacks;                    /* in this pass */
-    uint8_t cut_by;                       /* enum url_limit, if it is truncated */
-    uint8_t failed_by;                    /* enum url_limit, if it has failed */
+    struct route route; /* the best one known */
+    uint64_t seq;       /* of its queue entry */
+    uint64_t page;      /* the fetch whose head and body are the page today, or 0 */
+    uint64_t latest;    /* the latest response, which differs after a 304; page_row.previous leads on */
+    uint64_t settled;   /* the latest fetch that is done with */
+    uint64_t bytes;     /* of the page, with its content coding removed */
+    int64_t retry_at;   /* wall time */
+    uint32_t origin;    /* 0 until it is first queued */
+    uint32_t pass;      /* in which it was last queued */
+    uint16_t status;    /* of `page` */
+    uint16_t flags;     /* enum url_flag */
+    uint16_t route_version, parsed_version; /* they differ if its links went in under an older way */
+    uint8_t state;                          /* enum url_state */
+    uint8_t reason;                         /* enum reason */
+    uint8_t due;                            /* enum url_due */
+    uint8_t follow;                         /* enum follow_level */
+    uint8_t attempts;                       /* that have failed since it was queued */
+    uint8_t comebacks;                      /* in this pass */
+    uint8_t cut_by;                         /* enum url_limit, if it is truncated */
+    uint8_t failed_by;                      /* enum url_limit, if it has failed */
 };
 
 struct url_entry {
@@ -69,7 +69,7 @@ bool urls_next_seed(struct txn *txn, struct url_entry *entry);
 uint64_t urls_each_near(struct txn *txn, struct str hostname, bool whole_domain,
                         void (*each)(void *context, struct txn *txn, uint64_t id), void *context);
 
-/* These two keep the queue, the hosts and the tally in step with the row: set `due`, and the ticket follows.
+/* These two keep the queue, the hosts and the totals in step with the row: set `due`, and the seq follows.
  * A new URL's text is the caller's own; after a save, `entry->url` is no longer valid. */
 void urls_add(struct txn *txn, struct url_entry *entry);
 void urls_save(struct txn *txn, struct url_entry *entry);
@@ -83,8 +83,8 @@ void urls_want_fetch(const struct txn *txn, struct url_row *row);
 /* "queued", "fetched", "failed", "skipped" or "elsewhere". */
 const char *urls_state_name(enum url_state state);
 
-/* For verify.c: a URL's key in the index, the queue of a row that is due, and its part in a tally. `sign` is
+/* For verify.c: a URL's key in the index, the queue of a row that is due, and its part in a totals. `sign` is
  * 1 to count the row, and -1 to take it out again. */
 struct key urls_index_key(struct txn *txn, const struct url *url);
 uint32_t urls_queue(const struct url_row *row);
-void urls_count(struct tally *tally, const struct url_row *row, int sign);
+void urls_count(struct totals *totals, const struct url_row *row, int sign);

@@ -57,7 +57,7 @@ bool verify_get_url(struct audit *audit, uint64_t id, struct url_entry *entry)
     entry->id = id;
     return table_get(&audit->txn, TABLE_URLS, key_of_id(id), &value) && value.len >= sizeof *row &&
            url_split(table_row(&audit->txn, value, row, sizeof *row), &entry->url) &&
-           row->state <= URL_ELSEWHERE && row->reason < REASON_COUNT && row->due <= DUE_REREAD;
+           row->state <= URL_ELSEWHERE && row->reason < REASON_COUNT && row->due <= DUE_REPARSE;
 }
 
 static bool get_page(struct audit *audit, uint64_t id, struct page *page)
@@ -65,20 +65,20 @@ static bool get_page(struct audit *audit, uint64_t id, struct page *page)
     return has_row(audit, TABLE_PAGES, id, sizeof page->row) && pages_get(&audit->txn, id, page);
 }
 
-bool verify_get_host(struct audit *audit, uint32_t id, struct host_entry *host)
+bool verify_get_origin(struct audit *audit, uint32_t id, struct origin_entry *origin)
 {
-    if (!has_row(audit, TABLE_HOSTS, id, sizeof host->row))
+    if (!has_row(audit, TABLE_ORIGINS, id, sizeof origin->row))
         return false;
-    hosts_need(&audit->txn, id, host);
+    origins_need(&audit->txn, id, origin);
     return true;
 }
 
 static void check_url_state(struct audit *audit, const struct url_entry *entry)
 {
     const struct url_row *row = &entry->row;
-    uint64_t ticket = row->ticket - 1, queued = 0;
-    if (row->due != DUE_NOTHING && (!queue_next(&audit->txn, urls_queue(row), &ticket, &queued) ||
-                                    ticket != row->ticket || queued != entry->id))
+    uint64_t seq = row->seq - 1, queued = 0;
+    if (row->due != DUE_NOTHING &&
+        (!queue_next(&audit->txn, urls_queue(row), &seq, &queued) || seq != row->seq || queued != entry->id))
         verify_fault(audit, entry->url.text, "it is due, but not in the queue");
     if (row->state == URL_QUEUED && row->due != DUE_FETCH)
         verify_fault(audit, entry->url.text, "it is queued, but no fetch is due");
@@ -86,7 +86,7 @@ static void check_url_state(struct audit *audit, const struct url_entry *entry)
         verify_fault(audit, entry->url.text, "it is %s for no reason", urls_state_name(row->state));
     if ((row->flags & URL_SEED) && !has_row(audit, TABLE_SEEDS, entry->id, 0))
         verify_fault(audit, entry->url.text, "it is missing from the seeds");
-    if ((row->flags & URL_SETBACK) && !has_row(audit, TABLE_SETBACKS, entry->id, 0))
+    if ((row->flags & URL_TRANSIENT) && !has_row(audit, TABLE_TRANSIENT, entry->id, 0))
         verify_fault(audit, entry->url.text, "it is missing from the URLs to try again");
 }
 
@@ -113,17 +113,18 @@ static void check_url_page(struct audit *audit, const struct url_entry *entry)
 static bool check_url(struct audit *audit, const struct key *key, struct str value)
 {
     struct url_entry entry;
-    struct host_entry host;
-    if (!verify_get_url(audit, key_number(key, 0, 8), &entry) || entry.id > audit->txn.tally.last_url)
+    struct origin_entry origin;
+    if (!verify_get_url(audit, key_number(key, 0, 8), &entry) || entry.id > audit->txn.totals.last_url)
         return false;
     audit->verify->urls++;
     if (!table_get(&audit->txn, TABLE_INDEX, urls_index_key(&audit->txn, &entry.url), &value) ||
         !str_equal(value, VALUE_OF(entry.id)))
         verify_fault(audit, entry.url.text, "the index does not lead to it");
-    if (entry.row.way.via && !has_row(audit, TABLE_URLS, entry.row.way.via, 0))
+    if (entry.row.route.via && !has_row(audit, TABLE_URLS, entry.row.route.via, 0))
         verify_fault(audit, entry.url.text, "the URL that led to it is missing");
-    if ((entry.row.host || entry.row.due == DUE_FETCH) &&
-        (!verify_get_host(audit, entry.row.host, &host) || !str_equal(host.origin, url_origin(&entry.url))))
+    if ((entry.row.origin || entry.row.due == DUE_FETCH) &&
+        (!verify_get_origin(audit, entry.row.origin, &origin) ||
+         !str_equal(origin.name, url_origin(&entry.url))))
         verify_fault(audit, entry.url.text, "its host is missing");
     check_url_state(audit, &entry);
     check_url_page(audit, &entry);
@@ -161,9 +162,9 @@ static bool check_seed(struct audit *audit, const struct key *key, struct str va
     return !value.len && is_flagged(audit, key, URL_SEED);
 }
 
-static bool check_setback(struct audit *audit, const struct key *key, struct str value)
+static bool check_transient(struct audit *audit, const struct key *key, struct str value)
 {
-    return !value.len && is_flagged(audit, key, URL_SETBACK);
+    return !value.len && is_flagged(audit, key, URL_TRANSIENT);
 }
 
 static bool get_redirect(struct audit *audit, uint64_t from, struct redirect_row *row)
@@ -190,43 +191,44 @@ static bool check_source(struct audit *audit, const struct key *key, struct str 
     return !value.len && get_redirect(audit, key_number(key, 8, 8), &row) && row.to == key_number(key, 0, 8);
 }
 
-static bool check_host(struct audit *audit, const struct key *key, struct str value)
+static bool check_origin(struct audit *audit, const struct key *key, struct str value)
 {
-    struct host_entry host;
+    struct origin_entry origin;
     struct url_entry robots;
-    if (!verify_get_host(audit, (uint32_t)key_number(key, 0, 8), &host))
+    if (!verify_get_origin(audit, (uint32_t)key_number(key, 0, 8), &origin))
         return false;
-    if (!table_get(&audit->txn, TABLE_ORIGINS, key_of_hash(host.origin), &value) ||
-        !str_equal(value, VALUE_OF(host.id)))
-        verify_fault(audit, host.origin, "the index of hosts does not lead to it");
-    if (host.row.robots && (!verify_get_url(audit, host.row.robots, &robots) || robots.row.host != host.id))
-        verify_fault(audit, host.origin, "the URL of its robots.txt is missing");
+    if (!table_get(&audit->txn, TABLE_ORIGIN_INDEX, key_of_hash(origin.name), &value) ||
+        !str_equal(value, VALUE_OF(origin.id)))
+        verify_fault(audit, origin.name, "the index of hosts does not lead to it");
+    if (origin.row.robots &&
+        (!verify_get_url(audit, origin.row.robots, &robots) || robots.row.origin != origin.id))
+        verify_fault(audit, origin.name, "the URL of its robots.txt is missing");
     return true;
 }
 
 static bool check_queue(struct audit *audit, const struct key *key, struct str value)
 {
     struct url_entry entry;
-    uint64_t ticket = key_number(key, 4, 8);
+    uint64_t seq = key_number(key, 4, 8);
     if (!get_named_url(audit, value, &entry))
         return false;
     if (entry.row.due == DUE_NOTHING || urls_queue(&entry.row) != key_number(key, 0, 4) ||
-        entry.row.ticket != ticket || ticket > audit->txn.tally.last_ticket)
+        entry.row.seq != seq || seq > audit->txn.totals.last_seq)
         verify_fault(audit, entry.url.text, "it has a place in the queue that is not its own");
     return true;
 }
 
-static bool check_mark(struct audit *audit, const struct key *key, struct str value)
+static bool check_unsettled(struct audit *audit, const struct key *key, struct str value)
 {
-    struct mark mark;
+    struct unsettled unsettled;
     struct url_entry entry;
-    if (value.len != sizeof mark)
+    if (value.len != sizeof unsettled)
         return false;
-    memcpy(&mark, value.ptr, sizeof mark);
-    if (!verify_get_url(audit, mark.url, &entry))
+    memcpy(&unsettled, value.ptr, sizeof unsettled);
+    if (!verify_get_url(audit, unsettled.url, &entry))
         return false;
-    bool is_written = mark.halves & ~mark.crashed & HALF_WRITTEN;
-    if (mark.halves > HALF_PARSED || is_written != has_row(audit, TABLE_PAGES, key_number(key, 0, 8), 0))
+    bool is_written = unsettled.parts & ~unsettled.crashed & PART_WRITTEN;
+    if (unsettled.parts > PART_PARSED || is_written != has_row(audit, TABLE_PAGES, key_number(key, 0, 8), 0))
         verify_fault(audit, entry.url.text, "the mark of its fetch does not say what is stored");
     return true;
 }
@@ -264,7 +266,7 @@ static bool check_page(struct audit *audit, const struct key *key, struct str va
     audit->verify->responses++;
     if (!verify_get_url(audit, page.row.url, &entry))
         verify_fault(audit, page.url, "it has a response, but its URL is missing");
-    else if (!page.row.hop && page.id > entry.row.latest && !has_row(audit, TABLE_MARKS, page.id, 0))
+    else if (!page.row.hop && page.id > entry.row.latest && !has_row(audit, TABLE_UNSETTLED, page.id, 0))
         verify_fault(audit, page.url, "nothing leads to its response of pass %u", page.row.pass);
     if (headers_status(page.head) != page.row.status)
         verify_fault(audit, page.url, "its head of pass %u does not match its status", page.row.pass);
@@ -282,7 +284,7 @@ static bool check_piece(struct audit *audit, const struct key *key, struct str v
     struct page page;
     uint64_t id = key_number(key, 0, 8);
     if (!get_page(audit, id, &page))
-        return has_row(audit, TABLE_MARKS, id, 0);
+        return has_row(audit, TABLE_UNSETTLED, id, 0);
     return value.len && page.row.body_of == id && key_number(key, 8, 4) * PAGES_PIECE < page.row.size;
 }
 
@@ -309,12 +311,12 @@ static const struct {
     [TABLE_URLS] = {check_url, "a URL's row makes no sense"},
     [TABLE_INDEX] = {check_index, "an entry leads to no URL"},
     [TABLE_SEEDS] = {check_seed, "an entry leads to no seed"},
-    [TABLE_SETBACKS] = {check_setback, "an entry leads to no URL that is to be tried again"},
+    [TABLE_TRANSIENT] = {check_transient, "an entry leads to no URL that is to be tried again"},
     [TABLE_REDIRECTS] = {check_redirect, "a redirect lacks a URL, or its entry in sources"},
     [TABLE_SOURCES] = {check_source, "an entry leads to no redirect"},
-    [TABLE_HOSTS] = {check_host, "a host's row is cut short"},
+    [TABLE_ORIGINS] = {check_origin, "a host's row is cut short"},
     [TABLE_QUEUE] = {check_queue, "an entry leads to no URL"},
-    [TABLE_MARKS] = {check_mark, "a mark belongs to no URL"},
+    [TABLE_UNSETTLED] = {check_unsettled, "a mark belongs to no URL"},
     [TABLE_PAGES] = {check_page, "a response's row is cut short"},
     [TABLE_BODIES] = {check_piece, "a piece belongs to no page"},
     [TABLE_NOTES] = {check_note, "a note makes no sense, or belongs to no URL"},

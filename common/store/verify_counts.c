@@ -12,10 +12,10 @@ struct surplus {
 };
 
 struct recount {
-    struct tally tally;
+    struct totals totals;
     uint64_t owed;
-    struct surplus *hosts;
-    size_t host_count; /* with the unused id 0 */
+    struct surplus *origins;
+    size_t origin_count; /* with the unused id 0 */
 };
 
 static void count_urls(struct audit *audit, struct recount *recount)
@@ -26,38 +26,38 @@ static void count_urls(struct audit *audit, struct recount *recount)
     for (struct key key = {0}; verify_next(audit, TABLE_URLS, &key, &value);) {
         if (!verify_get_url(audit, key_number(&key, 0, 8), &entry))
             continue;
-        urls_count(&recount->tally, row, 1);
-        recount->tally.last_url++;
+        urls_count(&recount->totals, row, 1);
+        recount->totals.last_url++;
         recount->owed += row->due != DUE_NOTHING;
-        struct surplus *host = &recount->hosts[row->host < recount->host_count ? row->host : 0];
-        host->due += row->due == DUE_FETCH;
-        host->fetched += row->state == URL_FETCHED;
-        host->failed += row->state == URL_FAILED;
+        struct surplus *origin = &recount->origins[row->origin < recount->origin_count ? row->origin : 0];
+        origin->due += row->due == DUE_FETCH;
+        origin->fetched += row->state == URL_FETCHED;
+        origin->failed += row->state == URL_FAILED;
     }
 }
 
 static void count_responses(struct audit *audit, struct recount *recount)
 {
-    struct str value, mark;
+    struct str value, unsettled;
     struct page_row row;
     for (struct key key = {0}; verify_next(audit, TABLE_PAGES, &key, &value);) {
-        if (value.len < sizeof row || table_get(&audit->txn, TABLE_MARKS, key, &mark))
+        if (value.len < sizeof row || table_get(&audit->txn, TABLE_UNSETTLED, key, &unsettled))
             continue;
         memcpy(&row, value.ptr, sizeof row);
-        recount->tally.responses += !row.hop;
-        recount->tally.all_bytes += row.hop ? 0 : row.size;
+        recount->totals.responses += !row.hop;
+        recount->totals.all_bytes += row.hop ? 0 : row.size;
     }
 }
 
-static void subtract_hosts(struct audit *audit, struct recount *recount)
+static void subtract_origins(struct audit *audit, struct recount *recount)
 {
-    struct host_entry host;
-    for (uint32_t id = 1; id < recount->host_count; id++) {
-        if (!verify_get_host(audit, id, &host))
+    struct origin_entry origin;
+    for (uint32_t id = 1; id < recount->origin_count; id++) {
+        if (!verify_get_origin(audit, id, &origin))
             continue;
-        recount->hosts[id].due -= host.row.due;
-        recount->hosts[id].fetched -= host.row.fetched;
-        recount->hosts[id].failed -= host.row.failed;
+        recount->origins[id].due -= origin.row.due;
+        recount->origins[id].fetched -= origin.row.fetched;
+        recount->origins[id].failed -= origin.row.failed;
     }
 }
 
@@ -68,10 +68,10 @@ static void compare(struct audit *audit, const char *things, const char *kind, u
                      kind, said, found);
 }
 
-static void compare_tally(struct audit *audit, const struct recount *recount)
+static void compare_totals(struct audit *audit, const struct recount *recount)
 {
     struct txn *txn = &audit->txn;
-    const struct tally *said = &txn->tally, *found = &recount->tally;
+    const struct totals *said = &txn->totals, *found = &recount->totals;
     compare(audit, "URLs", "", said->last_url, found->last_url);
     for (int state = 0; state < URL_STATE_COUNT; state++)
         compare(audit, "URLs ", urls_state_name(state), said->states[state], found->states[state]);
@@ -88,19 +88,19 @@ static void compare_tally(struct audit *audit, const struct recount *recount)
     compare(audit, "pages with other errors", "", said->other_errors, found->other_errors);
     compare(audit, "responses", "", said->responses, found->responses);
     compare(audit, "bytes", "", said->all_bytes, found->all_bytes);
-    compare(audit, "hosts", "", said->last_host, table_count(txn, TABLE_HOSTS));
-    compare(audit, "hosts in their index", "", said->last_host, table_count(txn, TABLE_ORIGINS));
+    compare(audit, "hosts", "", said->last_origin, table_count(txn, TABLE_ORIGINS));
+    compare(audit, "hosts in their index", "", said->last_origin, table_count(txn, TABLE_ORIGIN_INDEX));
     if (said->finished && said->limit == LIMIT_NONE && recount->owed)
         verify_fault(audit, STR("totals"), "the crawl is finished, but URLs are due");
 }
 
-static void report_hosts(struct audit *audit, const struct recount *recount)
+static void report_origins(struct audit *audit, const struct recount *recount)
 {
-    struct host_entry host;
-    for (uint32_t id = 1; id < recount->host_count; id++) {
-        const struct surplus *surplus = &recount->hosts[id];
-        if ((surplus->due || surplus->fetched || surplus->failed) && verify_get_host(audit, id, &host))
-            verify_fault(audit, host.origin, "its counts are not those of its URLs");
+    struct origin_entry origin;
+    for (uint32_t id = 1; id < recount->origin_count; id++) {
+        const struct surplus *surplus = &recount->origins[id];
+        if ((surplus->due || surplus->fetched || surplus->failed) && verify_get_origin(audit, id, &origin))
+            verify_fault(audit, origin.name, "its counts are not those of its URLs");
         audit->verify->breathe(audit->verify->context, &audit->txn);
     }
 }
@@ -108,13 +108,14 @@ static void report_hosts(struct audit *audit, const struct recount *recount)
 void verify_counts(struct audit *audit)
 {
     struct txn *txn = &audit->txn;
-    struct recount recount = {.host_count = MIN(txn->tally.last_host, table_count(txn, TABLE_HOSTS)) + 1};
-    size_t size = recount.host_count * sizeof *recount.hosts;
-    recount.hosts = spill_zalloc(size);
+    struct recount recount = {.origin_count =
+                                  MIN(txn->totals.last_origin, table_count(txn, TABLE_ORIGINS)) + 1};
+    size_t size = recount.origin_count * sizeof *recount.origins;
+    recount.origins = spill_zalloc(size);
     count_urls(audit, &recount);
     count_responses(audit, &recount);
-    subtract_hosts(audit, &recount);
-    compare_tally(audit, &recount);
-    report_hosts(audit, &recount);
-    spill_release(recount.hosts, size);
+    subtract_origins(audit, &recount);
+    compare_totals(audit, &recount);
+    report_origins(audit, &recount);
+    spill_release(recount.origins, size);
 }

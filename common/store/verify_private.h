@@ -20,8 +20,8 @@ void verify_fault(struct audit *audit, struct str subject, const char *format, .
 bool verify_next(struct audit *audit, enum table table, struct key *key, struct str *value);
 
 /* For these a row that makes no sense counts as missing, and is not fatal. */
-bool verify_get_host(struct audit *audit, uint32_t id, struct host_entry *host);
+bool verify_get_origin(struct audit *audit, uint32_t id, struct origin_entry *origin);
 bool verify_get_url(struct audit *audit, uint64_t id, struct url_entry *entry);
 
-/* Counts the rows again, and compares that with the tally and the hosts. */
+/* Counts the rows again, and compares that with the totals and the hosts. */
 void verify_counts(struct audit *audit);

@@ -35,7 +35,7 @@ struct request {
 static void draw_json(struct buf *out, const struct snapshot *snapshot)
 {
     json_open(out, NULL, '{');
-    json_add_text(out, "phase", str_of(control_phase_name(snapshot->phase)));
+    json_add_text(out, "phase", str_of(run_state_phase_name(snapshot->phase)));
     json_add_real(out, "seconds", (double)snapshot->age / SECOND);
     json_add_int(out, "bound", snapshot->bound);
     json_add_int(out, "slot_size", snapshot->slot_size);
@@ -48,7 +48,7 @@ static void draw_json(struct buf *out, const struct snapshot *snapshot)
 
 static void draw_tables(struct screen *screen, const struct snapshot *snapshot)
 {
-    screen_add(screen, INK_BOLD, "%s", control_phase_name(snapshot->phase));
+    screen_add(screen, INK_BOLD, "%s", run_state_phase_name(snapshot->phase));
     screen_add(screen, INK_PLAIN, ", up %s; %u slots of %u KiB, bound %u; %u of %u workers active",
                human_duration(snapshot->age).text, snapshot->slot_count, snapshot->slot_size / KIB,
                snapshot->bound, snapshot->active, snapshot->worker_count);

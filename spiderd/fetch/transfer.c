@@ -12,7 +12,7 @@
 
 enum {
     MOST_SPARE = 1024,  /* kept for the next transfers, with their memory */
-    ODDITIES = 2,       /* after so many, a server is not asked for everything twice */
+    MOST_MALFORMED = 2, /* after so many, a server is not asked for everything twice */
     BUFFERS = 24 * MIB, /* a new transfer's receive buffer is its share of this */
     ROBOTS_SIZE = ROBOTS_MAX_SIZE + 1,
 };
@@ -50,7 +50,7 @@ static size_t on_header(char *bytes, size_t one, size_t len, void *context)
         return 0;
     }
     buf_add(&transfer->head, line);
-    if (framing_may_be_misread(line) && transfer_could_go_by_hand(transfer) &&
+    if (framing_may_be_misread(line) && transfer_could_be_lenient(transfer) &&
         !str_starts(buf_str(&transfer->head), STR("HTTP/2 ")))
         return 0; /* as if curl had refused it */
     if (!str_equal(line, STR("\r\n")) && !str_equal(line, STR("\n")))
@@ -67,7 +67,7 @@ static bool take_body(struct transfer *transfer, struct str bytes)
     struct spider *spider = transfer->pool->spider;
     struct str wanted = str_head(bytes, (uint64_t)transfer->max_size - transfer->body.size);
     download_add(&transfer->body, wanted);
-    budget_add_bytes(spider->budget, wanted.len);
+    quota_add_bytes(spider->quota, wanted.len);
     counters_add(spider->ring, COUNTER_received_bytes, wanted.len);
     if (wanted.len < bytes.len)
         transfer->cutoff = CUTOFF_SIZE;
@@ -162,26 +162,26 @@ static CURL *new_easy(struct transfer *transfer)
     return easy;
 }
 
-static void set_route(struct transfer *transfer, const struct route *route)
+static void set_route(struct transfer *transfer, const struct endpoint *endpoint)
 {
     /* An address is its own. Any other name goes to the one that the guard has seen. */
     struct address literal;
-    bool is_pinned = route->has_address && !address_parse(url_hostname(&transfer->job->url), &literal);
+    bool is_pinned = endpoint->has_address && !address_parse(url_hostname(&transfer->job->url), &literal);
     if (is_pinned) {
         char text[ADDRESS_TEXT_SIZE];
-        bool is_ipv4 = address_is_ipv4(route->address);
+        bool is_ipv4 = address_is_ipv4(endpoint->address);
         stpcpy(stpcpy(stpcpy(transfer->connect_to_text, is_ipv4 ? "::" : "::["),
-                      address_format(route->address, text)),
+                      address_format(endpoint->address, text)),
                is_ipv4 ? ":" : "]:");
     }
     curl_easy_setopt(transfer->easy, CURLOPT_CONNECT_TO, is_pinned ? &transfer->connect_to : NULL);
-    curl_easy_setopt(transfer->easy, CURLOPT_PROXY, route->proxy ? route->proxy : "");
-    curl_easy_setopt(transfer->easy, CURLOPT_DNS_CACHE_TIMEOUT, route->proxy ? 60L : 0L);
+    curl_easy_setopt(transfer->easy, CURLOPT_PROXY, endpoint->proxy ? endpoint->proxy : "");
+    curl_easy_setopt(transfer->easy, CURLOPT_DNS_CACHE_TIMEOUT, endpoint->proxy ? 60L : 0L);
 }
 
-bool transfer_could_go_by_hand(const struct transfer *transfer)
+bool transfer_could_be_lenient(const struct transfer *transfer)
 {
-    return !transfer->route.proxy || url_is_https(&transfer->job->url);
+    return !transfer->endpoint.proxy || url_is_https(&transfer->job->url);
 }
 
 static void set_request(struct transfer *transfer, const struct options *options)
@@ -190,11 +190,11 @@ static void set_request(struct transfer *transfer, const struct options *options
     CURL *easy = transfer->easy;
     struct secrets secrets = secrets_for(job);
     request_build(&transfer->request, job, &secrets);
-    bool by_hand =
-        (job->by_hand || job->host->server->oddities >= ODDITIES) && transfer_could_go_by_hand(transfer);
-    transfer->by_hand = by_hand ? request_text(&transfer->request, job, &secrets) : STR("");
-    transfer->is_framed = by_hand;
-    bool tries_http2 = url_is_https(&job->url) && !by_hand && !job->host->server->avoid_http2;
+    bool lenient = (job->lenient || job->origin->hostname->malformed >= MOST_MALFORMED) &&
+                   transfer_could_be_lenient(transfer);
+    transfer->lenient = lenient ? request_text(&transfer->request, job, &secrets) : STR("");
+    transfer->is_framed = lenient;
+    bool tries_http2 = url_is_https(&job->url) && !lenient && !job->origin->hostname->avoid_http2;
     long buffer = (long)(BUFFERS / transfer->pool->active_count);
     bool is_limited = spider_options(transfer->pool->spider)->limit_rate != UNLIMITED;
     curl_easy_setopt(easy, CURLOPT_URL, job->url.text.ptr);
@@ -206,16 +206,16 @@ static void set_request(struct transfer *transfer, const struct options *options
     curl_easy_setopt(easy, CURLOPT_PIPEWAIT, (long)tries_http2);
     curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, options->insecure ? 0L : 1L);
     curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, options->insecure ? 0L : 2L);
-    curl_easy_setopt(easy, CURLOPT_CONNECT_ONLY, (long)by_hand);
+    curl_easy_setopt(easy, CURLOPT_CONNECT_ONLY, (long)lenient);
     curl_easy_setopt(easy, CURLOPT_BUFFERSIZE,
                      is_limited ? 16L * KIB : MAX(MIN(buffer, 128L * KIB), 4L * KIB));
 }
 
-void transfer_begin(struct transfers *pool, struct job *job, const struct route *route)
+void transfer_begin(struct transfers *pool, struct job *job, const struct endpoint *endpoint)
 {
     struct spider *spider = pool->spider;
-    struct host *host = job->host;
-    const struct options *options = host_options(host);
+    struct origin *origin = job->origin;
+    const struct options *options = origin_options(origin);
     struct transfer *transfer =
         pool->spare_count ? CONTAINER_OF(pool->spare.next, struct transfer, node) : new_transfer(pool);
     pool->spare_count -= pool->spare_count > 0;
@@ -224,11 +224,11 @@ void transfer_begin(struct transfers *pool, struct job *job, const struct route 
 
     transfer->easy = new_easy(transfer);
     transfer->job = job;
-    transfer->route = *route;
+    transfer->endpoint = *endpoint;
     transfer->head.len = 0;
     transfer->has_head = false;
     transfer->framing = (struct framing){0};
-    transfer->wire = NULL;
+    transfer->raw_http1 = NULL;
     transfer->cutoff = CUTOFF_NONE;
     transfer->began = transfer->heard_at = clock_now();
     transfer->began_wall = clock_wall();
@@ -237,15 +237,15 @@ void transfer_begin(struct transfers *pool, struct job *job, const struct route 
     transfer->ignores_robots = options->robots == ROBOTS_IGNORE;
     transfer->max_size = job->purpose == JOB_URL ? options->max_page_size : ROBOTS_SIZE;
     transfer->body.stays_in_memory = job->purpose != JOB_URL;
-    set_route(transfer, route);
+    set_route(transfer, endpoint);
     set_request(transfer, options);
 
-    transfer->gate = route->proxy ? NULL : gate_enter(spider->gates, route->address);
-    transfer->share = budget_share(spider->budget, options);
+    transfer->ip_limit = endpoint->proxy ? NULL : ip_limit_enter(spider->ip_limits, endpoint->address);
+    transfer->section_quota = quota_of_section(spider->quota, options);
     if (job_is_page(job))
-        budget_take_page(spider->budget, transfer->share);
-    pace_begin(&host->server->pace);
-    host->in_flight++;
+        quota_take_page(spider->quota, transfer->section_quota);
+    politeness_begin(&origin->hostname->politeness);
+    origin->in_flight++;
     counters_add(spider->ring, COUNTER_requests, 1);
     http_add(spider->http, &transfer->hold, transfer->easy, job->owner->id);
     spider_set_timer(transfer->timer, transfer->began + MIN(transfer->timeout, transfer->max_time));
@@ -273,19 +273,19 @@ static void recycle(struct transfer *transfer)
 static void end(struct transfer *transfer, bool (*judge)(struct transfer *transfer))
 {
     struct spider *spider = transfer->pool->spider;
-    struct host *host = transfer->job->host;
+    struct origin *origin = transfer->job->origin;
     bool is_page = job_is_page(transfer->job);
-    wire_close(transfer->wire);
+    raw_http1_close(transfer->raw_http1);
     http_remove(&transfer->hold);
     event_del(transfer->timer);
-    if (transfer->gate)
-        gate_leave(spider->gates, transfer->gate);
-    host->in_flight--;
+    if (transfer->ip_limit)
+        ip_limit_leave(spider->ip_limits, transfer->ip_limit);
+    origin->in_flight--;
     bool fetched = judge(transfer);
     if (is_page)
-        budget_end_page(spider->budget, transfer->share, fetched);
-    host_wake_all(&host->server->waiters);
-    host_wake(host);
+        quota_end_page(spider->quota, transfer->section_quota, fetched);
+    origin_wake_all(&origin->hostname->waiters);
+    origin_wake(origin);
     recycle(transfer);
     spider->again = true;
 }
@@ -309,9 +309,10 @@ static CURLcode end_framing(struct transfer *transfer, CURLcode code)
 void transfer_done(void *context, CURLcode code)
 {
     struct transfer *transfer = context;
-    if (code == CURLE_OK && transfer->by_hand.len && !transfer->wire) {
-        transfer->wire = wire_open(transfer->pool->spider, transfer->easy, transfer->by_hand,
-                                   (struct wire_reader){take_unframed, transfer_done, transfer});
+    if (code == CURLE_OK && transfer->lenient.len && !transfer->raw_http1) {
+        transfer->raw_http1 =
+            raw_http1_open(transfer->pool->spider, transfer->easy, transfer->lenient,
+                           (struct raw_http1_reader){take_unframed, transfer_done, transfer});
         return;
     }
     transfer->code = transfer->is_framed ? end_framing(transfer, code) : code;
@@ -319,7 +320,7 @@ void transfer_done(void *context, CURLcode code)
         long sent = 0;
         curl_easy_getinfo(transfer->easy, CURLINFO_REQUEST_SIZE, &sent);
         curl_easy_getinfo(transfer->easy, CURLINFO_OS_ERRNO, &transfer->os_error);
-        transfer->connected = transfer->wire || (sent > 0 && code != CURLE_COULDNT_CONNECT);
+        transfer->connected = transfer->raw_http1 || (sent > 0 && code != CURLE_COULDNT_CONNECT);
     }
     end(transfer, outcome_of_transfer);
 }

@@ -9,7 +9,7 @@
 #include "spiderd/jobs/request.h"
 #include "web/http/framing.h"
 
-struct route {
+struct endpoint {
     const char *proxy; /* or NULL */
     bool has_address;  /* unless a proxy resolves the name */
     struct address address;
@@ -21,7 +21,7 @@ enum cutoff { CUTOFF_NONE, CUTOFF_SIZE, CUTOFF_MAX_TIME, CUTOFF_SILENCE, CUTOFF_
 
 struct transfer {
     struct job *job;
-    struct route route; /* once it has begun, `proxy` only tells whether there is one */
+    struct endpoint endpoint; /* once it has begun, `proxy` only tells whether there is one */
     struct request request;
     struct buf head;
     bool has_head;  /* all of the final one */
@@ -39,11 +39,11 @@ struct transfer {
     struct transfers *pool;
     CURL *easy;
     struct framing framing;
-    struct str by_hand; /* the request, if it is to go on a wire */
-    struct wire *wire;
+    struct str lenient; /* the request, if it is to go on a wire */
+    struct raw_http1 *raw_http1;
     struct hold hold;
-    struct gate *gate;
-    struct share *share;
+    struct ip_limit *ip_limit;
+    struct section_quota *section_quota;
     struct event *timer;
     int64_t heard_at, timeout, max_time, max_size;
     bool ignores_robots;
@@ -54,10 +54,10 @@ struct transfer {
 struct transfers *transfers_new(struct spider *spider);
 
 /* Takes over the job. */
-void transfer_begin(struct transfers *pool, struct job *job, const struct route *route);
+void transfer_begin(struct transfers *pool, struct job *job, const struct endpoint *endpoint);
 
 /* Whether its job could go by hand: a proxy takes plain HTTP only from curl. */
-bool transfer_could_go_by_hand(const struct transfer *transfer);
+bool transfer_could_be_lenient(const struct transfer *transfer);
 
 /* For http_new(). */
 void transfer_done(void *context, CURLcode code);

@@ -13,26 +13,26 @@ enum job_purpose {
 struct job {
     struct list node;
     enum job_purpose purpose;
-    struct host *host;  /* that is asked */
-    struct host *owner; /* whose URL it is: another only after a redirect of robots.txt */
-    uint64_t id;        /* of the URL, or 0 if the store has none for it */
+    struct origin *origin; /* that is asked */
+    struct origin *owner;  /* whose URL it is: another only after a redirect of robots.txt */
+    uint64_t id;           /* of the URL, or 0 if the store has none for it */
     uint64_t old_page;
-    struct way way;
+    struct route route;
     int64_t due;      /* clock_now() */
     uint8_t attempts; /* that have failed */
     uint8_t detours;  /* addresses that have failed in this attempt */
-    bool by_hand;     /* libcurl has refused its response: see wire.h */
+    bool lenient;     /* libcurl has refused its response: see raw_http1.h */
     struct url url;   /* a view of `text` */
     char text[];
 };
 
 /* Release with free(). */
-struct job *job_new(struct host *host, enum job_purpose purpose, struct str url);
+struct job *job_new(struct origin *origin, enum job_purpose purpose, struct str url);
 
 /* For a URL of the store, with the retries that it has used and the time that it still has to wait. */
-struct job *job_of_entry(struct host *host, enum job_purpose purpose, const struct url_entry *entry);
+struct job *job_of_entry(struct origin *origin, enum job_purpose purpose, const struct url_entry *entry);
 
 static inline bool job_is_page(const struct job *job)
 {
-    return job->purpose == JOB_URL && job->way.role == ROLE_PAGE;
+    return job->purpose == JOB_URL && job->route.role == ROLE_PAGE;
 }

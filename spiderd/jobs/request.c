@@ -60,7 +60,7 @@ static void add_referer(struct draft *draft, struct txn *txn)
 {
     const struct job *job = draft->job;
     struct url_entry from;
-    if (!job_is_page(job) || !job->way.via || !urls_get(txn, job->way.via, &from) ||
+    if (!job_is_page(job) || !job->route.via || !urls_get(txn, job->route.via, &from) ||
         (url_is_https(&from.url) && !url_is_https(&job->url)))
         return;
     bool is_whole = url_same_origin(&from.url, &job->url) && from.url.text.len <= LONGEST_REFERER;
@@ -85,7 +85,7 @@ static void add_cookies(struct draft *draft)
     struct buf *value = &draft->request->value;
     const char *users = users_header(draft->secrets, COUNT_OF(draft->secrets->headers), STR("Cookie"));
     value->len = 0;
-    cookie_header(&draft->job->host->server->site->jar, draft->job->url.text, clock_wall(), value);
+    cookie_header(&draft->job->origin->hostname->domain->jar, draft->job->url.text, clock_wall(), value);
     if (users)
         buf_printf(value, "%s%.*s", value->len ? "; " : "",
                    STR_ARG(str_trim(str_of(strchr(users, ':') + 1))));
@@ -144,15 +144,16 @@ static void link_lines(struct request *request)
 void request_build(struct request *request, const struct job *job, const struct secrets *secrets)
 {
     struct draft draft = {request, job, secrets};
-    struct txn *txn = spider_txn(job->host->spider);
+    struct txn *txn = spider_txn(job->origin->spider);
     request->stored.len = request->text.len = request->count = 0;
     buf_add(&request->stored, STR("GET "));
     buf_add(&request->stored, url_path_and_query(&job->url));
     buf_add(&request->stored, STR(" HTTP/1.1\r\n"));
     add_line(&request->stored, STR("Host"), url_host(&job->url), STR("\r\n"));
-    add(&draft, STR("User-Agent"), str_of(host_options(job->host)->user_agent));
+    add(&draft, STR("User-Agent"), str_of(origin_options(job->origin)->user_agent));
     add(&draft, STR("Accept"),
-        job->way.embeds || !job_is_page(job) ? STR("*/*") : STR("text/html,application/xhtml+xml,*/*;q=0.8"));
+        job->route.embeds || !job_is_page(job) ? STR("*/*")
+                                               : STR("text/html,application/xhtml+xml,*/*;q=0.8"));
     add(&draft, STR("Accept-Encoding"), STR("gzip, deflate, br, zstd"));
     add_referer(&draft, txn);
     add_conditions(&draft, txn);

@@ -9,60 +9,60 @@
 
 enum { MOST_BYTES = 32 * MIB };
 
-struct rulebook {
+struct robots_cache {
     struct list by_use;
     size_t bytes;
     struct body body;
 };
 
-struct rulebook *rulebook_new(void)
+struct robots_cache *robots_cache_new(void)
 {
-    struct rulebook *rulebook = mem_zalloc(sizeof *rulebook);
-    list_init(&rulebook->by_use);
-    return rulebook;
+    struct robots_cache *robots_cache = mem_zalloc(sizeof *robots_cache);
+    list_init(&robots_cache->by_use);
+    return robots_cache;
 }
 
-static uint64_t agent_of(const struct host *host)
+static uint64_t agent_of(const struct origin *origin)
 {
-    return hash_64(str_of(host_options(host)->user_agent), 0);
+    return hash_64(str_of(origin_options(origin)->user_agent), 0);
 }
 
-void rulebook_forget(struct host *host)
+void robots_cache_forget(struct origin *origin)
 {
-    if (!host->rules)
+    if (!origin->rules)
         return;
-    host->spider->rulebook->bytes -= robots_size(host->rules->robots);
-    list_remove(&host->rules->node);
-    free(host->rules->robots);
-    free(host->rules);
-    host->rules = NULL;
+    origin->spider->robots_cache->bytes -= robots_size(origin->rules->robots);
+    list_remove(&origin->rules->node);
+    free(origin->rules->robots);
+    free(origin->rules);
+    origin->rules = NULL;
 }
 
 /* RFC 9309: anything but a 2xx, such as a 4xx or an endless redirect, is no rules at all. */
-static void keep(struct host *host, int status, struct str text, int64_t lifetime)
+static void keep(struct origin *origin, int status, struct str text, int64_t lifetime)
 {
-    struct rulebook *rulebook = host->spider->rulebook;
-    rulebook_forget(host);
-    while (rulebook->bytes > MOST_BYTES)
-        rulebook_forget(CONTAINER_OF(rulebook->by_use.next, struct rules, node)->host);
-    struct rules *rules = host->rules = mem_alloc(sizeof *rules);
-    *rules =
-        (struct rules){robots_new(status / 100 == 2 ? text : STR(""), str_of(host_options(host)->user_agent)),
-                       status, .host = host, .expires = clock_now() + lifetime, .agent = agent_of(host)};
+    struct robots_cache *robots_cache = origin->spider->robots_cache;
+    robots_cache_forget(origin);
+    while (robots_cache->bytes > MOST_BYTES)
+        robots_cache_forget(CONTAINER_OF(robots_cache->by_use.next, struct rules, node)->origin);
+    struct rules *rules = origin->rules = mem_alloc(sizeof *rules);
+    *rules = (struct rules){
+        robots_new(status / 100 == 2 ? text : STR(""), str_of(origin_options(origin)->user_agent)), status,
+        .origin = origin, .expires = clock_now() + lifetime, .agent = agent_of(origin)};
     list_init(&rules->node);
-    list_append(&rulebook->by_use, &rules->node);
-    rulebook->bytes += robots_size(rules->robots);
-    host->server->crawl_delay = MAX(host->server->crawl_delay, robots_crawl_delay(rules->robots));
+    list_append(&robots_cache->by_use, &rules->node);
+    robots_cache->bytes += robots_size(rules->robots);
+    origin->hostname->crawl_delay = MAX(origin->hostname->crawl_delay, robots_crawl_delay(rules->robots));
 }
 
-static void fetch(struct host *host, const struct url_entry *entry)
+static void fetch(struct origin *origin, const struct url_entry *entry)
 {
-    host->robots_ticket = entry->row.ticket;
-    host->awaits_rules = true;
-    host_keep(job_of_entry(host, JOB_ROBOTS, entry));
+    origin->robots_seq = entry->row.seq;
+    origin->awaits_rules = true;
+    origin_keep(job_of_entry(origin, JOB_ROBOTS, entry));
 }
 
-static bool load(struct host *host, struct txn *txn, const struct url_entry *entry)
+static bool load(struct origin *origin, struct txn *txn, const struct url_entry *entry)
 {
     const struct url_row *row = &entry->row;
     if (row->state != URL_FETCHED || row->due == DUE_FETCH || row->status >= 500)
@@ -72,62 +72,62 @@ static bool load(struct host *host, struct txn *txn, const struct url_entry *ent
     int64_t age = clock_wall() - page.row.time;
     if (age < 0 || age >= LIFETIME)
         return false;
-    struct body *body = &host->spider->rulebook->body;
+    struct body *body = &origin->spider->robots_cache->body;
     body_load(body, txn, row->page);
-    keep(host, row->status, body_decoded(body, ROBOTS_MAX_SIZE + 1), LIFETIME - age);
+    keep(origin, row->status, body_decoded(body, ROBOTS_MAX_SIZE + 1), LIFETIME - age);
     return true;
 }
 
-static void load_or_fetch(struct host *host)
+static void load_or_fetch(struct origin *origin)
 {
-    struct txn *txn = spider_txn(host->spider);
-    struct host_entry stored;
+    struct txn *txn = spider_txn(origin->spider);
+    struct origin_entry stored;
     struct url_entry entry = {0};
-    hosts_need(txn, host->id, &stored);
+    origins_need(txn, origin->id, &stored);
     if (stored.row.robots) {
         urls_need(txn, stored.row.robots, &entry);
-        if (!load(host, txn, &entry))
-            fetch(host, &entry);
+        if (!load(origin, txn, &entry))
+            fetch(origin, &entry);
         return;
     }
-    /* `robots` has only just been set to obey, and the review has not come to this host. */
+    /* `robots` has only just been set to obey, and the rescan has not come to this host. */
     struct buf url = {0};
-    entry.url = url_of_robots(&url, str_of(host->origin));
-    fetch(host, &entry);
+    entry.url = url_of_robots(&url, str_of(origin->name));
+    fetch(origin, &entry);
     buf_free(&url);
 }
 
-const struct rules *rulebook_get(struct host *host)
+const struct rules *robots_cache_get(struct origin *origin)
 {
-    if (!host->rules || clock_now() >= host->rules->expires || host->rules->agent != agent_of(host))
-        load_or_fetch(host);
-    if (host->awaits_rules)
+    if (!origin->rules || clock_now() >= origin->rules->expires || origin->rules->agent != agent_of(origin))
+        load_or_fetch(origin);
+    if (origin->awaits_rules)
         return NULL;
-    list_append(&host->spider->rulebook->by_use, &host->rules->node);
-    return host->rules;
+    list_append(&origin->spider->robots_cache->by_use, &origin->rules->node);
+    return origin->rules;
 }
 
-void rulebook_take_entry(struct host *host, const struct url_entry *entry)
+void robots_cache_take_entry(struct origin *origin, const struct url_entry *entry)
 {
-    if (entry->row.ticket != host->robots_ticket)
-        fetch(host, entry);
+    if (entry->row.seq != origin->robots_seq)
+        fetch(origin, entry);
 }
 
-static void end_wait(struct host *host)
+static void end_wait(struct origin *origin)
 {
-    host->awaits_rules = false;
-    host_wake(host);
+    origin->awaits_rules = false;
+    origin_wake(origin);
 }
 
-void rulebook_learn(struct host *owner, int status, struct str head, struct str body)
+void robots_cache_learn(struct origin *owner, int status, struct str head, struct str body)
 {
     bool over;
-    struct str text = body_decode(&owner->spider->rulebook->body, head, body, ROBOTS_MAX_SIZE + 1, &over);
+    struct str text = body_decode(&owner->spider->robots_cache->body, head, body, ROBOTS_MAX_SIZE + 1, &over);
     keep(owner, status, text, status >= 500 ? LIFETIME_IN_TROUBLE : LIFETIME);
     end_wait(owner);
 }
 
-bool rulebook_miss(struct host *owner)
+bool robots_cache_miss(struct origin *owner)
 {
     bool has_older = owner->rules && owner->rules->agent == agent_of(owner);
     if (has_older)
@@ -136,11 +136,11 @@ bool rulebook_miss(struct host *owner)
     return has_older;
 }
 
-int64_t rulebook_crawl_delay(const struct host *host)
+int64_t robots_cache_crawl_delay(const struct origin *origin)
 {
     /* A stand-in has no rules of its own. */
-    int64_t delay = host->rules ? robots_crawl_delay(host->rules->robots)
-                    : host->id  ? 0
-                                : host->server->crawl_delay;
-    return delay && host_options(host)->robots == ROBOTS_OBEY ? delay : 0;
+    int64_t delay = origin->rules ? robots_crawl_delay(origin->rules->robots)
+                    : origin->id  ? 0
+                                  : origin->hostname->crawl_delay;
+    return delay && origin_options(origin)->robots == ROBOTS_OBEY ? delay : 0;
 }

@@ -2,20 +2,20 @@
 
 #include "store/shelf.h"
 
-static struct str with_scheme(struct buf *out, const char *scheme, struct str origin)
+static struct str with_scheme(struct buf *out, const char *scheme, struct str name)
 {
-    buf_printf(out, "%s%.*s", scheme, STR_ARG(str_skip(origin, str_find_char(origin, ':'))));
+    buf_printf(out, "%s%.*s", scheme, STR_ARG(str_skip(name, str_find_char(name, ':'))));
     return buf_str(out);
 }
 
-struct conf *secrets_load(struct txn *txn, struct str origin)
+struct conf *secrets_load(struct txn *txn, struct str name)
 {
     if (!shelf_has_secrets(txn))
         return NULL;
     struct buf twin = {0};
-    struct str stored = shelf_secrets(txn, origin);
+    struct str stored = shelf_secrets(txn, name);
     if (!stored.len)
-        stored = shelf_secrets(txn, with_scheme(&twin, "http", origin));
+        stored = shelf_secrets(txn, with_scheme(&twin, "http", name));
     buf_free(&twin);
     if (!stored.len)
         return NULL;
@@ -23,7 +23,7 @@ struct conf *secrets_load(struct txn *txn, struct str origin)
     struct error error;
     struct conf *conf = settings_decode(&settings, stored, &error) ? conf_new(&settings, &error) : NULL;
     if (!conf)
-        log_fatal("cannot use the credentials stored for %.*s: %s", STR_ARG(origin), error.text);
+        log_fatal("cannot use the credentials stored for %.*s: %s", STR_ARG(name), error.text);
     settings_free(&settings);
     return conf;
 }
@@ -35,12 +35,12 @@ static bool has_secrets(const struct options *section)
 
 /* Whether the user named the section's hosts with https, and never this one with http. A section counts with
  * those that it may have its secrets from. */
-static bool was_given_as_https(const struct host *host, const struct options *section)
+static bool was_given_as_https(const struct origin *origin, const struct options *section)
 {
     while (section->parent && section->parent->parent && has_secrets(section->parent))
         section = section->parent;
-    return !(host->flags & HOST_SEED) &&
-           hosts_have_https_seed(spider_txn(host->spider), str_of(section->host));
+    return !(origin->flags & ORIGIN_SEED) &&
+           origins_have_https_seed(spider_txn(origin->spider), str_of(section->host));
 }
 
 static void add(struct secrets *secrets, size_t rank, const struct options *options)
@@ -53,13 +53,14 @@ static void add(struct secrets *secrets, size_t rank, const struct options *opti
 struct secrets secrets_for(const struct job *job)
 {
     struct secrets secrets = {0};
-    const struct options *section = host_options(job->host);
+    const struct options *section = origin_options(job->origin);
     bool is_https = url_is_https(&job->url);
-    if (!is_https && ((job->way.flags & WAY_DOWNGRADED) || job->purpose == JOB_PROBE)) /* which has no way */
+    if (!is_https &&
+        ((job->route.flags & ROUTE_DOWNGRADED) || job->purpose == JOB_PROBE)) /* which has no way */
         return secrets;
-    if (has_secrets(section) && (is_https || !was_given_as_https(job->host, section)))
+    if (has_secrets(section) && (is_https || !was_given_as_https(job->origin, section)))
         add(&secrets, 0, section);
-    if (job->host->secrets)
-        add(&secrets, 1, job->host->secrets->global);
+    if (job->origin->secrets)
+        add(&secrets, 1, job->origin->secrets->global);
     return secrets;
 }

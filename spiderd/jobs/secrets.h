@@ -9,7 +9,7 @@ struct secrets {
 };
 
 /* Those that were given with a seed on this origin, or with one on its http twin. NULL if there are none. */
-struct conf *secrets_load(struct txn *txn, struct str origin);
+struct conf *secrets_load(struct txn *txn, struct str name);
 
 /* The seed's and the section's, and none that would go from https down to http. */
 struct secrets secrets_for(const struct job *job);

@@ -5,58 +5,58 @@
 #include "store/shelf.h"
 #include "web/url/domain.h"
 
-struct server_table {
-    struct map servers, sites;
+struct hostname_table {
+    struct map hostnames, domains;
 };
 
-struct server_table *server_table_new(void)
+struct hostname_table *hostname_table_new(void)
 {
-    return mem_zalloc(sizeof(struct server_table));
+    return mem_zalloc(sizeof(struct hostname_table));
 }
 
-static struct site *hold_site(struct spider *spider, struct str domain)
+static struct domain *hold_domain(struct spider *spider, struct str name)
 {
-    struct site *site = map_get(&spider->servers->sites, domain);
-    if (!site) {
-        site = mem_zalloc(sizeof *site + domain.len + 1);
-        map_put(&spider->servers->sites, str_of(str_copy_to(site->domain, domain.len + 1, domain)), site);
-        cookie_load(&site->jar, shelf_cookies(spider_txn(spider), domain), clock_wall());
+    struct domain *domain = map_get(&spider->hostnames->domains, name);
+    if (!domain) {
+        domain = mem_zalloc(sizeof *domain + name.len + 1);
+        map_put(&spider->hostnames->domains, str_of(str_copy_to(domain->name, name.len + 1, name)), domain);
+        cookie_load(&domain->jar, shelf_cookies(spider_txn(spider), name), clock_wall());
     }
-    site->holders++;
-    return site;
+    domain->holders++;
+    return domain;
 }
 
-static void release_site(struct spider *spider, struct site *site)
+static void release_domain(struct spider *spider, struct domain *domain)
 {
-    if (--site->holders)
+    if (--domain->holders)
         return;
-    map_remove(&spider->servers->sites, str_of(site->domain));
-    cookie_jar_free(&site->jar);
-    free(site);
+    map_remove(&spider->hostnames->domains, str_of(domain->name));
+    cookie_jar_free(&domain->jar);
+    free(domain);
 }
 
-struct server *server_hold(struct spider *spider, struct str hostname)
+struct hostname *hostname_hold(struct spider *spider, struct str name)
 {
-    struct server *server = map_get(&spider->servers->servers, hostname);
-    if (!server) {
-        server = mem_zalloc(sizeof *server + hostname.len + 1);
-        server->name_len = (uint32_t)hostname.len;
-        str_copy_to(server->name, hostname.len + 1, hostname);
-        list_init(&server->waiters);
-        server->site = hold_site(spider, site_domain(hostname));
-        map_put(&spider->servers->servers, server_name(server), server);
+    struct hostname *hostname = map_get(&spider->hostnames->hostnames, name);
+    if (!hostname) {
+        hostname = mem_zalloc(sizeof *hostname + name.len + 1);
+        hostname->name_len = (uint32_t)name.len;
+        str_copy_to(hostname->name, name.len + 1, name);
+        list_init(&hostname->waiters);
+        hostname->domain = hold_domain(spider, domain_of(name));
+        map_put(&spider->hostnames->hostnames, hostname_name(hostname), hostname);
     }
-    server->holders++;
-    return server;
+    hostname->holders++;
+    return hostname;
 }
 
-void server_release(struct spider *spider, struct server *server)
+void hostname_release(struct spider *spider, struct hostname *hostname)
 {
-    if (--server->holders)
+    if (--hostname->holders)
         return;
-    map_remove(&spider->servers->servers, server_name(server));
-    release_site(spider, server->site);
-    pace_free(&server->pace);
-    free(server->addresses);
-    free(server);
+    map_remove(&spider->hostnames->hostnames, hostname_name(hostname));
+    release_domain(spider, hostname->domain);
+    politeness_free(&hostname->politeness);
+    free(hostname->addresses);
+    free(hostname);
 }

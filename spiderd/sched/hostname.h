@@ -1,4 +1,4 @@
-/* server - what the origins of one hostname share: its addresses, its pace, and its site's cookies. */
+/* hostname - what the origins of one hostname share: its addresses, its pace, and its site's cookies. */
 #pragma once
 
 #include "spiderd/sched/politeness.h"
@@ -6,23 +6,23 @@
 #include "web/http/cookie.h"
 
 /* The cookies of one registered domain. */
-struct site {
+struct domain {
     struct cookie_jar jar;
     uint32_t holders;
-    char domain[];
+    char name[];
 };
 
-struct server {
+struct hostname {
     struct list waiters; /* hosts that wait for its addresses, or for one of its transfers to end */
-    struct pace pace;
-    struct site *site;
+    struct politeness politeness;
+    struct domain *domain;
     uint32_t holders;
     int64_t crawl_delay; /* the longest that any of its origins has asked for */
     bool avoid_http2;
-    uint8_t oddities; /* responses that libcurl has refused */
+    uint8_t malformed; /* responses that libcurl has refused */
 
     /* dns.c */
-    enum { SERVER_UNRESOLVED, SERVER_RESOLVED, SERVER_UNKNOWN } state;
+    enum { HOSTNAME_UNRESOLVED, HOSTNAME_RESOLVED, HOSTNAME_UNKNOWN } state;
     struct lookup *lookup;
     int64_t expires;
     struct address *addresses;
@@ -34,13 +34,13 @@ struct server {
     char name[];
 };
 
-struct server_table *server_table_new(void);
+struct hostname_table *hostname_table_new(void);
 
 /* The server of that hostname, which lasts until each holder has released it. */
-struct server *server_hold(struct spider *spider, struct str hostname);
-void server_release(struct spider *spider, struct server *server);
+struct hostname *hostname_hold(struct spider *spider, struct str name);
+void hostname_release(struct spider *spider, struct hostname *hostname);
 
-static inline struct str server_name(const struct server *server)
+static inline struct str hostname_name(const struct hostname *hostname)
 {
-    return (struct str){server->name, server->name_len};
+    return (struct str){hostname->name, hostname->name_len};
 }

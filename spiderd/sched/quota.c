@@ -3,120 +3,121 @@
 #include "spiderd/sched/origin.h"
 #include "store/origins.h"
 
-struct budget {
+struct quota {
     struct spider *spider;
     int64_t pages, bytes, elapsed;
     int64_t counting_since; /* or 0 while the clock stands still */
     bool has_begun;
-    struct share **shares; /* by the index of a section */
+    struct section_quota **shares; /* by the index of a section */
     size_t share_count;
 };
 
-struct budget *budget_new(struct spider *spider)
+struct quota *quota_new(struct spider *spider)
 {
-    struct budget *budget = mem_zalloc(sizeof *budget);
-    budget->spider = spider;
-    return budget;
+    struct quota *quota = mem_zalloc(sizeof *quota);
+    quota->spider = spider;
+    return quota;
 }
 
-void budget_follow_settings(struct budget *budget)
+void quota_follow_settings(struct quota *quota)
 {
-    size_t sections = budget->spider->crawl->conf->section_count;
-    budget->shares = mem_resize(budget->shares, MAX(sections, budget->share_count), sizeof *budget->shares);
-    while (budget->share_count < sections)
-        budget->shares[budget->share_count++] = NULL;
+    size_t sections = quota->spider->crawl->conf->section_count;
+    quota->shares = mem_resize(quota->shares, MAX(sections, quota->share_count), sizeof *quota->shares);
+    while (quota->share_count < sections)
+        quota->shares[quota->share_count++] = NULL;
 }
 
-struct share *budget_share(struct budget *budget, const struct options *options)
+struct section_quota *quota_of_section(struct quota *quota, const struct options *options)
 {
     const struct options *source = options->index ? options_source(options, OPTION_max_pages) : NULL;
-    if (!source || !source->index || source->index >= budget->share_count)
+    if (!source || !source->index || source->index >= quota->share_count)
         return NULL;
-    struct share **share = &budget->shares[source->index];
-    if (!*share) {
-        *share = mem_zalloc(sizeof **share);
-        list_init(&(*share)->waiters);
+    struct section_quota **section_quota = &quota->shares[source->index];
+    if (!*section_quota) {
+        *section_quota = mem_zalloc(sizeof **section_quota);
+        list_init(&(*section_quota)->waiters);
     }
-    return *share;
+    return *section_quota;
 }
 
-void budget_begin_run(struct budget *budget)
+void quota_begin_run(struct quota *quota)
 {
-    const struct conf *conf = budget->spider->crawl->conf;
-    struct txn *txn = spider_txn(budget->spider);
-    budget_follow_settings(budget);
-    budget->pages = (int64_t)txn->tally.pages;
-    budget->bytes = (int64_t)txn->tally.bytes;
-    budget->elapsed = txn->tally.elapsed;
-    budget->has_begun = true;
-    budget_count_time(budget, true);
+    const struct conf *conf = quota->spider->crawl->conf;
+    struct txn *txn = spider_txn(quota->spider);
+    quota_follow_settings(quota);
+    quota->pages = (int64_t)txn->totals.pages;
+    quota->bytes = (int64_t)txn->totals.bytes;
+    quota->elapsed = txn->totals.elapsed;
+    quota->has_begun = true;
+    quota_count_time(quota, true);
 
     bool any_share = false;
     for (size_t i = 1; i < conf->section_count; i++)
-        any_share |= budget_share(budget, &conf->sections[i]) != NULL;
-    for (struct host_entry host = {0}; any_share && hosts_next(txn, &host);) {
-        struct share *share = budget_share(budget, conf_for_host(conf, host_name_of(host.origin)));
-        if (share && host.row.pass == txn->tally.pass)
-            share->pages += (int64_t)host.row.pages;
+        any_share |= quota_of_section(quota, &conf->sections[i]) != NULL;
+    for (struct origin_entry origin = {0}; any_share && origins_next(txn, &origin);) {
+        struct section_quota *section_quota =
+            quota_of_section(quota, conf_for_host(conf, origin_name_of(origin.name)));
+        if (section_quota && origin.row.pass == txn->totals.pass)
+            section_quota->pages += (int64_t)origin.row.pages;
     }
 }
 
-void budget_settle(struct budget *budget, const struct tally *tally)
+void quota_settle(struct quota *quota, const struct totals *totals)
 {
-    budget->spider->again |= budget->pages > (int64_t)tally->pages;
-    budget->pages = (int64_t)tally->pages;
+    quota->spider->again |= quota->pages > (int64_t)totals->pages;
+    quota->pages = (int64_t)totals->pages;
 }
 
-enum crawl_limit budget_limit_reached(const struct budget *budget)
+enum crawl_limit quota_limit_reached(const struct quota *quota)
 {
-    const struct options *options = spider_options(budget->spider);
-    if (budget->bytes >= options->max_bytes)
+    const struct options *options = spider_options(quota->spider);
+    if (quota->bytes >= options->max_bytes)
         return LIMIT_BYTES;
-    if (options->max_duration != UNLIMITED && budget_elapsed(budget) >= options->max_duration)
+    if (options->max_duration != UNLIMITED && quota_elapsed(quota) >= options->max_duration)
         return LIMIT_DURATION;
-    return budget->pages >= options->max_pages ? LIMIT_PAGES : LIMIT_NONE;
+    return quota->pages >= options->max_pages ? LIMIT_PAGES : LIMIT_NONE;
 }
 
-void budget_take_page(struct budget *budget, struct share *share)
+void quota_take_page(struct quota *quota, struct section_quota *section_quota)
 {
-    budget->pages++;
-    if (share) {
-        share->pages++;
-        share->in_flight++;
+    quota->pages++;
+    if (section_quota) {
+        section_quota->pages++;
+        section_quota->in_flight++;
     }
 }
 
-void budget_end_page(struct budget *budget, struct share *share, bool fetched)
+void quota_end_page(struct quota *quota, struct section_quota *section_quota, bool fetched)
 {
-    budget->pages -= !fetched;
-    if (share) {
-        share->pages -= !fetched;
-        share->in_flight--;
-        host_wake_all(&share->waiters);
+    quota->pages -= !fetched;
+    if (section_quota) {
+        section_quota->pages -= !fetched;
+        section_quota->in_flight--;
+        origin_wake_all(&section_quota->waiters);
     }
 }
 
-void budget_add_bytes(struct budget *budget, uint64_t bytes)
+void quota_add_bytes(struct quota *quota, uint64_t bytes)
 {
-    budget->bytes += (int64_t)bytes;
+    quota->bytes += (int64_t)bytes;
 }
 
-void budget_count_time(struct budget *budget, bool running)
+void quota_count_time(struct quota *quota, bool running)
 {
-    if (!budget->has_begun || running == (budget->counting_since != 0))
+    if (!quota->has_begun || running == (quota->counting_since != 0))
         return;
-    budget->elapsed = budget_elapsed(budget);
-    budget->counting_since = running ? clock_now() : 0;
+    quota->elapsed = quota_elapsed(quota);
+    quota->counting_since = running ? clock_now() : 0;
 }
 
-int64_t budget_elapsed(const struct budget *budget)
+int64_t quota_elapsed(const struct quota *quota)
 {
-    return budget->elapsed + (budget->counting_since ? clock_now() - budget->counting_since : 0);
+    return quota->elapsed + (quota->counting_since ? clock_now() - quota->counting_since : 0);
 }
 
-int64_t budget_deadline(const struct budget *budget)
+int64_t quota_deadline(const struct quota *quota)
 {
-    int64_t most = spider_options(budget->spider)->max_duration;
-    return most == UNLIMITED || !budget->counting_since ? UNLIMITED
-                                                        : budget->counting_since + most - budget->elapsed;
+    int64_t most = spider_options(quota->spider)->max_duration;
+    return most == UNLIMITED || !quota->counting_since ? UNLIMITED
+                                                       : quota->counting_since + most - quota->elapsed;
 }

@@ -68,15 +68,15 @@ static void run(const struct race *race)
     struct store *store = store_open(meter_directory(), STORE_READ, &error);
     if (!store)
         log_fatal("%s", error.text);
-    struct tally tally = store_tally(store);
-    double pages = (double)tally.responses, age = (double)our->ring_age;
+    struct totals totals = store_totals(store);
+    double pages = (double)totals.responses, age = (double)our->ring_age;
     printf("%-8s %.0f responses: %.0f/s at %.0f us of CPU each; wget2 %.0f/s at %.0f us; x%.2f\n", race->name,
            pages, pages * SECOND / (double)our->wall, (double)our->cpu / pages,
            pages * SECOND / (double)their->wall, (double)their->cpu / pages,
            (double)their->wall / (double)our->wall);
     printf("         disk %.2f of the bodies; write lock %.0f%% of the time, ring's mutex %.2f%%; spider "
            "%.0f us each\n",
-           (double)store_size(store) / (double)tally.all_bytes,
+           (double)store_size(store) / (double)totals.all_bytes,
            100 * (double)our->counters[COUNTER_write_lock_microseconds] / age,
            100 * (double)our->counters[COUNTER_mutex_microseconds] / age,
            (double)our->spider_cpu / (double)our->counters[COUNTER_responses]);

@@ -25,7 +25,7 @@ static struct ring *join(enum ring_type type)
 static _Noreturn void consume(enum ring_type type, size_t batch)
 {
     struct ring *ring = join(type);
-    for (uint32_t turn, ids[SLOTS]; turn = ring_turn(ring, type), !control_has_ended(ring);) {
+    for (uint32_t turn, ids[SLOTS]; turn = ring_turn(ring, type), !run_state_has_ended(ring);) {
         size_t count = request_buffer(ring, type, ids, batch);
         if (count)
             return_buffer(ring, type, ids, count);
@@ -57,7 +57,7 @@ static void measure(size_t batch)
     }
     printf("batches of %2zu: %.2f us a slot, through spider, writer and parser\n", batch,
            (double)(clock_now() - began) / (double)slots);
-    control_end(ring, PHASE_FINISHED);
+    run_state_end(ring, PHASE_FINISHED);
     while (wait(NULL) > 0)
         continue;
     workers_leave(ring);

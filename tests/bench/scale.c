@@ -32,7 +32,7 @@ static int64_t fill(const struct web *web, uint32_t first_host, uint32_t hosts, 
         uint64_t run = MIN(pages, 25), round = i / run / hosts;
         snprintf(path, sizeof path, "/%ju", (uintmax_t)(round * run + i % run));
         url_split(str_of(web_url(web, first_host + (uint32_t)(i / run % hosts), path)), &url);
-        frontier_add(&txn, &crawl.rules, &url, &(struct way){.via = 1, .depth = 1, .step = WAY_LINK});
+        frontier_add(&txn, &crawl.rules, &url, &(struct route){.via = 1, .depth = 1, .step = ROUTE_LINK});
         if (i % URLS_IN_ONE_COMMIT == 0)
             store_renew(&txn);
     }

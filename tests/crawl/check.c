@@ -100,47 +100,47 @@ static void lose_queue_entry(struct victim *victim)
 {
     urls_want_fetch(&victim->txn, &victim->page.row);
     urls_save(&victim->txn, &victim->page);
-    queue_remove(&victim->txn, victim->page.row.host, victim->page.row.ticket);
+    queue_remove(&victim->txn, victim->page.row.origin, victim->page.row.seq);
 }
 
 static void add_queue_entry(struct victim *victim)
 {
-    queue_add(&victim->txn, victim->page.row.host, victim->page.id);
+    queue_add(&victim->txn, victim->page.row.origin, victim->page.id);
 }
 
 static void finish_early(struct victim *victim)
 {
     urls_want_fetch(&victim->txn, &victim->page.row);
     urls_save(&victim->txn, &victim->page);
-    victim->txn.tally.finished = true;
+    victim->txn.totals.finished = true;
 }
 
 static void miscount_states(struct victim *victim)
 {
-    victim->txn.tally.states[URL_FETCHED]++;
+    victim->txn.totals.states[URL_FETCHED]++;
 }
 
 static void miscount_responses(struct victim *victim)
 {
-    victim->txn.tally.responses--;
+    victim->txn.totals.responses--;
 }
 
 static void miscount_host(struct victim *victim)
 {
-    struct host_entry host;
-    hosts_need(&victim->txn, victim->page.row.host, &host);
+    struct origin_entry host;
+    origins_need(&victim->txn, victim->page.row.origin, &host);
     host.row.fetched++;
-    hosts_save(&victim->txn, &host);
+    origins_save(&victim->txn, &host);
 }
 
 static void lose_host(struct victim *victim)
 {
-    table_delete(&victim->txn, TABLE_HOSTS, key_of_id(victim->page.row.host));
+    table_delete(&victim->txn, TABLE_ORIGINS, key_of_id(victim->page.row.origin));
 }
 
 static void lose_origin(struct victim *victim)
 {
-    table_delete(&victim->txn, TABLE_ORIGINS, key_of_hash(url_origin(&victim->page.url)));
+    table_delete(&victim->txn, TABLE_ORIGIN_INDEX, key_of_hash(url_origin(&victim->page.url)));
 }
 
 static void lose_seed(struct victim *victim)
@@ -148,15 +148,15 @@ static void lose_seed(struct victim *victim)
     table_delete(&victim->txn, TABLE_SEEDS, key_of_id(victim->seed.id));
 }
 
-static void add_setback(struct victim *victim)
+static void add_transient(struct victim *victim)
 {
-    TABLE_PUT(&victim->txn, TABLE_SETBACKS, key_of_id(victim->page.id), STR(""));
+    TABLE_PUT(&victim->txn, TABLE_TRANSIENT, key_of_id(victim->page.id), STR(""));
 }
 
-static void add_false_mark(struct victim *victim)
+static void add_false_unsettled(struct victim *victim)
 {
-    struct mark mark = {.url = victim->page.id, .halves = HALF_WRITTEN};
-    TABLE_PUT(&victim->txn, TABLE_MARKS, key_of_id(victim->second.id + 1000), VALUE_OF(mark));
+    struct unsettled unsettled = {.url = victim->page.id, .parts = PART_WRITTEN};
+    TABLE_PUT(&victim->txn, TABLE_UNSETTLED, key_of_id(victim->second.id + 1000), VALUE_OF(unsettled));
 }
 
 static void add_stray_note(struct victim *victim)
@@ -195,8 +195,8 @@ static const struct {
     {lose_host, "/page: its host is missing"},
     {lose_origin, ": the index of hosts does not lead to it"},
     {lose_seed, "/: it is missing from the seeds"},
-    {add_setback, "setbacks: an entry leads to no URL that is to be tried again"},
-    {add_false_mark, "/page: the mark of its fetch does not say what is stored"},
+    {add_transient, "setbacks: an entry leads to no URL that is to be tried again"},
+    {add_false_unsettled, "/page: the mark of its fetch does not say what is stored"},
     {add_stray_note, "notes: a note makes no sense, or belongs to no URL"},
     {garble_settings, "options: "},
 };
@@ -278,7 +278,7 @@ TEST(passes_a_crawl_that_runs_or_was_killed)
     COMMAND(crawl, EXIT_DONE, "check");
 }
 
-TEST_ROWS(passes_a_page_that_is_half_done, 2)
+TEST_ROWS(passes_a_page_that_is_part_done, 2)
 {
     struct site *site = SITE({"/robots.txt", .location = "/rules.txt"}, {"/rules.txt", .body = "# none"},
                              {"/", .body = "<a href=a>"});
@@ -291,7 +291,7 @@ TEST_ROWS(passes_a_page_that_is_half_done, 2)
     struct store *store = store_open(crawl->dir, STORE_READ, &error);
     struct txn txn;
     store_read(store, &txn);
-    WAIT_UNTIL((store_renew(&txn), table_count(&txn, TABLE_MARKS) >= 2));
+    WAIT_UNTIL((store_renew(&txn), table_count(&txn, TABLE_UNSETTLED) >= 2));
     store_end(&txn);
     store_close(store);
     COMMAND(crawl, EXIT_DONE, "check");

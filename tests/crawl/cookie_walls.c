@@ -7,12 +7,12 @@
 static void guard(struct exchange *exchange, const struct visit *visit)
 {
     bool has_cookie = str_find(visit_header(visit, "Cookie"), STR("ok=1")) != STR_NONE;
-    exchange_reply(exchange, has_cookie ? (struct route){.body = "in"}
-                                        : (struct route){.location = exchange_context(exchange)});
+    exchange_reply(exchange, has_cookie ? (struct site_route){.body = "in"}
+                                        : (struct site_route){.location = exchange_context(exchange)});
 }
 
 static const struct {
-    struct route routes[5];
+    struct site_route routes[5];
     const char *paths;
 } sites[] = {
     {{{"/", .body = "<a href=g1><a href=set>"},
@@ -33,7 +33,7 @@ static const struct {
 
 TEST_ROWS(every_page_behind_a_gate_is_fetched_once_more, COUNT_OF(sites))
 {
-    const struct route *routes = sites[_i].routes;
+    const struct site_route *routes = sites[_i].routes;
     struct site *site = SITE(routes[0], routes[1], routes[2], routes[3], routes[4]);
     struct test_crawl *crawl = CRAWL("--per-host=1", site_url(site, "/"));
     ASSERT_STR(site_paths(site), sites[_i].paths);

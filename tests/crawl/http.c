@@ -140,7 +140,7 @@ TEST(retries_only_what_may_pass)
 
 static void redirect_onwards(struct exchange *exchange, const struct visit *visit)
 {
-    exchange_reply(exchange, (struct route){.location = scratch_printf("%sx", visit->path)});
+    exchange_reply(exchange, (struct site_route){.location = scratch_printf("%sx", visit->path)});
 }
 
 TEST(a_chain_of_redirects_stops_at_twenty_hops)
@@ -166,7 +166,7 @@ TEST(a_location_is_requested_as_it_was_sent)
 
 /* Each ends at the last route, which is the page that the gate guards. */
 static const struct {
-    struct route routes[7];
+    struct site_route routes[7];
     const char *paths, *cookies;
 } gates[] = {
     {{{"/", .times = 1, .location = "/", SET("a=1")}, {"/", .body = PAGE}}, "/ / /next", "a=1"},
@@ -267,7 +267,7 @@ TEST(speaks_ipv6_and_keeps_its_connection)
     ck_assert(str_starts(visit_header(site_visit(site, "/", 0), "User-Agent"), STR("ringcrawl/")));
 }
 
-TEST(a_seed_that_wants_a_login_is_named_with_the_way_on)
+TEST(a_seed_that_wants_a_login_is_named_with_the_route_on)
 {
     struct site *site = SITE({"/", .status = 401, .times = 1}, {"/", .body = PAGE});
     struct test_crawl *crawl = CRAWL(site_url(site, "/"));

@@ -42,7 +42,7 @@ static void redirect_onwards(struct exchange *exchange, const struct visit *visi
 {
     struct buf next = {0};
     buf_printf(&next, "%sx", visit->path);
-    exchange_reply(exchange, (struct route){.location = buf_cstr(&next)});
+    exchange_reply(exchange, (struct site_route){.location = buf_cstr(&next)});
     buf_free(&next);
 }
 

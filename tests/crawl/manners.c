@@ -70,7 +70,7 @@ TEST(a_body_that_was_held_back_still_ends_at_its_limit)
     ck_assert(str_equal(crawl_cat(crawl, site_url(site, "/")), str_head(site_page_body(site, 0), 200 * KIB)));
 }
 
-static const struct route refusals[] = {
+static const struct site_route refusals[] = {
     {"/page/1", .times = 1, .status = 429, .headers = "Retry-After: 1\r\n"},
     {"/page/1", .times = 1, .status = 503,
      .headers = "Date: Sun, 06 Nov 1994 08:49:37 GMT\r\nRetry-After: Sun, 06 Nov 1994 08:49:38 GMT\r\n"},
@@ -99,7 +99,7 @@ TEST(a_429_slows_the_host_beyond_its_retry)
     ck_assert_int_ge(gap(site, "/page/*", 0), 40 * MILLISECOND);
 }
 
-static const struct route hindrances[] = {
+static const struct site_route hindrances[] = {
     {"/robots.txt", .body = "User-agent: *\nCrawl-delay: 300\n"},
     {"/robots.txt", .status = 503, .headers = "Retry-After: 3600\r\n"},
     {"/*", .held = true},
@@ -108,7 +108,7 @@ static const struct route hindrances[] = {
 
 TEST_ROWS(a_resting_or_dead_host_holds_up_no_other, COUNT_OF(hindrances))
 {
-    struct route hindrance = hindrances[_i];
+    struct site_route hindrance = hindrances[_i];
     hindrance.host = 2;
     struct site *slow = site_start((struct site_plan){ROUTES(hindrance), .hosts = 2});
     struct site *site = site_start((struct site_plan){.pages = 20});

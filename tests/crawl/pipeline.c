@@ -69,7 +69,7 @@ TEST_ROWS(each_hop_of_a_redirect_is_a_url_and_adds_no_depth, COUNT_OF(redirect_s
     ck_assert_int_eq(field_int(crawl_row(crawl, site_url(site, "/new")), "depth"), 1);
 }
 
-static const struct route passing_faults[] = {
+static const struct site_route passing_faults[] = {
     {"/flaky", .times = 2, .status = 500},
     {"/flaky", .times = 2, .status = 503},
     {"/flaky", .times = 2, .status = 429},

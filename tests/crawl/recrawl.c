@@ -6,7 +6,7 @@
 #define FRIDAY "Fri, 09 Jan 2026 00:00:00 GMT"
 #define CUT STR_INIT("HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: 99\r\n\r\non")
 
-static void recrawl(struct test_crawl *crawl, struct site *site, const struct route *routes,
+static void recrawl(struct test_crawl *crawl, struct site *site, const struct site_route *routes,
                     const char *changes)
 {
     site_set_routes(site, routes);
@@ -34,8 +34,8 @@ static struct str version(struct test_crawl *crawl, const char *url, const char 
 
 TEST(finds_what_is_new_changed_and_gone)
 {
-    struct route home = {"/", .body = "<a href=a><a href=b><a href=c><a href=d>"};
-    struct route robots = {"/robots.txt", .body = "Sitemap: {1}/map.txt"};
+    struct site_route home = {"/", .body = "<a href=a><a href=b><a href=c><a href=d>"};
+    struct site_route robots = {"/robots.txt", .body = "Sitemap: {1}/map.txt"};
     struct site *site = SITE(home, robots, {"/map.txt", .body = "{1}/a"}, {"/a", .body = "a"},
                              {"/b", .body = "b"}, {"/c", .body = "c"});
     struct test_crawl *crawl = CRAWL(site_url(site, "/"));
@@ -43,7 +43,7 @@ TEST(finds_what_is_new_changed_and_gone)
     ck_assert_uint_eq(json_array_size(first), 4);
     ck_assert_uint_eq(rows_count(first, "change", "new"), 4);
 
-    const struct route *later =
+    const struct site_route *later =
         ROUTES(home, robots, {"/map.txt", .body = "{1}/a\n{1}/e"}, {"/a", .body = "a"}, {"/b", .body = "B"},
                {"/d", .body = "d"}, {"/e", .body = "e"});
     recrawl(crawl, site, later, "changed {1}/b\ngone    {1}/c\nnew     {1}/d\nnew     {1}/e\n");
@@ -98,7 +98,7 @@ TEST(a_new_date_or_coding_is_no_change_and_no_second_body)
 }
 
 static const struct {
-    struct route passes[3];
+    struct site_route passes[3];
     const char *second, *third;
 } stories[] = {
     {{{.body = ""}, {.body = ""}, {.body = "one"}}, NULL, "changed"},
@@ -116,7 +116,7 @@ static const struct {
 
 TEST_ROWS(tells_a_change_from_an_accident, COUNT_OF(stories))
 {
-    struct route routes[] = {{"/", .body = "<a href=p>"}, stories[_i].passes[0], {0}};
+    struct site_route routes[] = {{"/", .body = "<a href=p>"}, stories[_i].passes[0], {0}};
     routes[1].path = "/p";
     struct site *site = site_start((struct site_plan){.routes = routes});
     struct test_crawl *crawl = CRAWL("--retries=0", site_url(site, "/"));
@@ -130,7 +130,7 @@ TEST_ROWS(tells_a_change_from_an_accident, COUNT_OF(stories))
 
 TEST(a_dead_host_has_not_lost_its_pages)
 {
-    const struct route *routes = ROUTES({"/", .body = "<a href=a>"}, {"/a", .body = "a"});
+    const struct site_route *routes = ROUTES({"/", .body = "<a href=a>"}, {"/a", .body = "a"});
     struct site *site = site_start((struct site_plan){.routes = routes});
     struct test_crawl *crawl = CRAWL("--retries=0", "--retry-delay=1ms", site_url(site, "/"));
     site_stop(site);
@@ -146,8 +146,8 @@ TEST(a_dead_host_has_not_lost_its_pages)
 
 TEST(obeys_the_new_robots_txt)
 {
-    struct route home = {"/", .body = "<a href=a><a href=b>"}, a = {"/a", .body = "a"},
-                 b = {"/b", .body = "b"};
+    struct site_route home = {"/", .body = "<a href=a><a href=b>"}, a = {"/a", .body = "a"},
+                      b = {"/b", .body = "b"};
     struct site *site = SITE({"/robots.txt", .body = "User-agent: *\nDisallow: /a"}, home, a, b);
     struct test_crawl *crawl = CRAWL(site_url(site, "/"));
     recrawl(crawl, site, ROUTES({"/robots.txt", .body = "User-agent: *\nDisallow: /b"}, home, a, b),

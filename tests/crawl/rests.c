@@ -1,7 +1,7 @@
 /* What a server has asked for outlasts the run that heard it. */
 #include "tests/support/crawl.h"
 
-static const struct route requests[] = {
+static const struct site_route requests[] = {
     {"/robots.txt", .body = "User-agent: *\nCrawl-delay: 300\n"},
     {"/a", .status = 429, .headers = "Retry-After: 3600\r\n"},
 };

@@ -18,7 +18,7 @@ TEST(follows_redirects_to_any_host)
     ASSERT_STR(site_paths(site), "/ /a /yes {2}/b {2}/c {2}/d {2}/e");
 }
 
-static const struct route no_rules[] = {
+static const struct site_route no_rules[] = {
     {"/robots.txt", .status = 401, .body = RULES},
     {"/robots.txt", .location = "/robots.txt"},
     {"/robots.txt", .body = RULES "User-agent: ringcrawl\nAllow: /\n"},

@@ -106,7 +106,7 @@ TEST(embeds_come_from_anywhere_three_deep_without_their_links)
     ASSERT_STR(site_paths(site), "/ {2}/2.css {2}/3.css {2}/frame {2}/moved");
 }
 
-TEST(a_shorter_way_revives_what_depth_skipped_with_no_second_fetch)
+TEST(a_shorter_route_revives_what_depth_skipped_with_no_second_fetch)
 {
     struct site *site = SITE({"/", .body = "<a href=late></a><a href=a></a>"},
                              {"/late", .held = true, .location = "/c"}, {"/a", .body = "<a href=b></a>"},
@@ -124,7 +124,7 @@ TEST(a_shorter_way_revives_what_depth_skipped_with_no_second_fetch)
     ASSERT_STR(site_paths(site), "/ /a /b /c /d /e /f /late");
 }
 
-TEST(a_shorter_way_to_a_host_lowers_its_sitemaps)
+TEST(a_shorter_route_to_a_host_lowers_its_sitemaps)
 {
     struct site *site = site_start((struct site_plan){
         ROUTES({"/", 1, .body = "<a href=a></a>"}, {"/a", .body = "<a href={2}/deep></a>"},
@@ -149,7 +149,7 @@ static void name_two_more_indexes(struct exchange *exchange, const struct visit 
                "<sitemapindex><sitemap><loc>{1}%s0</loc></sitemap><sitemap><loc>{1}%s1</loc></sitemap>"
                "</sitemapindex>",
                visit->path, visit->path);
-    exchange_reply(exchange, (struct route){.type = "text/xml", .body = buf_cstr(&index)});
+    exchange_reply(exchange, (struct site_route){.type = "text/xml", .body = buf_cstr(&index)});
     buf_free(&index);
 }
 

@@ -44,7 +44,7 @@ TEST(those_of_a_section_do_not_go_from_https_down_to_http)
 }
 
 /* The first redirect is of the section's host, or of another. */
-TEST_ROWS(nor_do_they_by_way_of_another_site, 2)
+TEST_ROWS(nor_do_they_by_route_of_another_site, 2)
 {
     struct site *plain = site_start((struct site_plan){ROUTES({"/bounce", .location = "{1}/x"}), .hosts = 2});
     struct site *site = site_start((struct site_plan){

@@ -76,7 +76,7 @@ TEST(keeps_control_characters_from_the_terminal)
     ASSERT_LACKS(why(crawl, site, "/old"), "\033");
 }
 
-TEST(ends_a_way_that_runs_in_a_circle)
+TEST(ends_a_route_that_runs_in_a_circle)
 {
     struct site *site = SITE({"/", .body = "<a href=a>"}, {"/a", .body = "a"});
     struct test_crawl *crawl = CRAWL("--robots=ignore", site_url(site, "/"));
@@ -86,7 +86,7 @@ TEST(ends_a_way_that_runs_in_a_circle)
     struct store *store = store_open(crawl->dir, STORE_WRITE, &error);
     store_write(store, &txn);
     urls_need(&txn, 1, &seed);
-    seed.row.way = (struct way){.via = 2, .step = WAY_LINK};
+    seed.row.route = (struct route){.via = 2, .step = ROUTE_LINK};
     urls_save(&txn, &seed);
     store_end(&txn);
     store_close(store);

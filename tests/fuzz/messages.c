@@ -1,4 +1,4 @@
-/* The same bytes as each of the small things that other machines send: a node's parcels and reports, a
+/* The same bytes as each of the small things that other machines send: a node's messages and reports, a
  * request to the dashboard, and a head on its way into an archive. */
 #include <assert.h>
 
@@ -13,33 +13,33 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 /* Its texts end what was taken, and what indexes a table is in range. No other node may order a robots.txt.
  */
-static void check_parcel(const struct parcel *parcel, struct str taken)
+static void check_message(const struct message *message, struct str taken)
 {
-    const struct way *way = &parcel->way;
-    assert(parcel->url.len + parcel->referrer.url.len < taken.len);
-    assert(str_ends(taken, parcel->referrer.url));
-    assert(str_ends(str_head(taken, taken.len - parcel->referrer.url.len), parcel->url));
-    assert(parcel->kind < PARCEL_KINDS && parcel->referrer.reach <= REACH_ALL);
-    assert(way->step < WAY_ROBOTS && way->role < ROLE_ROBOTS && !way->via && !way->handed_over);
+    const struct route *route = &message->route;
+    assert(message->url.len + message->referrer.url.len < taken.len);
+    assert(str_ends(taken, message->referrer.url));
+    assert(str_ends(str_head(taken, taken.len - message->referrer.url.len), message->url));
+    assert(message->kind < MESSAGE_KINDS && message->referrer.follow <= FOLLOW_ALL);
+    assert(route->step < ROUTE_ROBOTS && route->role < ROLE_ROBOTS && !route->via && !route->handed_over);
 
-    struct parcel part;
-    assert(!parcel_decode(&(struct str){taken.ptr, taken.len - 1}, &part));
+    struct message part;
+    assert(!message_decode(&(struct str){taken.ptr, taken.len - 1}, &part));
 }
 
-static void read_as_parcels(struct str rest)
+static void read_as_messages(struct str rest)
 {
-    struct parcel parcel;
+    struct message message;
     struct str before = rest;
-    for (; parcel_decode(&rest, &parcel); before = rest)
-        check_parcel(&parcel, str_head(before, before.len - rest.len));
+    for (; message_decode(&rest, &message); before = rest)
+        check_message(&message, str_head(before, before.len - rest.len));
     assert(rest.ptr == before.ptr && rest.len == before.len);
 }
 
 static void read_as_roster(struct str roster)
 {
     struct node_report report;
-    for (uint32_t number = 1; census_read_roster(roster, number, &report); number++)
-        assert(census_state_name((enum node_state)report.state));
+    for (uint32_t number = 1; termination_read_roster(roster, number, &report); number++)
+        assert(termination_state_name((enum node_state)report.state));
 }
 
 /* A header on each line. */
@@ -75,7 +75,7 @@ static void read_as_head(struct str head)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct str bytes = {(const char *)data, size};
-    read_as_parcels(bytes);
+    read_as_messages(bytes);
     read_as_roster(bytes);
     read_as_request(bytes);
     read_as_head(bytes);

@@ -30,7 +30,7 @@ static void check(const struct url *url)
     buf_free(&key);
     trap_in_path(url_path(url));
     trap_in_query(url_path_and_query(url));
-    assert(str_find(url_hostname(url), site_domain(url_hostname(url))) != STR_NONE);
+    assert(str_find(url_hostname(url), domain_of(url_hostname(url))) != STR_NONE);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

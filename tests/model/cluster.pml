@@ -60,7 +60,7 @@ end:
 #endif
 
 /* One census by any node, at any time. It goes on only while all looks done. */
-proctype census()
+proctype termination()
 {
     byte i, end_before, seen_last[NODES];
     bool seen_too_early;
@@ -87,6 +87,6 @@ init
     atomic {
         queued[0] = true
         EACH(i) { run node(i) }
-        run census()
+        run termination()
     }
 }

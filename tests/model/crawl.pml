@@ -31,7 +31,7 @@
 #define ID_OF(p) (1 + restarts * PAGES + p)
 #define PAGE_OF(id) ((id - 1) % PAGES)
 #define IDS (1 + PAGES * (KILLS + 1))
-#define REREAD_OF(p) (IDS + p) /* in place of an id; PAGE_OF() reads it too */
+#define REPARSE_OF(p) (IDS + p) /* in place of an id; PAGE_OF() reads it too */
 
 /* A slot's state, the half that a consumer does, and a mark all use these. */
 #define IDLE 0
@@ -74,7 +74,7 @@ Consumer consumers[CONSUMERS];
 inline publish(p)
 {
     NEVER(fetched_again, queue[p] == FETCH && body_from[p] != 0);
-    i = (queue[p] == FETCH -> ID_OF(p) : REREAD_OF(p));
+    i = (queue[p] == FETCH -> ID_OF(p) : REPARSE_OF(p));
     ring_fill(chosen_slot, i);
     taken[p] = true;
     chosen_slot = 0;

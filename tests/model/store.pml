@@ -3,7 +3,7 @@
 
 #define NO_ENTRY 0
 #define FETCH 1
-#define REREAD 2
+#define REPARSE 2
 
 bool known[PAGES];
 byte queue[PAGES], queued;
@@ -80,10 +80,10 @@ inline store_commit(fetch, half)
     fi
 }
 
-#ifdef SETTLE_WITHOUT_REREAD
+#ifdef SETTLE_WITHOUT_REPARSE
 #define ENTRY_FOR_UNPARSED NO_ENTRY
 #else
-#define ENTRY_FOR_UNPARSED REREAD
+#define ENTRY_FOR_UNPARSED REPARSE
 #endif
 
 /* A starting spider's transaction, for the fetches whose other half went with the ring. */

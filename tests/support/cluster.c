@@ -75,7 +75,8 @@ struct cluster *cluster_wait(struct cluster *cluster, int code)
 const char *cluster_host_of(const struct cluster *cluster, int number)
 {
     int host = 1;
-    while ((int)share_owner(str_of(scratch_printf("127.0.0.%d", host)), (uint32_t)cluster->count) != number)
+    while ((int)partition_owner(str_of(scratch_printf("127.0.0.%d", host)), (uint32_t)cluster->count) !=
+           number)
         host++;
     ck_assert_int_le(host, CLUSTER_HOSTS);
     return scratch_printf("{%d}", host);
@@ -94,7 +95,7 @@ void cluster_assert_whole(struct cluster *cluster, struct site *site, int repeat
         for (int page = 0; page < site_plan(site)->pages; page++) {
             struct url url;
             ck_assert(url_split(str_of(site_page_url(site, page)), &url));
-            bool is_owner = (int)share_owner(url_hostname(&url), (uint32_t)cluster->count) == number;
+            bool is_owner = (int)partition_owner(url_hostname(&url), (uint32_t)cluster->count) == number;
             ASSERT_STR(field_text(rows_find(rows, "url", url.text.ptr), "state"), is_owner ? "fetched" : "");
         }
         COMMAND(cluster->node[number], EXIT_DONE, "check");

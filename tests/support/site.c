@@ -129,7 +129,7 @@ void site_stop(struct site *site)
     pthread_mutex_unlock(&site->mutex);
 }
 
-void site_set_routes(struct site *site, const struct route *routes)
+void site_set_routes(struct site *site, const struct site_route *routes)
 {
     size_t count = 0;
     while (routes && routes[count].path)
@@ -198,7 +198,7 @@ const char *site_url(const struct site *site, const char *path)
     return site_expand(site, scratch_printf("%s%s", *path == '/' ? "{1}" : "", path));
 }
 
-static void set_gate(struct site *site, int hold_after, bool release)
+static void set_hold(struct site *site, int hold_after, bool release)
 {
     pthread_mutex_lock(&site->mutex);
     site->hold_after = hold_after;
@@ -209,10 +209,10 @@ static void set_gate(struct site *site, int hold_after, bool release)
 
 void site_hold_after(struct site *site, int count)
 {
-    set_gate(site, count, false);
+    set_hold(site, count, false);
 }
 
 void site_release(struct site *site)
 {
-    set_gate(site, INT_MAX, true);
+    set_hold(site, INT_MAX, true);
 }

@@ -25,7 +25,7 @@ struct exchange;
 
 /* The first route that matches answers. If none does, a generated page or a 404 does. */
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): ordered for the reader */
-struct route {
+struct site_route {
     const char *path; /* the whole request target, or its start and a star */
     int host;         /* 0 for all */
     int times;        /* matches so many requests, then leaves them to later routes; 0 for all */
@@ -51,18 +51,18 @@ struct route {
 };
 
 struct site_plan {
-    const struct route *routes; /* ends with a route that has no path; may be NULL */
-    int hosts;                  /* 1 if 0 */
-    bool ipv6;                  /* host 1 is ::1; the test is skipped if the machine has none */
-    bool tls;                   /* see site_certificate() */
-    int64_t delay;              /* before every reply */
+    const struct site_route *routes; /* ends with a route that has no path; may be NULL */
+    int hosts;                       /* 1 if 0 */
+    bool ipv6;                       /* host 1 is ::1; the test is skipped if the machine has none */
+    bool tls;                        /* see site_certificate() */
+    int64_t delay;                   /* before every reply */
 
     /* A generated tree of pages, with page 0 at / and the rest dealt out to the hosts. */
     int pages;
     size_t page_size; /* at least */
 };
 
-#define ROUTES(...) ((const struct route[]){__VA_ARGS__, {0}})
+#define ROUTES(...) ((const struct site_route[]){__VA_ARGS__, {0}})
 #define SITE(...) site_start((struct site_plan){.routes = ROUTES(__VA_ARGS__)})
 
 /* The routes are copied, but not what they point to. */
@@ -70,7 +70,7 @@ struct site *site_start(struct site_plan plan);
 const struct site_plan *site_plan(const struct site *site);
 
 /* The site changes. Each route's `times` starts afresh. */
-void site_set_routes(struct site *site, const struct route *routes);
+void site_set_routes(struct site *site, const struct site_route *routes);
 
 /* Drops every connection and refuses new ones. The port stays reserved for site_restart(). */
 void site_stop(struct site *site);
@@ -112,7 +112,7 @@ struct str visit_header(const struct visit *visit, const char *name);
 
 /* For a route's `answer`: reply as a route would, or send bytes, after which the connection is closed.
  * Sending returns false once the client has gone. */
-void exchange_reply(struct exchange *exchange, struct route reply);
+void exchange_reply(struct exchange *exchange, struct site_route reply);
 bool exchange_send(struct exchange *exchange, struct str bytes);
 void *exchange_context(const struct exchange *exchange);
 

@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "tests/support/site_private.h"
 
-#define GATE_GLANCE (10 * MILLISECOND)
+#define HOLD_GLANCE (10 * MILLISECOND)
 
 enum { READ_SIZE = 4 * KIB, GZIP_LEVEL = 1 };
 
@@ -69,7 +69,7 @@ bool exchange_send(struct exchange *exchange, struct str bytes)
     return file_write_all(exchange->fd, bytes);
 }
 
-static void send_response(struct exchange *exchange, const struct route *reply)
+static void send_response(struct exchange *exchange, const struct site_route *reply)
 {
     const struct site *site = exchange->host->site;
     struct str body = reply->body ? str_of(site_expand(site, reply->body)) : reply->bytes;
@@ -96,7 +96,7 @@ static void send_response(struct exchange *exchange, const struct route *reply)
     buf_free(&out);
 }
 
-void exchange_reply(struct exchange *exchange, struct route reply)
+void exchange_reply(struct exchange *exchange, struct site_route reply)
 {
     if (reply.reset)
         setsockopt(exchange->fd, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
@@ -115,25 +115,26 @@ static void answer_by_default(struct exchange *exchange, const struct visit *vis
 {
     int page = site_page_of(exchange->host->site, visit);
     if (page < 0) {
-        exchange_reply(exchange, (struct route){.status = 404, .type = "text/plain", .body = "not found\n"});
+        exchange_reply(exchange,
+                       (struct site_route){.status = 404, .type = "text/plain", .body = "not found\n"});
         return;
     }
     struct buf body = {0};
     site_page_write(exchange->host->site, page, &body);
-    exchange_reply(exchange, (struct route){.bytes = buf_str(&body)});
+    exchange_reply(exchange, (struct site_route){.bytes = buf_str(&body)});
     buf_free(&body);
 }
 
 /* With the mutex. */
-static struct route take_route(struct site *site, const struct visit *visit)
+static struct site_route take_route(struct site *site, const struct visit *visit)
 {
     for (size_t i = 0; site->routes[i].path; i++) {
-        const struct route *route = &site->routes[i];
+        const struct site_route *route = &site->routes[i];
         if (site_path_matches(route->path, visit->path) && (!route->host || route->host == visit->host) &&
             (!route->times || site->uses[i]++ < route->times))
             return *route;
     }
-    return (struct route){.answer = answer_by_default};
+    return (struct site_route){.answer = answer_by_default};
 }
 
 /* Waits for up to `duration` to see. */
@@ -143,13 +144,13 @@ static bool client_leaves(const struct exchange *exchange, int64_t duration)
 }
 
 /* With the mutex. False if the client leaves first. */
-static bool pass_gate(struct exchange *exchange, const struct route *route, size_t position)
+static bool wait_if_held(struct exchange *exchange, const struct site_route *route, size_t position)
 {
     struct site *site = exchange->host->site;
     bool left = false;
     site->held++;
     while (!left && (position > (size_t)site->hold_after || (route->held && !site->released))) {
-        int64_t until = clock_wall() + GATE_GLANCE;
+        int64_t until = clock_wall() + HOLD_GLANCE;
         pthread_cond_timedwait(&site->changed, &site->mutex,
                                &(struct timespec){until / SECOND, until % SECOND * 1000});
         left = client_leaves(exchange, 0);
@@ -166,8 +167,8 @@ static void answer(struct exchange *exchange, struct visit *visit)
     site->log = mem_grow(site->log, site->log_count, &site->log_capacity, sizeof *site->log);
     site->log[site->log_count++] = visit;
     count_at_once(exchange, +1);
-    struct route route = take_route(site, visit);
-    bool passed = pass_gate(exchange, &route, site->log_count);
+    struct site_route route = take_route(site, visit);
+    bool passed = wait_if_held(exchange, &route, site->log_count);
     pthread_mutex_unlock(&site->mutex);
 
     exchange->visit = visit;

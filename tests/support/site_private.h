@@ -27,7 +27,7 @@ struct site {
     struct list exchanges;
     int connections;
 
-    struct route *routes;
+    struct site_route *routes;
     int *uses; /* of each route */
 
     int hold_after, held;

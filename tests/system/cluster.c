@@ -117,7 +117,7 @@ TEST(exports_join)
     }
 }
 
-TEST(a_link_carries_its_depth_and_referrer_and_a_shorter_way_follows)
+TEST(a_link_carries_its_depth_and_referrer_and_a_shorter_route_follows)
 {
     struct cluster *cluster = new_cluster(2);
     struct site *site = empty_web();

@@ -44,7 +44,7 @@ static const char *const doubts[][2] = {
     {"\"delay = 1", "expected NAME = VALUE"},
 };
 
-TEST_ROWS(refuses_what_could_be_read_in_two_ways, COUNT_OF(doubts))
+TEST_ROWS(refuses_what_could_be_read_in_two_routes, COUNT_OF(doubts))
 {
     struct str message = read_config(doubts[_i][0]);
     ASSERT_CONTAINS(message, doubts[_i][1]);

@@ -479,7 +479,7 @@ static const struct {
     {"<img srcset='", "a&amp; 1x,", 300000, "'>", 300000, DOCUMENT_LIMIT_NONE},
     {"<style>", "image-set(", 500000, ";url(1)", 1, DOCUMENT_LIMIT_NONE},
     {"<meta charset=koi8-r>", "\xc1\xc2\xc3\xc4\xc5", 1000000, "<a href=\xc1>", 1, DOCUMENT_LIMIT_NONE},
-    {"<a href='", "&amp;", HARVEST_MAX_VALUE / 4, "'><a href=1>", 1, DOCUMENT_LIMIT_VALUE},
+    {"<a href='", "&amp;", EXTRACTOR_MAX_VALUE / 4, "'><a href=1>", 1, DOCUMENT_LIMIT_VALUE},
 };
 
 TEST_ROWS(takes_huge_and_deep_pages, COUNT_OF(giants))

@@ -11,10 +11,10 @@ static struct frontier_rules rules;
 static unsigned verdicts;
 
 static struct verdict count_verdict(void *context, struct txn *in, const struct url *url,
-                                    const struct way *way)
+                                    const struct route *route)
 {
     verdicts++;
-    return crawl.rules.judge(context, in, url, way);
+    return crawl.rules.judge(context, in, url, route);
 }
 
 static struct url url_of(const char *path)
@@ -43,16 +43,16 @@ static struct url_entry entry_of(const char *path)
 }
 
 /* Returns whether it was news. */
-static bool add(const char *path, struct way way)
+static bool add(const char *path, struct route route)
 {
     struct url url = url_of(path);
-    bool is_news = frontier_is_news(&txn, &url, &way);
-    frontier_add(&txn, &rules, &url, &way);
-    return is_news;
+    bool is_new = frontier_would_change(&txn, &url, &route);
+    frontier_add(&txn, &rules, &url, &route);
+    return is_new;
 }
 
-static const struct way by_link = {.depth = 1, .step = WAY_LINK};
-static const struct way by_image = {.step = WAY_EMBED, .embeds = 1, .flags = WAY_ASSET};
+static const struct route by_link = {.depth = 1, .step = ROUTE_LINK};
+static const struct route by_image = {.step = ROUTE_EMBED, .embeds = 1, .flags = ROUTE_ASSET};
 
 TEST_ROWS(a_link_makes_a_page_of_an_asset_in_either_order_and_even_if_refused, 4)
 {
@@ -61,13 +61,13 @@ TEST_ROWS(a_link_makes_a_page_of_an_asset_in_either_order_and_even_if_refused, 4
     add(path, _i % 2 ? by_link : by_image);
     ck_assert(add(path, _i % 2 ? by_image : by_link));
     struct url_row row = entry_of(path).row;
-    ck_assert(row.state == URL_QUEUED && row.way.depth == 0 && !(row.way.flags & WAY_ASSET));
+    ck_assert(row.state == URL_QUEUED && row.route.depth == 0 && !(row.route.flags & ROUTE_ASSET));
 }
 
 static void refuse(uint64_t url, uint64_t fetch)
 {
     struct report report = {.id = fetch, .url = url, .kind = REPORT_FINAL, .reason = REASON_ROBOTS};
-    marks_noted(&txn, &rules, &report, &(struct note){.id = fetch});
+    settle_noted(&txn, &rules, &report, &(struct note){.id = fetch});
 }
 
 TEST_ROWS(a_bare_spelling_gets_one_turn_whether_it_comes_before_the_skip_or_after, 2)
@@ -102,10 +102,10 @@ TEST(a_folder_within_the_scope_is_no_growth)
     add("/out/a", by_link);
     ck_assert(!widen("/in/deeper/"));
     ck_assert(widen("/out/"));
-    ck_assert(entry_of("/out/a").row.state == URL_QUEUED && !txn.tally.review_from);
+    ck_assert(entry_of("/out/a").row.state == URL_QUEUED && !txn.totals.rescan_from);
 }
 
-TEST(many_new_folders_on_a_host_are_left_to_one_review)
+TEST(many_new_folders_on_a_host_are_left_to_one_rescan)
 {
     enum { FOLDERS = 1500 };
     begin();
@@ -113,7 +113,7 @@ TEST(many_new_folders_on_a_host_are_left_to_one_review)
         add(scratch_printf("/%d/a", i), by_link);
     for (int i = 0; i < FOLDERS; i++)
         widen(scratch_printf("/%d/", i));
-    review_run(&txn, &rules);
-    ck_assert_uint_eq(txn.tally.states[URL_SKIPPED], 0);
+    rescan_run(&txn, &rules);
+    ck_assert_uint_eq(txn.totals.states[URL_SKIPPED], 0);
     ck_assert_uint_lt(verdicts, 50UL * FOLDERS);
 }

@@ -5,10 +5,11 @@
 static const struct options options = {
     .per_host = 2, .delay = 250 * MILLISECOND, .delay_factor = 2, .retry_delay = 5 * SECOND};
 
-static int64_t rest_after(struct pace *pace, const struct options *given, int64_t crawl_delay, int64_t took)
+static int64_t rest_after(struct politeness *politeness, const struct options *given, int64_t crawl_delay,
+                          int64_t took)
 {
-    pace_begin(pace);
-    return pace_end(pace, given, crawl_delay, took, SECOND);
+    politeness_begin(politeness);
+    return politeness_end(politeness, given, crawl_delay, took, SECOND);
 }
 
 static const struct {
@@ -29,59 +30,59 @@ TEST_ROWS(measures_a_rest, COUNT_OF(rests))
     struct options given = options;
     given.delay = rests[_i].delay;
     given.own = (uint64_t)rests[_i].is_given << OPTION_delay;
-    struct pace pace = {.on_loopback = rests[_i].on_loopback};
-    ck_assert_int_eq(rest_after(&pace, &given, rests[_i].crawl_delay, rests[_i].took), rests[_i].rest);
-    pace_free(&pace);
+    struct politeness politeness = {.on_loopback = rests[_i].on_loopback};
+    ck_assert_int_eq(rest_after(&politeness, &given, rests[_i].crawl_delay, rests[_i].took), rests[_i].rest);
+    politeness_free(&politeness);
 }
 
 TEST(each_place_rests_by_itself)
 {
-    struct pace pace = {0};
-    pace_begin(&pace);
-    ck_assert_int_eq(pace_next(&pace, &options, 0, SECOND), PACE_NOW);
-    ck_assert_int_eq(pace_next(&pace, &options, SECOND, SECOND), PACE_WHEN_ONE_ENDS);
-    pace_begin(&pace);
-    ck_assert_int_eq(pace_next(&pace, &options, 0, SECOND), PACE_WHEN_ONE_ENDS);
-    pace_end(&pace, &options, 0, 2 * SECOND, 10 * SECOND);
-    pace_end(&pace, &options, 0, SECOND, 11 * SECOND);
-    ck_assert_int_eq(pace_next(&pace, &options, 0, 13 * SECOND - 1), 13 * SECOND);
-    ck_assert_int_eq(pace_next(&pace, &options, 0, 13 * SECOND), PACE_NOW);
-    pace_begin(&pace);
-    ck_assert_int_eq(pace_next(&pace, &options, 0, 13 * SECOND), 14 * SECOND);
-    pace_free(&pace);
+    struct politeness politeness = {0};
+    politeness_begin(&politeness);
+    ck_assert_int_eq(politeness_next(&politeness, &options, 0, SECOND), POLITENESS_NOW);
+    ck_assert_int_eq(politeness_next(&politeness, &options, SECOND, SECOND), POLITENESS_WHEN_ONE_ENDS);
+    politeness_begin(&politeness);
+    ck_assert_int_eq(politeness_next(&politeness, &options, 0, SECOND), POLITENESS_WHEN_ONE_ENDS);
+    politeness_end(&politeness, &options, 0, 2 * SECOND, 10 * SECOND);
+    politeness_end(&politeness, &options, 0, SECOND, 11 * SECOND);
+    ck_assert_int_eq(politeness_next(&politeness, &options, 0, 13 * SECOND - 1), 13 * SECOND);
+    ck_assert_int_eq(politeness_next(&politeness, &options, 0, 13 * SECOND), POLITENESS_NOW);
+    politeness_begin(&politeness);
+    ck_assert_int_eq(politeness_next(&politeness, &options, 0, 13 * SECOND), 14 * SECOND);
+    politeness_free(&politeness);
 }
 
 TEST(a_hold_is_never_shortened)
 {
-    struct pace pace = {0};
-    pace_hold(&pace, HOUR);
-    pace_hold(&pace, MINUTE);
-    ck_assert_int_eq(pace_next(&pace, &options, 0, MINUTE), HOUR);
-    ck_assert_int_eq(pace_next(&pace, &options, 0, HOUR), PACE_NOW);
+    struct politeness politeness = {0};
+    politeness_hold(&politeness, HOUR);
+    politeness_hold(&politeness, MINUTE);
+    ck_assert_int_eq(politeness_next(&politeness, &options, 0, MINUTE), HOUR);
+    ck_assert_int_eq(politeness_next(&politeness, &options, 0, HOUR), POLITENESS_NOW);
 }
 
 TEST(a_penalty_doubles_up_to_a_bound_and_fades)
 {
-    struct pace pace = {0};
+    struct politeness politeness = {0};
     for (int i = 0; i < 8; i++) {
-        pace_slow_down(&pace, &options);
-        ck_assert_int_eq(rest_after(&pace, &options, 0, 0), SECOND << MIN(i, 4));
+        politeness_slow_down(&politeness, &options);
+        ck_assert_int_eq(rest_after(&politeness, &options, 0, 0), SECOND << MIN(i, 4));
     }
-    pace_begin(&pace);
-    ck_assert_int_eq(pace_next(&pace, &options, 0, HOUR), PACE_WHEN_ONE_ENDS);
+    politeness_begin(&politeness);
+    ck_assert_int_eq(politeness_next(&politeness, &options, 0, HOUR), POLITENESS_WHEN_ONE_ENDS);
     for (int i = 0; i < 20; i++)
-        pace_recover(&pace);
-    ck_assert_int_eq(pace_next(&pace, &options, 0, HOUR), PACE_NOW);
-    pace_free(&pace);
+        politeness_recover(&politeness);
+    ck_assert_int_eq(politeness_next(&politeness, &options, 0, HOUR), POLITENESS_NOW);
+    politeness_free(&politeness);
 }
 
-TEST(a_rest_under_way_follows_a_new_delay)
+TEST(a_rest_under_route_follows_a_new_delay)
 {
     struct options given = {.per_host = 1, .delay = HOUR};
-    struct pace pace = {0};
-    rest_after(&pace, &given, 0, 0);
+    struct politeness politeness = {0};
+    rest_after(&politeness, &given, 0, 0);
     given.delay = SECOND;
-    pace_follow_settings(&pace, &given, 0);
-    ck_assert_int_eq(pace_next(&pace, &given, 0, SECOND), 2 * SECOND);
-    pace_free(&pace);
+    politeness_follow_settings(&politeness, &given, 0);
+    ck_assert_int_eq(politeness_next(&politeness, &given, 0, SECOND), 2 * SECOND);
+    politeness_free(&politeness);
 }

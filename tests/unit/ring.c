@@ -285,7 +285,7 @@ static void leave_a_stale_segment(void)
     if (child == 0) {
         struct ring *spider = join(RING_SPIDER);
         fill(spider, "abc");
-        control_end(spider, PHASE_STOPPED);
+        run_state_end(spider, PHASE_STOPPED);
         segment_lock_mutex(spider);
         _exit(0);
     }
@@ -298,7 +298,7 @@ TEST(stale_segment_is_never_trusted)
     ck_assert_ptr_null(segment_visit(scratch_path(""), SEGMENT_LOOK));
     struct ring *ring = join_segment(2 * SLOTS);
     ck_assert_uint_eq(ring_slot_count(ring), 2 * (size_t)SLOTS);
-    ck_assert(ring_is_idle(ring) && control_phase(ring) == PHASE_STARTING);
+    ck_assert(ring_is_idle(ring) && run_state_phase(ring) == PHASE_STARTING);
 }
 
 TEST(sweep_removes_a_stale_segment_and_spares_a_live_one)
@@ -335,15 +335,15 @@ TEST(segment_that_others_can_open_is_refused)
 TEST(signal_to_supervisor_and_spider_is_one_stop_and_an_end_is_final)
 {
     struct ring *ring = join_segment(SLOTS);
-    control_ask_stop(ring, STOP_BY_SUPERVISOR);
-    control_ask_stop(ring, STOP_BY_SPIDER);
-    ck_assert_uint_eq(control_stops_asked(ring), 1);
-    control_ask_stop(ring, STOP_BY_COMMAND);
-    ck_assert_uint_eq(control_stops_asked(ring), 2);
-    control_fail(ring, "the cause");
-    control_fail(ring, "an effect");
-    ck_assert(!control_end(ring, PHASE_FINISHED) && control_phase(ring) == PHASE_FAILED);
-    ck_assert_str_eq(control_failure(ring), "the cause");
+    run_state_ask_stop(ring, STOP_BY_SUPERVISOR);
+    run_state_ask_stop(ring, STOP_BY_SPIDER);
+    ck_assert_uint_eq(run_state_stops_asked(ring), 1);
+    run_state_ask_stop(ring, STOP_BY_COMMAND);
+    ck_assert_uint_eq(run_state_stops_asked(ring), 2);
+    run_state_fail(ring, "the cause");
+    run_state_fail(ring, "an effect");
+    ck_assert(!run_state_end(ring, PHASE_FINISHED) && run_state_phase(ring) == PHASE_FAILED);
+    ck_assert_str_eq(run_state_failure(ring), "the cause");
 }
 
 TEST(slots_share_the_bytes_and_never_overlap)

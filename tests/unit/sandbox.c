@@ -33,7 +33,7 @@ static bool is_refused(int (*call)(void), bool locked_down)
     pid_t child = fork();
     if (!child) {
         if (locked_down)
-            confine_lock_down();
+            sandbox_lock_down();
         _exit(call() < 0 && errno == EPERM);
     }
     int status;

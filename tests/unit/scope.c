@@ -4,22 +4,22 @@
 
 #define SEED "https://www.example.co.uk/docs/index.html"
 #define HOST "https://www.example.co.uk"
-#define LINK                         \
-    {                                \
-        .depth = 1, .step = WAY_LINK \
-    }
-#define EMBED                          \
+#define LINK                           \
     {                                  \
-        .step = WAY_EMBED, .embeds = 1 \
+        .depth = 1, .step = ROUTE_LINK \
     }
-#define SITEMAP                                   \
-    {                                             \
-        .step = WAY_SITEMAP, .role = ROLE_SITEMAP \
+#define EMBED                            \
+    {                                    \
+        .step = ROUTE_EMBED, .embeds = 1 \
+    }
+#define SITEMAP                                     \
+    {                                               \
+        .step = ROUTE_SITEMAP, .role = ROLE_SITEMAP \
     }
 
 static const struct {
     const char *setting, *url;
-    struct way way;
+    struct route route;
     enum reason reason;
     const char *rule; /* a part of its text */
 } cases[] = {
@@ -41,20 +41,20 @@ static const struct {
 
     {"exclude=\\.pdf$", HOST "/docs/a.pdf", LINK, REASON_SCOPE, "exclude"},
     {"exclude=\\.css$", "https://example.org/a.css", EMBED, REASON_SCOPE, "exclude"},
-    {"exclude=docs", SEED, {.step = WAY_SEED}, REASON_NONE, "a seed"},
+    {"exclude=docs", SEED, {.step = ROUTE_SEED}, REASON_NONE, "a seed"},
     {"include=/api/", HOST "/docs/api/a", LINK, REASON_NONE, "in the scope"},
     {"include=/api/", HOST "/docs/a", LINK, REASON_SCOPE, "include"},
     {"include=/api/", HOST "/api/a", LINK, REASON_SCOPE, "outside"},
     {"include=/api/", HOST "/sitemap.xml", SITEMAP, REASON_NONE, "in the scope"},
-    {"block=docs", SEED, {.step = WAY_SEED}, REASON_BLOCKED, "block"},
-    {"block=.", HOST "/robots.txt", {.step = WAY_ROBOTS, .role = ROLE_ROBOTS}, REASON_NONE, "robots.txt"},
+    {"block=docs", SEED, {.step = ROUTE_SEED}, REASON_BLOCKED, "block"},
+    {"block=.", HOST "/robots.txt", {.step = ROUTE_ROBOTS, .role = ROLE_ROBOTS}, REASON_NONE, "robots.txt"},
 
     {"max-depth=1", HOST "/docs/a", LINK, REASON_NONE, "in the scope"},
     {"max-depth=0", HOST "/docs/a", LINK, REASON_DEPTH, "max-depth"},
     {"max-depth=0", HOST "/docs/a.png", EMBED, REASON_NONE, "in the scope"},
     {"scope=any", HOST "/a/b/a/b/a/b/a/b/c", LINK, REASON_TRAP, "four times"},
-    {"scope=any", HOST "/a", {.step = WAY_REDIRECT, .hops = WAY_MAX_HOPS}, REASON_NONE, "in the scope"},
-    {"scope=any", HOST "/a", {.step = WAY_REDIRECT, .hops = WAY_MAX_HOPS + 1}, REASON_TRAP, "redirects"},
+    {"scope=any", HOST "/a", {.step = ROUTE_REDIRECT, .hops = ROUTE_MAX_HOPS}, REASON_NONE, "in the scope"},
+    {"scope=any", HOST "/a", {.step = ROUTE_REDIRECT, .hops = ROUTE_MAX_HOPS + 1}, REASON_TRAP, "redirects"},
 };
 
 static bool has_name(void *context, struct str name)
@@ -78,11 +78,11 @@ TEST_ROWS(first_rule_that_decides_is_named, COUNT_OF(cases))
         names[extent] = scratch_copy(scope_name(&scope, extent, &url));
 
     url_split(str_of(cases[_i].url), &url);
-    struct verdict verdict = scope_judge(&scope, &url, &cases[_i].way);
+    struct verdict verdict = scope_judge(&scope, &url, &cases[_i].route);
     ASSERT_CONTAINS(str_of(scope.rule), cases[_i].rule);
     ck_assert_int_eq(verdict.reason, cases[_i].reason);
     if (!verdict.reason)
-        ck_assert_int_eq(verdict.reach == REACH_ALL, strstr(scope.rule, "outside") == NULL);
+        ck_assert_int_eq(verdict.follow == FOLLOW_ALL, strstr(scope.rule, "outside") == NULL);
     scope_free(&scope);
     conf_free(conf);
     settings_free(&settings);
@@ -90,14 +90,14 @@ TEST_ROWS(first_rule_that_decides_is_named, COUNT_OF(cases))
 
 TEST(embeds_and_redirects_add_no_depth_until_embeds_run_out)
 {
-    struct way way = LINK;
-    for (int embeds = 0; embeds < WAY_MAX_EMBEDS; embeds++) {
-        ck_assert(way_is_followed(REACH_EMBEDS, &way, WAY_EMBED) &&
-                  !way_is_followed(REACH_EMBEDS, &way, WAY_LINK));
-        way = way_follow(&way, 1, WAY_EMBED);
-        way = way_follow(&way, 1, WAY_REDIRECT);
-        ck_assert_uint_eq(way.depth, 1);
+    struct route route = LINK;
+    for (int embeds = 0; embeds < ROUTE_MAX_EMBEDS; embeds++) {
+        ck_assert(route_is_followed(FOLLOW_EMBEDS, &route, ROUTE_EMBED) &&
+                  !route_is_followed(FOLLOW_EMBEDS, &route, ROUTE_LINK));
+        route = route_extend(&route, 1, ROUTE_EMBED);
+        route = route_extend(&route, 1, ROUTE_REDIRECT);
+        ck_assert_uint_eq(route.depth, 1);
     }
-    ck_assert(!way_is_followed(REACH_EMBEDS, &way, WAY_EMBED));
-    ck_assert_uint_eq(way_follow(&way, 1, WAY_EMBED).depth, 2);
+    ck_assert(!route_is_followed(FOLLOW_EMBEDS, &route, ROUTE_EMBED));
+    ck_assert_uint_eq(route_extend(&route, 1, ROUTE_EMBED).depth, 2);
 }

@@ -3,11 +3,11 @@
 #include "tests/support/test.h"
 #include "web/url/url.h"
 
-static bool is_news(struct seen *seen, const char *base, const char *link, struct way way, uint32_t *place)
+static bool is_new(struct seen *seen, const char *base, const char *link, struct route route, uint32_t *place)
 {
     struct url url;
     ck_assert(url_split(str_of(base), &url));
-    return seen_is_news(seen, &(struct reference){.text = str_of(link), .base = &url}, &way, place);
+    return seen_is_new(seen, &(struct reference){.text = str_of(link), .base = &url}, &route, place);
 }
 
 static struct str resolved(const char *base, const char *link)
@@ -38,10 +38,10 @@ TEST(a_link_is_known_only_if_it_leads_to_the_same_url)
         targets[i] = resolved(bases[i / COUNT_OF(links)], links[i % COUNT_OF(links)]);
     for (size_t i = 0; i < count * count; i++) {
         size_t a = i / count, b = i % count;
-        struct way way = {.step = WAY_LINK};
+        struct route route = {.step = ROUTE_LINK};
         uint32_t first, second;
-        is_news(&seen, bases[a / COUNT_OF(links)], links[a % COUNT_OF(links)], way, &first);
-        bool hit = !is_news(&seen, bases[b / COUNT_OF(links)], links[b % COUNT_OF(links)], way, &second);
+        is_new(&seen, bases[a / COUNT_OF(links)], links[a % COUNT_OF(links)], route, &first);
+        bool hit = !is_new(&seen, bases[b / COUNT_OF(links)], links[b % COUNT_OF(links)], route, &second);
         if (hit && !str_equal(targets[a], targets[b]))
             ck_abort_msg("%s hides %s", targets[a].ptr, targets[b].ptr);
         hits += hit;
@@ -52,24 +52,24 @@ TEST(a_link_is_known_only_if_it_leads_to_the_same_url)
     seen_free(&seen);
 }
 
-TEST(a_better_way_is_news)
+TEST(a_better_route_is_news)
 {
     static const struct {
-        struct way way;
-        bool is_news;
-    } ways[] = {
-        {{.step = WAY_LINK, .depth = 3}, true},
-        {{.step = WAY_LINK, .depth = 3}, false},
-        {{.step = WAY_LINK, .depth = 4}, false},
-        {{.step = WAY_LINK, .depth = 2}, true},
-        {{.step = WAY_REDIRECT, .depth = 5}, true},
-        {{.step = WAY_EMBED, .depth = 5, .embeds = 1, .flags = WAY_ASSET}, true},
-        {{.step = WAY_EMBED, .depth = 5, .embeds = 1}, true},
-        {{.step = WAY_LINK, .depth = 2, .flags = WAY_FROM_SEED}, true},
+        struct route route;
+        bool is_new;
+    } routes[] = {
+        {{.step = ROUTE_LINK, .depth = 3}, true},
+        {{.step = ROUTE_LINK, .depth = 3}, false},
+        {{.step = ROUTE_LINK, .depth = 4}, false},
+        {{.step = ROUTE_LINK, .depth = 2}, true},
+        {{.step = ROUTE_REDIRECT, .depth = 5}, true},
+        {{.step = ROUTE_EMBED, .depth = 5, .embeds = 1, .flags = ROUTE_ASSET}, true},
+        {{.step = ROUTE_EMBED, .depth = 5, .embeds = 1}, true},
+        {{.step = ROUTE_LINK, .depth = 2, .flags = ROUTE_FROM_SEED}, true},
     };
     struct seen seen = {0};
     uint32_t place;
-    for (size_t i = 0; i < COUNT_OF(ways); i++)
-        ck_assert_int_eq(is_news(&seen, bases[0], "x", ways[i].way, &place), ways[i].is_news);
+    for (size_t i = 0; i < COUNT_OF(routes); i++)
+        ck_assert_int_eq(is_new(&seen, bases[0], "x", routes[i].route, &place), routes[i].is_new);
     seen_free(&seen);
 }

@@ -13,10 +13,10 @@ static struct store *store;
 static struct txn txn;
 static uint32_t max_depth = 100;
 
-static struct verdict judge(void *context, struct txn *in, const struct url *url, const struct way *way)
+static struct verdict judge(void *context, struct txn *in, const struct url *url, const struct route *route)
 {
     (void)context, (void)in, (void)url;
-    return (struct verdict){way->depth > max_depth ? REASON_DEPTH : REASON_NONE, REACH_ALL, false};
+    return (struct verdict){route->depth > max_depth ? REASON_DEPTH : REASON_NONE, FOLLOW_ALL, false};
 }
 
 static enum frontier_growth widen(void *context, struct txn *in, const struct url *seed)
@@ -59,37 +59,37 @@ static struct url_entry entry_of(const char *path)
 static struct url_row link_at(const char *path, uint32_t depth)
 {
     struct url url = url_of(path);
-    frontier_add(&txn, &rules, &url, &(struct way){.depth = depth, .step = WAY_LINK});
+    frontier_add(&txn, &rules, &url, &(struct route){.depth = depth, .step = ROUTE_LINK});
     return entry_of(path).row;
 }
 
 static struct report report_on(const char *path, uint64_t id, enum report_kind kind)
 {
     struct url_entry entry = entry_of(path);
-    return (struct report){.id = id, .url = entry.id, .ticket = entry.row.ticket, .kind = (uint8_t)kind};
+    return (struct report){.id = id, .url = entry.id, .seq = entry.row.seq, .kind = (uint8_t)kind};
 }
 
-static void write_half(const struct report *report, struct str body)
+static void write_part(const struct report *report, struct str body)
 {
     struct page page = {
-        .row = {.body_of = report->id, .size = body.len, .status = 200, .pass = txn.tally.pass}};
+        .row = {.body_of = report->id, .size = body.len, .status = 200, .pass = txn.totals.pass}};
     pages_put_piece(&txn, report->id, 0, body);
-    marks_written(&txn, report, &page);
+    settle_written(&txn, report, &page);
 }
 
-static void parse_half(const struct report *report)
+static void parse_part(const struct report *report)
 {
     struct url_entry entry;
     urls_need(&txn, report->url, &entry);
-    marks_parsed(&txn, report,
-                 &(struct reading){.way_version = entry.row.way_version, .flags = URL_HAS_LINKS});
+    settle_parsed(&txn, report,
+                  &(struct reading){.route_version = entry.row.route_version, .flags = URL_HAS_LINKS});
 }
 
 static void fetch(const char *path, uint64_t id, struct str body)
 {
     struct report report = report_on(path, id, REPORT_PAGE);
-    write_half(&report, body);
-    parse_half(&report);
+    write_part(&report, body);
+    parse_part(&report);
 }
 
 static void fail_with(const char *path, uint64_t id, enum reason reason, uint8_t flags)
@@ -97,7 +97,7 @@ static void fail_with(const char *path, uint64_t id, enum reason reason, uint8_t
     struct report report = report_on(path, id, REPORT_FINAL);
     report.reason = (uint8_t)reason;
     report.flags = flags;
-    marks_noted(&txn, &rules, &report, &(struct note){.id = id});
+    settle_noted(&txn, &rules, &report, &(struct note){.id = id});
 }
 
 static struct str body_of(uint64_t page)
@@ -109,17 +109,17 @@ static struct str body_of(uint64_t page)
     return copy;
 }
 
-TEST(url_is_queued_once_by_the_shortest_way)
+TEST(url_is_queued_once_by_the_shortest_route)
 {
     begin();
-    uint64_t ticket = link_at("/a", 3).ticket;
-    ck_assert_uint_eq(link_at("/a", 5).way.depth, 3);
-    ck_assert_uint_eq(link_at("/%61", 2).way.depth, 2);
-    ck_assert_uint_eq(entry_of("/a").row.ticket, ticket);
-    ck_assert(queue_length(&txn) == 1 && txn.tally.due == 1 && txn.tally.last_url == 1);
+    uint64_t seq = link_at("/a", 3).seq;
+    ck_assert_uint_eq(link_at("/a", 5).route.depth, 3);
+    ck_assert_uint_eq(link_at("/%61", 2).route.depth, 2);
+    ck_assert_uint_eq(entry_of("/a").row.seq, seq);
+    ck_assert(queue_length(&txn) == 1 && txn.totals.due == 1 && txn.totals.last_url == 1);
 }
 
-TEST(skipped_url_is_revived_by_a_shorter_way_or_by_a_review)
+TEST(skipped_url_is_revived_by_a_shorter_route_or_by_a_rescan)
 {
     begin();
     max_depth = 2;
@@ -130,77 +130,77 @@ TEST(skipped_url_is_revived_by_a_shorter_way_or_by_a_review)
     ck_assert_int_eq(link_at("/a", 2).state, URL_QUEUED);
 
     max_depth = 3;
-    review_ask(&txn, REASON_BIT(REASON_DEPTH));
-    review_run(&txn, &rules);
+    rescan_ask(&txn, REASON_BIT(REASON_DEPTH));
+    rescan_run(&txn, &rules);
     ck_assert(entry_of("/b").row.state == URL_QUEUED && entry_of("/c").row.state == URL_SKIPPED);
-    ck_assert(queue_length(&txn) == 2 && txn.tally.reasons[REASON_DEPTH] == 1);
+    ck_assert(queue_length(&txn) == 2 && txn.totals.reasons[REASON_DEPTH] == 1);
 }
 
-TEST(shorter_way_to_a_stored_page_asks_for_a_reread_and_no_fetch)
+TEST(shorter_route_to_a_stored_page_asks_for_a_reparse_and_no_fetch)
 {
     begin();
     link_at("/a", 5);
     fetch("/a", 1, STR("body"));
     ck_assert_int_eq(link_at("/a", 5).due, DUE_NOTHING);
-    ck_assert_int_eq(link_at("/a", 4).due, DUE_REREAD);
-    ck_assert(txn.tally.due == 0 && !frontier_finish(&txn, LIMIT_NONE));
+    ck_assert_int_eq(link_at("/a", 4).due, DUE_REPARSE);
+    ck_assert(txn.totals.due == 0 && !frontier_finish(&txn, LIMIT_NONE));
 
-    struct report reread = report_on("/a", 2, REPORT_REREAD);
-    parse_half(&reread);
+    struct report reparse = report_on("/a", 2, REPORT_REPARSE);
+    parse_part(&reparse);
     ck_assert(frontier_finish(&txn, LIMIT_NONE));
     link_at("/a", 3);
-    parse_half(&reread); /* again, after a death; it is not the reread that is now due */
-    ck_assert(entry_of("/a").row.due == DUE_REREAD && !txn.tally.finished);
+    parse_part(&reparse); /* again, after a death; it is not the reparse that is now due */
+    ck_assert(entry_of("/a").row.due == DUE_REPARSE && !txn.totals.finished);
 }
 
-TEST(way_that_shortens_between_the_halves_is_not_lost)
+TEST(route_that_shortens_between_the_parts_is_not_lost)
 {
     begin();
     link_at("/a", 5);
     struct report report = report_on("/a", 1, REPORT_PAGE);
-    parse_half(&report);
+    parse_part(&report);
     link_at("/a", 1);
-    write_half(&report, STR("body"));
-    ck_assert_int_eq(entry_of("/a").row.due, DUE_REREAD);
+    write_part(&report, STR("body"));
+    ck_assert_int_eq(entry_of("/a").row.due, DUE_REPARSE);
 }
 
 /* The bits of each number are an order of five deliveries: a one is the writer's, and a zero the parser's. */
-TEST(halves_count_once_in_every_order_and_however_often_they_come)
+TEST(parts_count_once_in_every_order_and_however_often_they_come)
 {
     begin();
     for (unsigned order = 1; order < 31; order++) {
         const char *path = scratch_printf("/%u", order);
         link_at(path, 1);
         struct report report = report_on(path, order, REPORT_PAGE);
-        for (unsigned step = 0, halves = 0; step < 5; step++) {
-            enum half half = order >> step & 1 ? HALF_WRITTEN : HALF_PARSED;
-            if (half == HALF_WRITTEN)
-                write_half(&report, STR("body"));
+        for (unsigned step = 0, parts = 0; step < 5; step++) {
+            enum part part = order >> step & 1 ? PART_WRITTEN : PART_PARSED;
+            if (part == PART_WRITTEN)
+                write_part(&report, STR("body"));
             else
-                parse_half(&report);
-            halves |= half;
-            bool settled = halves == (HALF_WRITTEN | HALF_PARSED);
+                parse_part(&report);
+            parts |= part;
+            bool settled = parts == (PART_WRITTEN | PART_PARSED);
             ck_assert_int_eq(entry_of(path).row.state, settled ? URL_FETCHED : URL_QUEUED);
-            ck_assert(queue_length(&txn) == !settled && table_count(&txn, TABLE_MARKS) == !settled);
-            ck_assert_uint_eq(txn.tally.responses, order - !settled);
-            ck_assert_uint_eq(txn.tally.pages, order - !settled);
-            ck_assert_uint_eq(txn.tally.bytes, (order - !settled) * strlen("body"));
+            ck_assert(queue_length(&txn) == !settled && table_count(&txn, TABLE_UNSETTLED) == !settled);
+            ck_assert_uint_eq(txn.totals.responses, order - !settled);
+            ck_assert_uint_eq(txn.totals.pages, order - !settled);
+            ck_assert_uint_eq(txn.totals.bytes, (order - !settled) * strlen("body"));
         }
     }
 }
 
-TEST(halves_of_two_fetches_never_add_up)
+TEST(parts_of_two_fetches_never_add_up)
 {
     begin();
     link_at("/a", 1);
     struct report first = report_on("/a", 1, REPORT_PAGE), second = report_on("/a", 2, REPORT_PAGE);
-    parse_half(&first);
-    write_half(&second, STR("second"));
-    ck_assert(entry_of("/a").row.state == URL_QUEUED && txn.tally.responses == 0);
-    parse_half(&second);
+    parse_part(&first);
+    write_part(&second, STR("second"));
+    ck_assert(entry_of("/a").row.state == URL_QUEUED && txn.totals.responses == 0);
+    parse_part(&second);
     ASSERT_STR(body_of(entry_of("/a").row.page), "second");
-    marks_recover(&txn);
-    ck_assert(txn.tally.responses == 1 && table_count(&txn, TABLE_MARKS) == 0);
+    settle_recover(&txn);
+    ck_assert(txn.totals.responses == 1 && table_count(&txn, TABLE_UNSETTLED) == 0);
 }
 
 TEST(late_report_of_an_earlier_attempt_changes_nothing)
@@ -211,13 +211,13 @@ TEST(late_report_of_an_earlier_attempt_changes_nothing)
     retry.attempts = 1;
     fetch("/a", 3, STR("body"));
     struct url_row before = entry_of("/a").row;
-    marks_noted(&txn, &rules, &retry, &(struct note){.id = 1});
-    fail_with("/a", 2, REASON_TIMEOUT, REPORT_SETBACK);
+    settle_noted(&txn, &rules, &retry, &(struct note){.id = 1});
+    fail_with("/a", 2, REASON_TIMEOUT, REPORT_TRANSIENT);
     struct url_row after = entry_of("/a").row;
     ck_assert_mem_eq(&before, &after, sizeof before);
 }
 
-TEST(recovery_rereads_what_was_written_and_drops_anything_less)
+TEST(recovery_reparses_what_was_written_and_drops_anything_less)
 {
     const char *const paths[] = {"/written", "/parsed", "/begun", "/crashed"};
     struct report reports[COUNT_OF(paths)];
@@ -226,49 +226,49 @@ TEST(recovery_rereads_what_was_written_and_drops_anything_less)
         link_at(paths[i], 1);
         reports[i] = report_on(paths[i], i + 1, REPORT_PAGE);
     }
-    write_half(&reports[0], STR("body"));
-    parse_half(&reports[1]);
-    ck_assert(marks_begin_body(&txn, &reports[2]) && !marks_begin_body(&txn, &reports[0]));
+    write_part(&reports[0], STR("body"));
+    parse_part(&reports[1]);
+    ck_assert(settle_begin_body(&txn, &reports[2]) && !settle_begin_body(&txn, &reports[0]));
     pages_put_piece(&txn, reports[2].id, 0, STR("an orphan"));
     pages_put_piece(&txn, reports[2].id, 1, STR("and another"));
-    marks_crashed(&txn, &reports[3], HALF_WRITTEN, &(struct note){.id = reports[3].id});
+    settle_crashed(&txn, &reports[3], PART_WRITTEN, &(struct note){.id = reports[3].id});
 
     for (int starts = 0; starts < 2; starts++) {
-        marks_recover(&txn);
+        settle_recover(&txn);
         for (size_t i = 0; i < COUNT_OF(paths); i++)
-            ck_assert_int_eq(entry_of(paths[i]).row.due, i ? DUE_FETCH : DUE_REREAD);
-        ck_assert(table_count(&txn, TABLE_MARKS) == 0 && table_count(&txn, TABLE_BODIES) == 1);
-        ck_assert_uint_eq(txn.tally.responses, 1);
+            ck_assert_int_eq(entry_of(paths[i]).row.due, i ? DUE_FETCH : DUE_REPARSE);
+        ck_assert(table_count(&txn, TABLE_UNSETTLED) == 0 && table_count(&txn, TABLE_BODIES) == 1);
+        ck_assert_uint_eq(txn.totals.responses, 1);
     }
 }
 
-TEST_ROWS(crash_takes_the_place_of_one_half, 2)
+TEST_ROWS(crash_takes_the_place_of_one_part, 2)
 {
     begin();
     link_at("/a", 1);
     struct report report = report_on("/a", 1, REPORT_PAGE);
     pages_put_piece(&txn, 1, 0, STR("body"));
-    marks_crashed(&txn, &report, _i ? HALF_WRITTEN : HALF_PARSED, &(struct note){.id = 1});
+    settle_crashed(&txn, &report, _i ? PART_WRITTEN : PART_PARSED, &(struct note){.id = 1});
     ck_assert_uint_eq(queue_length(&txn), 1);
     if (_i)
-        parse_half(&report);
+        parse_part(&report);
     else
-        write_half(&report, STR("body"));
+        write_part(&report, STR("body"));
     ck_assert(entry_of("/a").row.reason == REASON_CRASH && queue_length(&txn) == 0);
     ck_assert_uint_eq(table_count(&txn, TABLE_BODIES), !_i);
 }
 
-TEST(next_run_tries_only_the_setbacks)
+TEST(next_run_tries_only_the_transients)
 {
     begin();
     link_at("/passing", 1);
     link_at("/lasting", 1);
-    fail_with("/passing", 1, REASON_CONNECT, REPORT_SETBACK);
+    fail_with("/passing", 1, REASON_CONNECT, REPORT_TRANSIENT);
     fail_with("/lasting", 2, REASON_TLS, 0);
     ck_assert(frontier_finish(&txn, LIMIT_NONE));
-    review_setbacks(&txn);
+    rescan_transients(&txn);
     ck_assert(entry_of("/passing").row.state == URL_QUEUED && entry_of("/lasting").row.state == URL_FAILED);
-    ck_assert(!txn.tally.finished && table_count(&txn, TABLE_SETBACKS) == 0);
+    ck_assert(!txn.totals.finished && table_count(&txn, TABLE_TRANSIENT) == 0);
 }
 
 TEST(new_pass_outlasts_a_kill_and_keeps_the_earlier_version)
@@ -276,20 +276,20 @@ TEST(new_pass_outlasts_a_kill_and_keeps_the_earlier_version)
     begin();
     link_at("/a", 1);
     fetch("/a", 1, STR("old"));
-    review_new_pass(&txn);
+    rescan_new_pass(&txn);
     store_end(&txn);
     store_close(store);
 
     begin();
     ck_assert(queue_length(&txn) == 0 && !frontier_finish(&txn, LIMIT_NONE));
-    review_run(&txn, &rules);
+    rescan_run(&txn, &rules);
     ck_assert(entry_of("/a").row.due == DUE_FETCH && entry_of("/a").row.state == URL_FETCHED);
     fetch("/a", 2, STR("new"));
     struct page page;
     pages_need(&txn, entry_of("/a").row.page, &page);
     ASSERT_STR(body_of(page.row.previous), "old");
     ASSERT_STR(body_of(page.id), "new");
-    ck_assert(txn.tally.pages == 1 && txn.tally.responses == 2 && frontier_finish(&txn, LIMIT_NONE));
+    ck_assert(txn.totals.pages == 1 && txn.totals.responses == 2 && frontier_finish(&txn, LIMIT_NONE));
 }
 
 TEST_ROWS(newer_format_is_refused_and_left_untouched, 3)
@@ -345,13 +345,13 @@ TEST(death_with_the_write_lock_frees_it_and_stores_nothing)
     open_store();
     in_another_process(leave_in_the_middle);
     store_write(store, &txn);
-    ck_assert_uint_eq(txn.tally.last_url, 0);
+    ck_assert_uint_eq(txn.totals.last_url, 0);
     link_at("/a", 1);
     store_end(&txn);
-    ck_assert_uint_eq(store_tally(store).due, 1);
+    ck_assert_uint_eq(store_totals(store).due, 1);
 }
 
-static void count_news(void *count, uint32_t host)
+static void count_changed(void *count, uint32_t host)
 {
     *(int *)count += host == 1;
 }
@@ -364,19 +364,20 @@ TEST(news_names_the_hosts_that_a_commit_gave_work_to)
     store_renew(&txn);
     link_at("/a", 1);
     store_renew(&txn);
-    uint64_t seen = 0, ticket = 0, url;
+    uint64_t seen = 0, seq = 0, url;
     int count = 0;
-    ck_assert(queue_read_news(&txn, &seen, count_news, &count) && seen == txn.tally.last_news && count == 1);
-    ck_assert(queue_next(&txn, 1, &ticket, &url) && url == entry_of("/a").id);
-    ck_assert(queue_next(&txn, 1, &ticket, &url) && url == entry_of("/b").id);
-    ck_assert(!queue_next(&txn, 1, &ticket, &url));
+    ck_assert(queue_read_changelog(&txn, &seen, count_changed, &count) && seen == txn.totals.last_change &&
+              count == 1);
+    ck_assert(queue_next(&txn, 1, &seq, &url) && url == entry_of("/a").id);
+    ck_assert(queue_next(&txn, 1, &seq, &url) && url == entry_of("/b").id);
+    ck_assert(!queue_next(&txn, 1, &seq, &url));
 }
 
 static void redirect_at(const char *from, const char *to, int64_t time, bool has_cookies)
 {
     struct url url = url_of(to);
-    struct way way = {entry_of(from).id, 1, WAY_REDIRECT, .flags = has_cookies ? WAY_COOKIE_SET : 0};
-    frontier_add_redirect(&txn, &rules, &url, &way, (struct redirect_times){2 * time, 2 * time + 1});
+    struct route route = {entry_of(from).id, 1, ROUTE_REDIRECT, .flags = has_cookies ? ROUTE_COOKIE_SET : 0};
+    frontier_add_redirect(&txn, &rules, &url, &route, (struct redirect_times){2 * time, 2 * time + 1});
 }
 
 /* /a and /b are sent to /set, which sends all to /a. /c is asked for when the cookie is there. */

@@ -12,7 +12,7 @@ static void add_pages(struct store *store, int count, int digits)
     store_write(store, &txn);
     for (int i = 1; i <= count; i++) {
         struct url_entry entry = {
-            .row = {.page = i, .status = 200, .state = URL_FETCHED, .reach = REACH_ALL}};
+            .row = {.page = i, .status = 200, .state = URL_FETCHED, .follow = FOLLOW_ALL}};
         text.len = 0;
         buf_printf(&text, "http://a.test/%0*d", digits, i);
         url_split(buf_str(&text), &entry.url);

@@ -30,7 +30,7 @@ static bool has_expired(const struct cookie_fields *fields, int64_t now)
 
 static bool is_secure(const struct url *url)
 {
-    return url_is_https(url) || site_within(url_hostname(url), STR("localhost"));
+    return url_is_https(url) || domain_within(url_hostname(url), STR("localhost"));
 }
 
 static bool path_matches(struct str path, struct str prefix)
@@ -201,8 +201,8 @@ static bool bind_to_url(struct cookie_fields *fields, const struct url *url)
         fields->domain = host;
         return true;
     }
-    fields->subdomains = !site_is_public_suffix(site_domain(host));
-    return site_within(host, fields->domain) && site_within(fields->domain, site_domain(host));
+    fields->subdomains = !domain_is_public_suffix(domain_of(host));
+    return domain_within(host, fields->domain) && domain_within(fields->domain, domain_of(host));
 }
 
 static bool shadows_secure_cookie(const struct cookie_jar *jar, const struct cookie_fields *fields)
@@ -210,7 +210,7 @@ static bool shadows_secure_cookie(const struct cookie_jar *jar, const struct coo
     for (size_t i = 0; i < jar->count; i++) {
         const struct cookie_fields *old = &jar->cookies[i]->fields;
         if (old->secure && str_equal(old->name, fields->name) && path_matches(fields->path, old->path) &&
-            (site_within(old->domain, fields->domain) || site_within(fields->domain, old->domain)))
+            (domain_within(old->domain, fields->domain) || domain_within(fields->domain, old->domain)))
             return true;
     }
     return false;
@@ -233,7 +233,7 @@ bool cookie_set(struct cookie_jar *jar, struct str url, struct str value, int64_
 static bool applies(const struct cookie_fields *fields, const struct url *url)
 {
     struct str host = url_hostname(url);
-    return (fields->subdomains ? site_within(host, fields->domain) : str_equal(host, fields->domain)) &&
+    return (fields->subdomains ? domain_within(host, fields->domain) : str_equal(host, fields->domain)) &&
            path_matches(url_path(url), fields->path) && (!fields->secure || is_secure(url));
 }
 

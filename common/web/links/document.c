@@ -12,7 +12,7 @@
 #include "web/sitemap/sitemap.h"
 
 struct document_memory {
-    struct harvest_memory harvest;
+    struct extractor_memory extractor;
     struct coding *coding; /* NULL until a gzip file comes */
     struct buf start;      /* the first bytes, if they had to be unpacked or transcoded for sniffing */
     struct buf location;
@@ -105,44 +105,44 @@ static struct str escape_if_not_utf8(struct buf *scratch, struct str text)
     return buf_str(scratch);
 }
 
-static void report_sourceless(struct harvest *harvest, struct str url, struct reference reference)
+static void report_sourceless(struct extractor *extractor, struct str url, struct reference reference)
 {
-    struct document *document = harvest->document;
+    struct document *document = extractor->document;
     reference.text = escape_if_not_utf8(&document->memory->location, url);
     reference.base = document->input.url;
-    harvest->stopped = harvest->stopped || !harvest->found(harvest->context, &reference);
+    extractor->stopped = extractor->stopped || !extractor->found(extractor->context, &reference);
 }
 
-static bool read_redirect(struct harvest *harvest, struct str head)
+static bool read_redirect(struct extractor *extractor, struct str head)
 {
     if (!headers_is_redirect(headers_status(head)))
         return false;
     struct str location = headers_get(head, STR("Location"));
     if (location.len)
-        report_sourceless(harvest, location, (struct reference){.kind = REFERENCE_REDIRECT});
+        report_sourceless(extractor, location, (struct reference){.kind = REFERENCE_REDIRECT});
     return location.len > 0;
 }
 
-static void read_link_header(struct harvest *harvest, struct headers_link link)
+static void read_link_header(struct extractor *extractor, struct headers_link link)
 {
     struct reference reference = {0};
     if (!reference_take_rel(&reference, link.rel))
         return;
-    report_sourceless(harvest, link.url, reference);
+    report_sourceless(extractor, link.url, reference);
     for (struct str url; reference.kind == REFERENCE_EMBED && srcset_next(&link.imagesrcset, &url);)
-        report_sourceless(harvest, url, REFERENCE_ASSET);
+        report_sourceless(extractor, url, REFERENCE_ASSET);
 }
 
-static void read_headers(struct harvest *harvest, struct str head)
+static void read_headers(struct extractor *extractor, struct str head)
 {
     struct headers_field field;
     struct headers_link link;
     struct reference refresh = {0};
     while (headers_next(&head, &field)) {
         if (str_equal_nocase(field.name, STR("Refresh")) && reference_take_refresh(&refresh, field.value))
-            report_sourceless(harvest, refresh.text, refresh);
+            report_sourceless(extractor, refresh.text, refresh);
         while (str_equal_nocase(field.name, STR("Link")) && headers_next_link(&field.value, &link))
-            read_link_header(harvest, link);
+            read_link_header(extractor, link);
     }
 }
 
@@ -153,23 +153,23 @@ static bool report_listed(void *context, const struct sitemap_link *link)
         [SITEMAP_LINK_SITEMAP] = REFERENCE_SITEMAP,
         [SITEMAP_LINK_EMBED] = REFERENCE_EMBED,
     };
-    struct harvest *harvest = context;
+    struct extractor *extractor = context;
     struct url base;
     struct reference reference = {.text = link->url,
-                                  .base = url_split(link->base, &base) ? &base : harvest->base,
+                                  .base = url_split(link->base, &base) ? &base : extractor->base,
                                   .kind = kinds[link->kind]};
-    return harvest->found(harvest->context, &reference);
+    return extractor->found(extractor->context, &reference);
 }
 
-static void read_listing(struct harvest *harvest)
+static void read_listing(struct extractor *extractor)
 {
-    struct document *document = harvest->document;
+    struct document *document = extractor->document;
     bool is_packed = coding_is_gzip(document->input.body), too_large = false;
     struct sitemap_source source = {.url = document->input.url->text, .max_size = SITEMAP_MAX_SIZE};
     /* The header of a gzip file does not speak of what is in it. */
     if (!is_packed)
         source.charset = charset_by_label(headers_content_type(document->input.head).charset);
-    struct sitemap *sitemap = sitemap_begin(&source, report_listed, harvest);
+    struct sitemap *sitemap = sitemap_begin(&source, report_listed, extractor);
     if (is_packed)
         too_large = gunzip(document, source.max_size, sitemap_sink(sitemap)) == CODING_OVER_LIMIT;
     else
@@ -179,9 +179,9 @@ static void read_listing(struct harvest *harvest)
 }
 
 /* The style sheets of XML that is not searched as markup. */
-static void read_prolog(struct harvest *harvest)
+static void read_prolog(struct extractor *extractor)
 {
-    struct document *document = harvest->document;
+    struct document *document = extractor->document;
     struct buf *start = &document->memory->start;
     start->len = 0;
     charset_decode(document->charset ? document->charset : charset_utf8, str_head(document->text, SNIFF_SIZE),
@@ -192,38 +192,38 @@ static void read_prolog(struct harvest *harvest)
     html_start(&html, buf_str(start), HTML_SYNTAX_XML);
     for (struct str href; html_next(&html, &token) && token.type != HTML_TOKEN_START;)
         if (xml_names_style_sheet(&token, &href) && href.len)
-            report_sourceless(harvest, entity_view(&harvest->memory->scratch, href, ENTITY_IN_ATTRIBUTE),
+            report_sourceless(extractor, entity_view(&extractor->memory->scratch, href, ENTITY_IN_ATTRIBUTE),
                               REFERENCE_ASSET);
 }
 
-static void search(struct harvest *harvest)
+static void search(struct extractor *extractor)
 {
-    struct document *document = harvest->document;
-    harvest->trust = document->is_utf8                   ? HARVEST_ALL
-                     : document->charset == charset_utf8 ? HARVEST_WHERE_VALID
-                                                         : HARVEST_ONLY_ASCII;
+    struct document *document = extractor->document;
+    extractor->trust = document->is_utf8                   ? EXTRACTOR_ALL
+                       : document->charset == charset_utf8 ? EXTRACTOR_WHERE_VALID
+                                                           : EXTRACTOR_ONLY_ASCII;
     if (document->type == DOCUMENT_CSS) {
-        struct harvest_value sheet = harvest_value(document->text, NULL);
-        harvest_css(harvest, &sheet);
+        struct extractor_value sheet = extractor_value(document->text, NULL);
+        extractor_css(extractor, &sheet);
     } else {
-        harvest_html(harvest, document->text, document_syntax(document), NULL);
+        extractor_html(extractor, document->text, document_syntax(document), NULL);
     }
 }
 
 /* The bytes are searched as they came. Only a link that is not ASCII makes us start again in decoded text. */
-static void read_markup(struct harvest *harvest)
+static void read_markup(struct extractor *extractor)
 {
-    struct document *document = harvest->document;
+    struct document *document = extractor->document;
     if (document->charset && !charset_is_ascii_safe(document->charset))
         document_text(document);
-    search(harvest);
-    if (!harvest->needs_text)
+    search(extractor);
+    if (!extractor->needs_text)
         return;
     document_text(document);
-    harvest->repeat = harvest->count;
-    harvest->count = 0;
-    harvest->stopped = false;
-    search(harvest);
+    extractor->repeat = extractor->count;
+    extractor->count = 0;
+    extractor->stopped = false;
+    search(extractor);
 }
 
 static bool ignore(void *context __attribute__((unused)),
@@ -234,32 +234,32 @@ static bool ignore(void *context __attribute__((unused)),
 
 void document_links(struct document *document, reference_callback *found, void *context)
 {
-    struct harvest harvest = {
+    struct extractor extractor = {
         .document = document,
-        .memory = &document->memory->harvest,
+        .memory = &document->memory->extractor,
         .found = found ? found : ignore,
         .context = context,
         .base = document->input.url,
         .base_is_web = true,
     };
     struct str head = document->input.head;
-    if (read_redirect(&harvest, head))
+    if (read_redirect(&extractor, head))
         return;
 
     unsigned orders = headers_robots(head, document->input.agent);
     document->nofollow = orders & HEADERS_NOFOLLOW;
     document->noindex = orders & HEADERS_NOINDEX;
-    read_headers(&harvest, head);
+    read_headers(&extractor, head);
     bool is_listing = document->type == DOCUMENT_SITEMAP || document->type == DOCUMENT_FEED;
     if (is_listing ? !coding_is_gzip(document->input.body)
                    : document->type == DOCUMENT_OTHER && sniff_is_xml(headers_content_type(head).media))
-        read_prolog(&harvest);
-    if (harvest.stopped || document->type == DOCUMENT_OTHER)
+        read_prolog(&extractor);
+    if (extractor.stopped || document->type == DOCUMENT_OTHER)
         return;
     if (is_listing)
-        read_listing(&harvest);
+        read_listing(&extractor);
     else
-        read_markup(&harvest);
+        read_markup(&extractor);
 }
 
 const char *document_limit_text(enum document_limit limit)
@@ -277,7 +277,7 @@ const char *document_limit_text(enum document_limit limit)
 void document_free(struct document *document)
 {
     if (document->memory) {
-        harvest_memory_free(&document->memory->harvest);
+        extractor_memory_free(&document->memory->extractor);
         if (document->memory->coding)
             coding_free(document->memory->coding);
         buf_free(&document->memory->start);

@@ -1,43 +1,43 @@
-/* harvest - decode the values that hold links, and report each link with its place in the source. */
+/* extractor - decode the values that hold links, and report each link with its place in the source. */
 #include "web/links/extractor.h"
 
 #include "web/charset/charset.h"
 #include "web/links/css.h"
 #include "web/links/srcset.h"
 
-static bool fits_in_memory(struct harvest *harvest, struct str text)
+static bool fits_in_memory(struct extractor *extractor, struct str text)
 {
-    if (text.len <= HARVEST_MAX_VALUE)
+    if (text.len <= EXTRACTOR_MAX_VALUE)
         return true;
     if (!str_starts_nocase(text, STR("data:")))
-        harvest->document->limit = DOCUMENT_LIMIT_VALUE;
+        extractor->document->limit = DOCUMENT_LIMIT_VALUE;
     return false;
 }
 
-static bool is_in_xml(const struct harvest *harvest, const struct harvest_value *value)
+static bool is_in_xml(const struct extractor *extractor, const struct extractor_value *value)
 {
-    return harvest->is_xml && !value->outer;
+    return extractor->is_xml && !value->outer;
 }
 
-static bool expand(struct harvest *harvest, struct buf *out, struct str rest, enum entity_place place)
+static bool expand(struct extractor *extractor, struct buf *out, struct str rest, enum entity_place place)
 {
-    size_t allowed = MIN(harvest->fuel, HARVEST_MAX_VALUE), fuel = allowed;
+    size_t allowed = MIN(extractor->fuel, EXTRACTOR_MAX_VALUE), fuel = allowed;
     bool fits = true;
     for (out->len = 0; fits && rest.len;)
-        fits = xml_entity_take(&harvest->memory->entities, out, &rest, place, &fuel);
-    harvest->fuel -= allowed - fuel;
+        fits = xml_entity_take(&extractor->memory->entities, out, &rest, place, &fuel);
+    extractor->fuel -= allowed - fuel;
     if (!fits)
-        harvest->document->limit = DOCUMENT_LIMIT_VALUE;
+        extractor->document->limit = DOCUMENT_LIMIT_VALUE;
     return fits;
 }
 
-bool harvest_decode(struct harvest *harvest, struct harvest_value *value, enum entity_place place)
+bool extractor_decode(struct extractor *extractor, struct extractor_value *value, enum entity_place place)
 {
-    struct buf *memory = &harvest->memory->values[value->escapes++];
-    bool is_xml = is_in_xml(harvest, value);
+    struct buf *memory = &extractor->memory->values[value->escapes++];
+    bool is_xml = is_in_xml(extractor, value);
     if (is_xml ? xml_entity_is_plain(value->text, place) : entity_is_plain(value->text, place))
         return true;
-    if (!fits_in_memory(harvest, value->text) || (is_xml && !expand(harvest, memory, value->text, place)))
+    if (!fits_in_memory(extractor, value->text) || (is_xml && !expand(extractor, memory, value->text, place)))
         return false;
     value->decoded = true;
     value->place = place;
@@ -47,9 +47,9 @@ bool harvest_decode(struct harvest *harvest, struct harvest_value *value, enum e
 }
 
 /* Where a byte of the value's text was written. It only goes forward, which keeps the cost linear. */
-static const char *locate(struct harvest *harvest, struct harvest_value *value, const char *at)
+static const char *locate(struct extractor *extractor, struct extractor_value *value, const char *at)
 {
-    struct buf *scratch = &harvest->memory->scratch;
+    struct buf *scratch = &extractor->memory->scratch;
     for (; value; value = value->outer) {
         if (!value->decoded)
             continue;
@@ -60,8 +60,8 @@ static const char *locate(struct harvest *harvest, struct harvest_value *value, 
         }
         for (; value->mapped < offset; value->mapped += scratch->len) {
             scratch->len = 0;
-            if (is_in_xml(harvest, value)) /* it has been paid for */
-                xml_entity_take(&harvest->memory->entities, scratch, &value->unmapped, value->place,
+            if (is_in_xml(extractor, value)) /* it has been paid for */
+                xml_entity_take(&extractor->memory->entities, scratch, &value->unmapped, value->place,
                                 &(size_t){SIZE_MAX});
             else
                 entity_take(scratch, &value->unmapped, value->place);
@@ -86,16 +86,16 @@ static bool is_ascii(struct str text)
     return !(all & UINT64_C(0x8080808080808080));
 }
 
-bool harvest_trusts(struct harvest *harvest, struct str text)
+bool extractor_trusts(struct extractor *extractor, struct str text)
 {
-    if (harvest->trust == HARVEST_ALL || is_ascii(text) ||
-        (harvest->trust == HARVEST_WHERE_VALID && charset_is_valid_utf8(text)))
+    if (extractor->trust == EXTRACTOR_ALL || is_ascii(text) ||
+        (extractor->trust == EXTRACTOR_WHERE_VALID && charset_is_valid_utf8(text)))
         return true;
-    harvest->stopped = harvest->needs_text = true;
+    extractor->stopped = extractor->needs_text = true;
     return false;
 }
 
-static bool leads_anywhere(struct harvest *harvest, const struct reference *reference)
+static bool leads_anywhere(struct extractor *extractor, const struct reference *reference)
 {
     /* A browser loads nothing for src="", and url(#id) is in the same document. */
     if (reference->kind == REFERENCE_EMBED) {
@@ -104,66 +104,68 @@ static bool leads_anywhere(struct harvest *harvest, const struct reference *refe
             return false;
     }
     struct url url;
-    harvest->memory->scratch.len = 0;
-    return harvest->base_is_web ||
-           url_resolve(&harvest->memory->scratch, NULL, reference->text, NULL, &url) == URL_OK;
+    extractor->memory->scratch.len = 0;
+    return extractor->base_is_web ||
+           url_resolve(&extractor->memory->scratch, NULL, reference->text, NULL, &url) == URL_OK;
 }
 
 /* `written` is the part of the value's text that the reference was made from. */
-static void report(struct harvest *harvest, struct harvest_value *value, struct str written,
+static void report(struct extractor *extractor, struct extractor_value *value, struct str written,
                    struct reference *reference)
 {
-    if (harvest->stopped || !leads_anywhere(harvest, reference) || !harvest_trusts(harvest, reference->text))
+    if (extractor->stopped || !leads_anywhere(extractor, reference) ||
+        !extractor_trusts(extractor, reference->text))
         return;
-    if (harvest->count == DOCUMENT_MAX_LINKS) {
+    if (extractor->count == DOCUMENT_MAX_LINKS) {
         /* The search goes on, for a robots meta tag. */
-        harvest->document->limit = DOCUMENT_LIMIT_LINKS;
+        extractor->document->limit = DOCUMENT_LIMIT_LINKS;
         return;
     }
-    if (++harvest->count <= harvest->repeat)
+    if (++extractor->count <= extractor->repeat)
         return;
 
-    reference->base = harvest->base;
-    reference->charset = harvest->document->charset;
+    reference->base = extractor->base;
+    reference->charset = extractor->document->charset;
     reference->escapes = value->escapes;
     if (written.ptr) {
-        const char *start = locate(harvest, value, written.ptr);
-        reference->source = str_between(start, locate(harvest, value, written.ptr + written.len));
+        const char *start = locate(extractor, value, written.ptr);
+        reference->source = str_between(start, locate(extractor, value, written.ptr + written.len));
     }
-    harvest->stopped = !harvest->found(harvest->context, reference);
+    extractor->stopped = !extractor->found(extractor->context, reference);
 }
 
-void harvest_url(struct harvest *harvest, struct harvest_value *value, struct reference *reference)
+void extractor_url(struct extractor *extractor, struct extractor_value *value, struct reference *reference)
 {
-    report(harvest, value, reference->text, reference);
+    report(extractor, value, reference->text, reference);
 }
 
-void harvest_srcset(struct harvest *harvest, struct harvest_value *value, bool (*refuses)(struct str url))
+void extractor_srcset(struct extractor *extractor, struct extractor_value *value,
+                      bool (*refuses)(struct str url))
 {
-    for (struct str rest = value->text, url; !harvest->stopped && srcset_next(&rest, &url);)
+    for (struct str rest = value->text, url; !extractor->stopped && srcset_next(&rest, &url);)
         if (!refuses || !refuses(url))
             report(
-                harvest, value, url,
+                extractor, value, url,
                 &(struct reference){
                     .text = url, .kind = REFERENCE_EMBED, .is_asset = true, .syntax = REFERENCE_IN_SRCSET});
 }
 
-void harvest_css(struct harvest *harvest, struct harvest_value *value)
+void extractor_css(struct extractor *extractor, struct extractor_value *value)
 {
     struct css css = {.rest = value->text};
-    for (struct str url; !harvest->stopped && css_next_url(&css, &url);) {
-        if (str_find_char(url, '\\') != STR_NONE && !fits_in_memory(harvest, url))
+    for (struct str url; !extractor->stopped && css_next_url(&css, &url);) {
+        if (str_find_char(url, '\\') != STR_NONE && !fits_in_memory(extractor, url))
             continue;
-        struct str text = css_unescape(&harvest->memory->unescaped, url);
-        report(harvest, value, url,
+        struct str text = css_unescape(&extractor->memory->unescaped, url);
+        report(extractor, value, url,
                &(struct reference){
                    .text = text, .kind = REFERENCE_EMBED, .is_asset = true, .syntax = REFERENCE_IN_CSS});
     }
 }
 
-void harvest_memory_free(struct harvest_memory *memory)
+void extractor_memory_free(struct extractor_memory *memory)
 {
-    for (size_t i = 0; i < HARVEST_MAX_NESTING; i++) {
+    for (size_t i = 0; i < EXTRACTOR_MAX_NESTING; i++) {
         buf_free(&memory->values[i]);
         buf_free(&memory->bases[i]);
     }

@@ -103,13 +103,13 @@ __attribute__((constructor)) static void index_names(void)
 
 /* A page or a srcdoc, and the token that we are at. */
 struct page {
-    struct harvest *harvest;
-    struct harvest_value *outer;
+    struct extractor *extractor;
+    struct extractor_value *outer;
     struct html html;
     struct html_token token;
 };
 
-static size_t nesting_of(const struct harvest_value *outer)
+static size_t nesting_of(const struct extractor_value *outer)
 {
     return outer ? outer->escapes : 0;
 }
@@ -151,12 +151,13 @@ static struct str sibling(const struct page *page, struct str name)
 {
     struct str value;
     html_find_attribute(&page->token, name, &value);
-    return str_trim(entity_view(&page->harvest->memory->scratch, str_head(value, KIB), ENTITY_IN_ATTRIBUTE));
+    return str_trim(
+        entity_view(&page->extractor->memory->scratch, str_head(value, KIB), ENTITY_IN_ATTRIBUTE));
 }
 
-static void read_meta(const struct page *page, struct harvest_value *content)
+static void read_meta(const struct page *page, struct extractor_value *content)
 {
-    struct document *document = page->harvest->document;
+    struct document *document = page->extractor->document;
     struct str agent = document->input.agent, name = sibling(page, STR("name"));
     struct reference refresh = {0};
     if (!page->outer &&
@@ -167,35 +168,35 @@ static void read_meta(const struct page *page, struct harvest_value *content)
     }
     if (str_equal_nocase(sibling(page, STR("http-equiv")), STR("refresh")) &&
         reference_take_refresh(&refresh, content->text))
-        harvest_url(page->harvest, content, &refresh);
+        extractor_url(page->extractor, content, &refresh);
 }
 
-static void read_embed(const struct page *page, struct harvest_value *value, bool is_asset)
+static void read_embed(const struct page *page, struct extractor_value *value, bool is_asset)
 {
-    harvest_url(page->harvest, value,
-                &(struct reference){value->text, .kind = REFERENCE_EMBED, .is_asset = is_asset});
+    extractor_url(page->extractor, value,
+                  &(struct reference){value->text, .kind = REFERENCE_EMBED, .is_asset = is_asset});
 }
 
-static void read_lazy(const struct page *page, struct harvest_value *value, enum role role)
+static void read_lazy(const struct page *page, struct extractor_value *value, enum role role)
 {
-    struct harvest *harvest = page->harvest;
+    struct extractor *extractor = page->extractor;
     struct str text = str_trim(value->text);
     if (role == AS_LAZY_SET ? lazy_is_json(text) : lazy_is_code(text))
         return;
     if (role == AS_LAZY_SET)
-        harvest_srcset(harvest, value, lazy_is_code);
+        extractor_srcset(extractor, value, lazy_is_code);
     else if (role == AS_LAZY_SOURCE ? str_starts_nocase(text, STR("url("))
                                     : str_find_nocase(text, STR("url(")) != STR_NONE)
-        harvest_css(harvest, value);
+        extractor_css(extractor, value);
     else if (role == AS_LAZY_SOURCE || (role == AS_LAZY ? lazy_looks_like_url : lazy_names_image)(text))
         read_embed(page, value, roles[page->token.tag][SRC] == AS_ASSET); /* it stands in for src */
 }
 
 HOT void read_value(const struct page *page, struct str written, enum role role)
 {
-    struct harvest *harvest = page->harvest;
-    struct harvest_value value = harvest_value(written, page->outer);
-    if (!harvest_decode(harvest, &value, ENTITY_IN_ATTRIBUTE))
+    struct extractor *extractor = page->extractor;
+    struct extractor_value value = extractor_value(written, page->outer);
+    if (!extractor_decode(extractor, &value, ENTITY_IN_ATTRIBUTE))
         return;
 
     struct reference link = {value.text, .kind = REFERENCE_LINK};
@@ -204,17 +205,17 @@ HOT void read_value(const struct page *page, struct str written, enum role role)
     case AS_TEXT:
         break;
     case AS_LINK:
-        harvest_url(harvest, &value, &link);
+        extractor_url(extractor, &value, &link);
         break;
     case AS_ASSET:
     case AS_FRAME:
         read_embed(page, &value, role == AS_ASSET);
         break;
     case AS_SRCSET:
-        harvest_srcset(harvest, &value, NULL);
+        extractor_srcset(extractor, &value, NULL);
         break;
     case AS_CSS:
-        harvest_css(harvest, &value);
+        extractor_css(extractor, &value);
         break;
     case AS_LAZY:
     case AS_LAZY_IMAGE:
@@ -224,7 +225,7 @@ HOT void read_value(const struct page *page, struct str written, enum role role)
         break;
     case AS_REL:
         if (reference_take_rel(&link, sibling(page, STR("rel"))))
-            harvest_url(harvest, &value, &link);
+            extractor_url(extractor, &value, &link);
         break;
     case AS_BUTTON:
         if (str_equal_nocase(sibling(page, STR("type")), STR("image")))
@@ -238,7 +239,7 @@ HOT void read_value(const struct page *page, struct str written, enum role role)
         read_meta(page, &value);
         break;
     case AS_DOCUMENT:
-        harvest_html(harvest, value.text, HTML_SYNTAX_HTML, &value);
+        extractor_html(extractor, value.text, HTML_SYNTAX_HTML, &value);
         break;
     }
 }
@@ -247,7 +248,7 @@ HOT void read_value(const struct page *page, struct str written, enum role role)
  * long to decode must still be reported as a limit. */
 static bool may_spell_url(struct str css)
 {
-    return css.len > HARVEST_MAX_VALUE || scan_has_any(css, STR("uU\"'\\&"));
+    return css.len > EXTRACTOR_MAX_VALUE || scan_has_any(css, STR("uU\"'\\&"));
 }
 
 /* `seen` has a bit for each attribute that the tag has had. The commonest needs no looking up. */
@@ -283,16 +284,16 @@ static bool read_style(struct page *page)
     while (html_next(&page->html, &page->token)) {
         if (page->token.type != HTML_TOKEN_TEXT)
             return true;
-        struct harvest_value value = harvest_value(page->token.text, page->outer);
-        if (page->token.literal || harvest_decode(page->harvest, &value, ENTITY_IN_TEXT))
-            harvest_css(page->harvest, &value);
+        struct extractor_value value = extractor_value(page->token.text, page->outer);
+        if (page->token.literal || extractor_decode(page->extractor, &value, ENTITY_IN_TEXT))
+            extractor_css(page->extractor, &value);
     }
     return false;
 }
 
 static void start_page(struct page *page, struct str text, enum html_syntax syntax)
 {
-    struct xml_spaces *spaces = &page->harvest->memory->spaces;
+    struct xml_spaces *spaces = &page->extractor->memory->spaces;
     html_start(&page->html, text, syntax);
     if (syntax == HTML_SYNTAX_XML)
         spaces->depth = spaces->count = 0;
@@ -301,7 +302,7 @@ static void start_page(struct page *page, struct str text, enum html_syntax synt
 /* Whether the token starts an element that a browser knows the language of. Call it once for each. */
 HOT bool starts_element(struct page *page)
 {
-    struct harvest_memory *memory = page->harvest->memory;
+    struct extractor_memory *memory = page->extractor->memory;
     if (page->html.syntax == HTML_SYNTAX_XML &&
         !xml_space_follow(&memory->spaces, &memory->entities, &page->token, &memory->scratch))
         return false;
@@ -344,54 +345,54 @@ static bool find_base(struct page *page, struct str *href)
 /* It holds for the links before it too, so it is looked for first. */
 static void apply_base(struct page *page, struct url *base)
 {
-    struct harvest *harvest = page->harvest;
-    struct harvest_value value = harvest_value(STR(""), page->outer);
-    if (!find_base(page, &value.text) || !harvest_decode(harvest, &value, ENTITY_IN_ATTRIBUTE) ||
-        !harvest_trusts(harvest, value.text))
+    struct extractor *extractor = page->extractor;
+    struct extractor_value value = extractor_value(STR(""), page->outer);
+    if (!find_base(page, &value.text) || !extractor_decode(extractor, &value, ENTITY_IN_ATTRIBUTE) ||
+        !extractor_trusts(extractor, value.text))
         return;
 
     struct str href = str_trim(value.text);
-    struct buf *memory = &harvest->memory->bases[nesting_of(page->outer)];
+    struct buf *memory = &extractor->memory->bases[nesting_of(page->outer)];
     memory->len = 0;
-    enum url_result result = url_resolve(memory, harvest->base, href, harvest->document->charset, base);
+    enum url_result result = url_resolve(memory, extractor->base, href, extractor->document->charset, base);
     if (result == URL_OK) {
-        harvest->base = base;
-        harvest->base_is_web = true;
+        extractor->base = base;
+        extractor->base_is_web = true;
     } else if (result == URL_NOT_WEB && !str_starts_nocase(href, STR("data:")) &&
                !str_starts_nocase(href, STR("javascript:"))) {
-        harvest->base_is_web = false;
+        extractor->base_is_web = false;
     }
     if (!page->outer) {
-        harvest->document->base = harvest->base;
-        harvest->document->base_tag = page->token.text;
+        extractor->document->base = extractor->base;
+        extractor->document->base_tag = page->token.text;
     }
 }
 
-void harvest_html(struct harvest *harvest, struct str text, enum html_syntax syntax,
-                  struct harvest_value *outer)
+void extractor_html(struct extractor *extractor, struct str text, enum html_syntax syntax,
+                    struct extractor_value *outer)
 {
-    if (nesting_of(outer) == HARVEST_MAX_NESTING) {
-        harvest->document->limit = DOCUMENT_LIMIT_NESTING;
+    if (nesting_of(outer) == EXTRACTOR_MAX_NESTING) {
+        extractor->document->limit = DOCUMENT_LIMIT_NESTING;
         return;
     }
-    struct page page = {.harvest = harvest, .outer = outer};
-    const struct url *outer_base = harvest->base;
-    bool outer_base_is_web = harvest->base_is_web;
+    struct page page = {.extractor = extractor, .outer = outer};
+    const struct url *outer_base = extractor->base;
+    bool outer_base_is_web = extractor->base_is_web;
     struct url frame_base;
 
     if (syntax == HTML_SYNTAX_XML) {
-        harvest->is_xml = true;
-        harvest->fuel = HARVEST_FREE_EXPANSION + HARVEST_MAX_EXPANSION * text.len;
-        xml_entity_declare(&harvest->memory->entities, text);
+        extractor->is_xml = true;
+        extractor->fuel = EXTRACTOR_FREE_EXPANSION + EXTRACTOR_MAX_EXPANSION * text.len;
+        xml_entity_declare(&extractor->memory->entities, text);
     }
     start_page(&page, text, syntax);
     if (html_may_hold(&page.html, HTML_BASE)) {
-        apply_base(&page, outer ? &frame_base : &harvest->memory->page_base);
+        apply_base(&page, outer ? &frame_base : &extractor->memory->page_base);
         start_page(&page, text, syntax);
     }
-    for (bool more = html_next(&page.html, &page.token); more && !harvest->stopped;)
+    for (bool more = html_next(&page.html, &page.token); more && !extractor->stopped;)
         more = read_token(&page);
 
-    harvest->base = outer_base;
-    harvest->base_is_web = outer_base_is_web;
+    extractor->base = outer_base;
+    extractor->base_is_web = outer_base_is_web;
 }

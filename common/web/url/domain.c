@@ -34,7 +34,7 @@ static bool is_address(struct str hostname)
     return address_parse(hostname, &address);
 }
 
-struct str site_domain(struct str hostname)
+struct str domain_of(struct str hostname)
 {
     hostname = without_final_dot(hostname);
     char name[NAME_SIZE];
@@ -44,7 +44,7 @@ struct str site_domain(struct str hostname)
     return domain ? str_skip(hostname, (size_t)(domain - name)) : hostname;
 }
 
-bool site_is_public_suffix(struct str hostname)
+bool domain_is_public_suffix(struct str hostname)
 {
     hostname = without_final_dot(hostname);
     char name[NAME_SIZE];
@@ -52,7 +52,7 @@ bool site_is_public_suffix(struct str hostname)
            psl_is_public_suffix(suffix_list(), str_copy_to(name, sizeof name, hostname));
 }
 
-bool site_within(struct str hostname, struct str domain)
+bool domain_within(struct str hostname, struct str domain)
 {
     hostname = without_final_dot(hostname);
     domain = without_final_dot(domain);
