@@ -144,7 +144,7 @@ iconv_t charset_open_iconv(const char *to, const char *from)
     return NULL;
 }
 
-/* Each byte alone, or glibc would join a letter and its accent, which browsers leave apart. */
+/* Converts one byte at a time. Given more, glibc composes a letter and its accent, which browsers do not. */
 static uint16_t decode_byte(iconv_t converter, uint8_t byte)
 {
     enum { C1_END = 0xa0 };

@@ -28,7 +28,7 @@ static void emit(struct charset_decoder *decoder, struct str text)
         decoder->stopped = !sink_write(decoder->out, text);
 }
 
-/* Each step decodes some of `bytes` and returns how many. None means that it must see more first. */
+/* Each step_*() decodes some of `bytes` and returns how many it used. 0 means that it needs more input. */
 
 static size_t step_utf8(struct charset_decoder *decoder, struct str bytes)
 {

@@ -98,7 +98,8 @@ static const struct charset *by_detector_name(const char *name)
 
 const struct charset *charset_detect(struct str bytes)
 {
-    /* A last byte after nothing but ASCII is more likely a letter of its own than a cut one. */
+    /* If the last byte is the only one outside ASCII, it is more likely a Latin letter than truncated
+     * UTF-8. */
     size_t valid = charset_valid_utf8_len(bytes);
     if (valid == bytes.len || (charset_is_cut_utf8(str_skip(bytes, valid)) &&
                                (bytes.len - valid > 1 || charset_ascii_len(bytes) < valid)))

@@ -20,7 +20,8 @@ static void add_single_byte(struct buf *out, const uint16_t *half, uint32_t code
     add_reference(out, code_point);
 }
 
-/* Without a character, returns a set that has states to ASCII. False if the set lacks the character. */
+/* Appends one character in the page's set; false if the set lacks it. With no character, appends the escape
+ * sequence that returns a stateful set such as ISO-2022-JP to ASCII. */
 static bool add_converted(struct buf *out, iconv_t converter, struct str character)
 {
     char *from = (char *)character.ptr, *to = buf_reserve(out, LONGEST_ENCODED);

@@ -20,7 +20,7 @@ struct charset {
     enum charset_kind kind;
     const char *decode_as; /* iconv's name for the superset that browsers read */
     const char *labels;    /* separated by spaces */
-    const char *encode_as; /* if they write less than they read */
+    const char *encode_as; /* iconv's name for the subset that browsers write, if it differs */
 };
 
 /* The code points of the bytes from 0x80 up, in a set of single bytes. */
@@ -32,7 +32,7 @@ const struct charset_patch *charset_patch(const struct charset *charset);
 /* The code point of the two bytes that `bytes` begins with, or 0 if they are iconv's to read. */
 uint16_t charset_patch_decode(const struct charset_patch *patch, struct str bytes);
 
-/* The length of the characters before the first such pair. It looks no further once it has `enough`. */
+/* The offset of the first two-byte character that the patch decodes. The search may stop at `enough`. */
 size_t charset_patch_find(const struct charset_patch *patch, struct str bytes, size_t enough);
 
 /* Corrects what iconv wrote for `code_point`, from `start` on. False, and it is gone, if the set lacks it. */

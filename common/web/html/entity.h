@@ -7,10 +7,11 @@
  * And a NUL there becomes U+FFFD. */
 enum entity_place { ENTITY_IN_TEXT, ENTITY_IN_ATTRIBUTE };
 
-/* Whether decoding would find nothing to look at. */
+/* Whether `text` has nothing to decode, so that it can be used as it is. */
 bool entity_is_plain(struct str text, enum entity_place place);
 
-/* `text` itself if it is plain. Otherwise replaces what `scratch` holds with it, its references as UTF-8. */
+/* Returns `text` with its character references decoded to UTF-8. The result is `text` itself if it has none,
+ * and otherwise a view of `scratch`, whose contents it replaces. */
 struct str entity_view(struct buf *scratch, struct str text, enum entity_place place);
 
 /* One step of decoding: takes a reference, or else one byte, from `*rest`, which is not empty. */

@@ -1,4 +1,4 @@
-/* fragment - the places that a page offers to links, and whether a link's fragment finds one. No I/O. */
+/* fragment - list a page's anchors, and check whether a link's #fragment names one. No I/O. */
 #pragma once
 
 #include "web/html/html.h"
@@ -6,7 +6,8 @@
 enum fragment_result {
     FRAGMENT_FOUND,
     FRAGMENT_MISSING,
-    FRAGMENT_UNCHECKABLE, /* not offered, but it begins with "!" or "/": a route that only a script knows */
+    /* No such anchor, but it begins with "!" or "/", so it may be a route that a script handles. */
+    FRAGMENT_UNCHECKABLE,
 };
 
 /* `name` lasts for the call. */

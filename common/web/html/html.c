@@ -60,7 +60,8 @@ static inline const char *find(const char *at, const char *end, char c)
     return found ? found : end;
 }
 
-/* `at` is the first byte of the name, which may be anything. Returns what follows the attribute. */
+/* Reads one attribute, and returns the position after it. `at` is the first byte of its name, which may be
+ * any character. */
 __attribute__((always_inline)) static inline const char *read_attribute(const char *at, const char *end,
                                                                         struct html_attribute *attribute)
 {
@@ -82,8 +83,8 @@ __attribute__((always_inline)) static inline const char *read_attribute(const ch
     return value_end;
 }
 
-/* Nearly every attribute is name="value". Reading that takes no branch that depends on the length of either,
- * and such branches are what the general way spends its time on. NULL for anything else. */
+/* The fast path for name="value", which is nearly every attribute. It has no branch that depends on a length,
+ * and mispredicting those is the main cost of the general path. NULL for any other form. */
 static inline const char *read_usual_attribute(const char *at, const char *end,
                                                struct html_attribute *attribute)
 {
@@ -153,7 +154,8 @@ static enum html_tag find_xml_tag(struct str name)
     return str_equal(local, html_tag_name(tag)) || html_tag_is(tag, HTML_IS_FOREIGN) ? tag : HTML_UNKNOWN;
 }
 
-/* Most of the tags that a search for links reads. It needs no looking up, and changes no state. */
+/* The fast path for <a>, the commonest tag in a search for links. It needs no table lookup and changes no
+ * state. */
 static bool is_plain_anchor(const struct html *html, const struct html_token *token)
 {
     return str_equal(token->name, STR("a")) && html->syntax == HTML_SYNTAX_HTML && html->depth == 0;
@@ -255,7 +257,7 @@ static inline bool starts_name(const struct html *html, char c)
     return ascii_is_alpha(c) || (html->syntax == HTML_SYNTAX_XML && (c == '_' || (uint8_t)c >= 0x80));
 }
 
-/* Any other "<" is text. */
+/* Whether the "<" here begins a tag, a comment or the like. Any other "<", as in "a < b", is text. */
 static inline bool starts_markup(const struct html *html, const char *at)
 {
     if (*at != '<' || html->end - at < 2)
@@ -273,7 +275,7 @@ static bool take_text(struct html *html, struct html_token *token)
     return make_text(token, str_between(start, at), false);
 }
 
-/* Or text, if no markup begins here. */
+/* Takes the markup that begins here, or else the text up to the next markup. */
 __attribute__((always_inline)) static inline bool take_markup(struct html *html, struct html_token *token)
 {
     const char *at = html->at;

@@ -71,8 +71,9 @@ struct html {
     struct html_attribute attributes[HTML_KEPT_ATTRIBUTES];
     struct html_element open[HTML_FOREIGN_DEPTH];
 
-    const char *drawing, *counted; /* where the outermost of `open` begins, and how far `outside` has got */
-    bool guessed;                  /* that an end tag closed a drawing from outside */
+    /* Where the outermost <svg> or <math> begins, and how much of the input `outside` has counted. */
+    const char *drawing, *counted;
+    bool guessed; /* an end tag was taken to close an <svg> or <math> from outside */
     uint32_t outside[HTML_TAG_COUNT + HTML_OTHER_NAMES]; /* open elements, by tag or by the hash of a name */
 };
 
@@ -81,7 +82,7 @@ void html_start(struct html *html, struct str text, enum html_syntax syntax);
 /* False at the end of the input. */
 bool html_next(struct html *html, struct html_token *token);
 
-/* The attributes that a search is after. All zeros has none. */
+/* The set of attribute names that html_next_notable() stops at. All zeros is the empty set. */
 struct html_watch {
     uint8_t endings[3][16];
     unsigned count;
@@ -95,7 +96,8 @@ void html_watch(struct html_watch *watch, struct str name);
  * one that gives a value to a watched attribute. */
 bool html_next_notable(struct html *html, const struct html_watch *watch, struct html_token *token);
 
-/* False if no start tag of that element is left in the input, for certain. Far faster than tokenizing. */
+/* A quick test, far faster than tokenizing: false means that the rest of the input has no such start tag, and
+ * true that it may have one. */
 bool html_may_hold(const struct html *html, enum html_tag tag);
 
 /* Takes an attribute from `*rest`, which begins as a token's `attributes`. A name that is repeated comes
@@ -113,7 +115,7 @@ static inline const struct html_attribute *html_kept_attributes(const struct htm
 /* The first attribute called `name`, in any case. If there is none, returns false and empties `*value`. */
 bool html_find_attribute(const struct html_token *token, struct str name, struct str *value);
 
-/* In any case. */
+/* Looks up a tag's name, ignoring case. HTML_UNKNOWN if it is not in html_tags.def. */
 enum html_tag html_tag_find(struct str name);
 
 /* In lower case; empty for HTML_UNKNOWN. */

@@ -71,7 +71,8 @@ void html_open_element(struct html *html, struct html_token *token)
 
     token->space = space_of(html, token->tag);
     if (lenient && token->space == HTML_SPACE_HTML) {
-        /* If the guess was wrong, this is SVG's <title/> or <style/>, which must not swallow the page. */
+        /* We may have guessed wrongly that an <svg> was closed. Then this is SVG's <title/> or <style/>, and
+         * reading it as HTML's would turn the rest of the page into raw text. */
         bool may_be_foreign = html->guessed && token->empty;
         token->empty = html_tag_is(token->tag, HTML_IS_VOID);
         if (html_tag_is(token->tag, HTML_IS_RAW | HTML_IS_RCDATA) && !may_be_foreign)

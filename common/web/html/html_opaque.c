@@ -15,8 +15,8 @@ static bool follows(struct str text, size_t at, struct str before)
     return str_ends(str_head(text, at), before);
 }
 
-/* From "<!--" to "-->" in a script, a "<script>" hides the next "</script>".
- * Returns the offset at which that stops: at the ">", or at the script's true end tag. */
+/* In a script, between "<!--" and "-->", a "<script>" makes the next "</script>" plain text. Returns the
+ * offset where this escaped state ends: at the ">" of "-->", or at the script's real end tag. */
 static size_t escaped_length(struct str rest)
 {
     bool hidden = false;

@@ -4,7 +4,8 @@
  * the page is read: when the question comes, the tags up to the drawing are counted, roughly and once. */
 #include "web/html/html_private.h"
 
-/* Any heading's end tag closes any other. */
+/* The counter for an element's name. <h1> to <h6> share one, since the end tag of any of them closes any
+ * other. */
 static uint32_t *count_of(struct html *html, struct str name, enum html_tag tag)
 {
     if (tag == HTML_UNKNOWN)
@@ -46,7 +47,7 @@ bool html_is_open_outside(struct html *html, const struct html_token *token)
             str_starts(rest, STR("<!--")) ? str_skip(rest, html_comment_length(rest)) : count_tag(html, rest);
     html->counted = html->drawing;
 
-    /* A table has these whether or not they are written. */
+    /* Browsers add these elements to a table even where the page omits their start tags. */
     bool may_be_implied = token->tag == HTML_TR || token->tag == HTML_TBODY;
     return *count_of(html, token->name, may_be_implied ? HTML_TABLE : token->tag) > 0;
 }

@@ -25,7 +25,7 @@ uint32_t html_hash_name(struct str name);
 /* html_outside.c. Whether an element of that name seems to be open around the outermost foreign one. */
 bool html_is_open_outside(struct html *html, const struct html_token *token);
 
-/* html_opaque.c. Each takes the rest of the input, and returns the length of what it begins with. */
+/* html_opaque.c. Each returns the length of the raw text, comment or declaration that `rest` begins with. */
 size_t html_raw_length(struct str rest, enum html_tag tag);
 size_t html_comment_length(struct str rest);
 size_t html_xml_declaration_length(struct str rest);

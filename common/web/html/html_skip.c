@@ -126,7 +126,7 @@ AVX2_INLINE void mark_half(struct marks *marks, const struct html_watch *watch, 
     marks->openers |= bits(equals & opens) << shift;
 }
 
-/* Or where too little is left to look at. */
+/* The first byte that the tokenizer must look at, or the point where less than a block of input is left. */
 AVX2_INLINE const char *find_alarm(const struct html_watch *watch, const char *at, const char *end)
 {
     uint64_t carried_quotes = 0;

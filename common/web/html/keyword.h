@@ -29,7 +29,7 @@ static inline void keyword_index(struct keyword_index *index, const struct str *
     }
 }
 
-/* Its place in the list, or 0. */
+/* The index of `word` in the list, or 0 if it is not there. */
 static inline unsigned keyword_find(const struct keyword_index *index, struct str word)
 {
     if (word.len == 0)

@@ -4,10 +4,10 @@
 
 /* Sets of elements. A search of the open elements is for one set, and stops at another. */
 enum {
-    BLOCK = 1 << 0, /* its start ends a paragraph */
+    BLOCK = 1 << 0, /* its start tag closes an open <p> */
     WALL = 1 << 1,  /* tags within it close nothing outside it, except the parts of its table */
     FORMATTING = 1 << 2,
-    LOOSE = 1 << 3, /* a block that does not shield an open item from the next item */
+    LOOSE = 1 << 3, /* a new <li>, <dt> or <dd> closes the previous one through it */
     PARAGRAPH = 1 << 4,
     HEADING = 1 << 5,
     LIST = 1 << 6,
@@ -54,7 +54,7 @@ static const unsigned sets[HTML_TAG_COUNT] = {
 
 enum {
     MAX_ADOPTIONS = 8,               /* as in the HTML standard */
-    MAX_COPIED_ATTRIBUTES = 4 * KIB, /* whoever reads the tree reads each copy's */
+    MAX_COPIED_ATTRIBUTES = 4 * KIB, /* bounds the cost of reading the copies that mending makes */
 };
 
 struct builder {
@@ -174,7 +174,8 @@ static struct tree_node *open_element(struct builder *builder, const struct html
     return node;
 }
 
-/* Goes back to where a part of a table belongs. False if no table is open. */
+/* Closes open elements up to the parent that a row, cell or other part of a table needs. False if no table is
+ * open. */
 static bool make_way_in_table(struct builder *builder, unsigned part)
 {
     unsigned parents = TABLE | (part & ROWS ? 0 : ROWS) | (part & CELL ? ROW : 0);
@@ -236,7 +237,8 @@ static void start_tag(struct builder *builder, const struct html_token *token)
         *first = node;
 }
 
-/* The open elements that an end tag does not reach past. */
+/* The set of open elements at which the search for an end tag's element stops (its "scope" in the HTML
+ * standard). */
 static unsigned scope_of(enum html_tag tag)
 {
     unsigned own = sets[tag];
@@ -246,7 +248,8 @@ static unsigned scope_of(enum html_tag tag)
         return TABLE | INERT;
     if (own & ITEM)
         return WALL | LIST;
-    /* These hide what they hold, so an unclosed block in one must not keep it open. */
+    /* The contents of these are left out of the text, so their end tag must close them even past an unclosed
+     * block. Otherwise the rest of the page would be lost. */
     bool hides = tag == HTML_BUTTON || tag == HTML_NOSCRIPT || tag == HTML_SELECT || tag == HTML_SVG;
     return own & (BLOCK | WALL | FORMATTING) || hides ? WALL : WALL | BLOCK;
 }

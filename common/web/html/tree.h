@@ -22,7 +22,7 @@ struct tree_node {
     bool is_text;
     bool is_foreign; /* SVG or MathML */
 
-    /* Zeros, until prose/content.h fills them in. The counts are of bytes other than space, here and below.
+    /* Zeros, until text/content.h fills them in. The counts are of bytes other than space, here and below.
      */
     uint8_t purpose, holds;
     uint32_t text, link_text, links;

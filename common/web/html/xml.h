@@ -37,8 +37,9 @@ struct xml_spaces {
     } bindings[XML_MAX_BINDINGS];
 };
 
-/* Must see every token, and sets the `space` of a start tag. Where no namespace is declared, the tokenizer's
- * guess stands. False for a start tag that is neither XHTML, SVG nor MathML. */
+/* Tracks xmlns declarations, so it must be given every token. Sets the `space` of a start tag; where no
+ * namespace is declared, the tokenizer's guess stands. False for a start tag that is not XHTML, SVG or
+ * MathML. */
 bool xml_space_follow(struct xml_spaces *spaces, const struct xml_entities *entities,
                       struct html_token *token, struct buf *scratch);
 

@@ -31,7 +31,7 @@ static void declare(struct xml_entities *entities, struct str rest)
     entities->sorted[place] = (struct xml_entity){name, str_cut(&value, rest.ptr[0])};
 }
 
-/* Of a comment, an instruction, a declaration, or the document type up to its subset. */
+/* The length of a comment, an instruction, a declaration, or a doctype up to its internal subset. */
 static size_t markup_length(struct str rest)
 {
     if (str_starts(rest, STR("<!--")))

@@ -2,7 +2,7 @@
 #include "web/html/xml.h"
 
 enum { UNDECLARED = -1, ALIEN = -2 }; /* beside enum html_space */
-enum { LONGEST_URI = 64 };            /* of those that we know */
+enum { LONGEST_URI = 64 };            /* among `uris` */
 
 static const struct str uris[] = {
     [HTML_SPACE_HTML] = STR_INIT("http://www.w3.org/1999/xhtml"),
@@ -34,7 +34,8 @@ static void bind_prefixes(struct xml_spaces *spaces, const struct xml_entities *
         if (!str_equal(str_cut(&prefix, ':'), STR("xmlns")))
             continue;
         int space = space_named(entities, attribute.value, scratch);
-        /* A slip in the root's own namespace must not cost the page all its links. */
+        /* A mistyped default namespace on the root element is ignored, or the page would lose all its
+         * links. */
         if (space != ALIEN || prefix.len || spaces->depth > 1)
             spaces->bindings[spaces->count++] = (struct xml_binding){prefix, spaces->depth, space};
     }

@@ -164,7 +164,8 @@ static struct str peek(struct layer *layer, size_t wanted)
     return layer->ready;
 }
 
-/* No control characters, and a start in ASCII, which tells it from a block that brotli left uncompressed. */
+/* Whether a sample looks like plain text. It must also start in ASCII, which an uncompressed brotli block
+ * does not. */
 static bool is_text(struct str sample)
 {
     if (str_starts(sample, STR("\xef\xbb\xbf")))
@@ -177,8 +178,9 @@ static bool is_text(struct str sample)
     return true;
 }
 
-/* A format without magic bytes is given a trial. What reads as text has to decode exactly to its end;
- * anything else passes unless it is refused before a byte comes out. */
+/* Brotli and raw deflate have no magic bytes, so we try decoding a sample. Input that looks like plain text
+ * must decode cleanly to its end. Other input passes unless the decoder fails before its first byte of
+ * output. */
 static bool passes_trial(struct layer *layer, struct str sample)
 {
     bool reads_as_text = is_text(sample);
@@ -198,8 +200,8 @@ static bool open_layer(struct layer *layer, struct layer *source, const struct n
     layer->window.len = 0;
     buf_reserve(&layer->window, WINDOW_SIZE);
 
-    /* An outer layer may be a bomb that the next one swallows without a word, so each has a limit of its
-     * own, with room for bytes that compression made longer. */
+    /* With stacked codings, an outer layer could expand hugely while the next one produces nothing. So each
+     * layer has a limit of its own, with room for data that compression made longer. */
     if (__builtin_add_overflow(limit, limit / 4 + MIB, &layer->allowance))
         layer->allowance = UINT64_MAX;
 

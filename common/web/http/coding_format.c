@@ -98,7 +98,7 @@ static void start_brotli(struct coding_decoder *decoder)
 
 static enum coding_step step_brotli(struct coding_decoder *decoder, struct str *in, struct buf *out)
 {
-    /* An error takes with it all that the same call decoded, so each call gets little. */
+    /* On an error, brotli discards all that the same call had decoded, so we give it little at a time. */
     struct str piece = str_head(*in, KIB);
     const uint8_t *next_in = (const uint8_t *)piece.ptr;
     uint8_t *next_out = (uint8_t *)out->ptr + out->len;
@@ -123,7 +123,8 @@ static void start_zstd(struct coding_decoder *decoder)
 
 static enum coding_step step_zstd(struct coding_decoder *decoder, struct str *in, struct buf *out)
 {
-    /* For the same reason it gets only what it asked for, which is a block at most. */
+    /* On an error, zstd too discards the output of that call, so it gets only what it asked for: a block at
+     * most. */
     ZSTD_inBuffer input = {in->ptr, MIN(in->len, decoder->zstd_wanted), 0};
     ZSTD_outBuffer output = {out->ptr, out->capacity, out->len};
     decoder->zstd_wanted = ZSTD_decompressStream(decoder->zstd, &output, &input);

@@ -20,7 +20,8 @@ struct coding_format {
     void (*start)(struct coding_decoder *decoder);
     /* Takes some of `*in`, and fills some of the room that `out` already has. */
     enum coding_step (*step)(struct coding_decoder *decoder, struct str *in, struct buf *out);
-    /* Then `may_start` is proof, and also finds the next of several streams in a row. */
+    /* The format begins with magic bytes. So `may_start` is certain, and can also find where the next of
+     * several concatenated streams begins. */
     bool has_magic;
 };
 

@@ -191,7 +191,7 @@ static bool honours_prefix(const struct cookie_fields *fields)
     return is_protected || !str_starts_nocase(name, STR("__Secure-"));
 }
 
-/* Fills in the domain and the path. False if `url` may not speak for that domain. */
+/* Fills in the domain and the path. False if `url` may not set cookies for that domain. */
 static bool bind_to_url(struct cookie_fields *fields, const struct url *url)
 {
     struct str host = url_hostname(url), path = url_path(url);

@@ -38,7 +38,7 @@ static struct str cut_at_tab(struct str *rest)
     return str_trim(str_cut(rest, '\t'));
 }
 
-/* An editor may have turned them into spaces, or lined them up. */
+/* For a file in which an editor has replaced the tabs with spaces, or aligned the columns. */
 static struct str cut_at_spaces(struct str *rest)
 {
     struct str all = str_trim(*rest);

@@ -171,7 +171,8 @@ void framing_close(struct framing *framing, struct buf *head)
     } else if (framing->state == FRAMING_START && head->len) {
         framing->state = FRAMING_NOT_HTTP;
     } else if (framing->state == FRAMING_HEAD && framing->lines && headers_status(buf_str(head)) >= 200) {
-        head->len = str_find_last_char(buf_str(head), '\n') + 1; /* half a Location would mislead */
+        head->len = str_find_last_char(buf_str(head), '\n') +
+                    1; /* a cut line, such as half a Location, would mislead */
         buf_add(head, STR("\r\n"));
         *framing = (struct framing){.state = FRAMING_COUNTED, .left = 1};
     }

@@ -39,7 +39,8 @@ struct str framing_take(struct framing *framing, struct buf *head, struct str *i
 /* The connection has closed. A head that was under way counts as whole, and its body as cut. */
 void framing_close(struct framing *framing, struct buf *head);
 
-/* The state at the first byte after this head. */
+/* The framing of the body that follows a complete `head`: counted, chunked, or until the connection
+ * closes. */
 struct framing framing_after(struct str head);
 
 /* Whether a line of a head gives the framing in a form that readers differ on, such as "Content-Length: 5

@@ -88,7 +88,8 @@ bool headers_parse_date(struct str text, int64_t *wall)
         return false;
     date.tm_year -= 1900;
 
-    /* timegm() carries over a part that is missing or out of range, and so gives it away. */
+    /* timegm() normalises a field that is missing or out of range, so a changed field means an invalid
+     * date. */
     struct tm carried = date;
     time_t seconds = timegm(&carried);
     if (carried.tm_mon != date.tm_mon || carried.tm_mday != date.tm_mday || carried.tm_hour != date.tm_hour ||

@@ -87,7 +87,8 @@ static void take_character(struct str *rest)
         *rest = str_skip(*rest, 1);
 }
 
-/* Takes a name, a number, an @keyword or a #hash, and spells it in `word` well enough to tell keywords. */
+/* Takes a name, a number, an @keyword or a #hash. Enough of it is decoded into `word` to compare it with
+ * keywords such as "url" and "@import". */
 static struct str take_word(struct str *rest, char word[LONGEST_KEYWORD])
 {
     struct str left = *rest;
@@ -107,7 +108,8 @@ static struct str take_word(struct str *rest, char word[LONGEST_KEYWORD])
     return (struct str){word, len};
 }
 
-/* False if a newline cuts it short. The end of the input does not. */
+/* Takes a quoted string. False if a newline comes before the closing quote; the end of the input closes
+ * it. */
 static bool take_string(struct str *rest, struct str *contents)
 {
     char quote = rest->ptr[0];
@@ -200,7 +202,8 @@ static bool read_token(struct css *css, struct str *url)
     return false;
 }
 
-/* Most style attributes have no "u" for a url(), no escape to spell one, and no string. */
+/* A quick test that most style attributes fail: a URL needs the "u" of url(), an escape or a quoted
+ * string. */
 static bool may_hold_url(struct str text)
 {
     return scan_has_any(text, STR("uU\\\"'"));

@@ -16,10 +16,12 @@ struct css {
     bool ignoring;        /* in the prelude of a rule that loads nothing, or nothing more */
 };
 
-/* `url` becomes a view of the next one as written, without its quotes or the space around it. */
+/* Finds the next URL, and makes `url` a view of it as written, without quotes or surrounding space. False
+ * when there are no more. */
 bool css_next_url(struct css *css, struct str *url);
 
-/* `text` itself if it has no escapes. Otherwise replaces what `scratch` holds with what it means. */
+/* Decodes backslash escapes. The result is `text` itself if it has none, and otherwise a view of `scratch`,
+ * whose contents it replaces. */
 struct str css_unescape(struct buf *scratch, struct str text);
 
 /* The label in the @charset rule that `bytes` begins with; empty if there is none. */

@@ -6,7 +6,7 @@
 
 enum { PRESCAN_SIZE = 1024 };
 
-/* A label that could be read as ASCII is not in UTF-16, whatever it says. */
+/* We have just read this label as ASCII, so the document cannot be UTF-16 even if the label says so. */
 static const struct charset *by_ascii_label(struct str label)
 {
     const struct charset *charset = label.len ? charset_by_label(label) : NULL;

@@ -166,7 +166,7 @@ static void read_listing(struct extractor *extractor)
     struct document *document = extractor->document;
     bool is_packed = coding_is_gzip(document->input.body), too_large = false;
     struct sitemap_source source = {.url = document->input.url->text, .max_size = SITEMAP_MAX_SIZE};
-    /* The header of a gzip file does not speak of what is in it. */
+    /* The charset in the Content-Type of a .gz file does not apply to the file inside it. */
     if (!is_packed)
         source.charset = charset_by_label(headers_content_type(document->input.head).charset);
     struct sitemap *sitemap = sitemap_begin(&source, report_listed, extractor);
@@ -178,7 +178,7 @@ static void read_listing(struct extractor *extractor)
         document->limit = DOCUMENT_LIMIT_SITEMAP;
 }
 
-/* The style sheets of XML that is not searched as markup. */
+/* Reports the <?xml-stylesheet?> links of XML that is neither XHTML nor SVG, such as a feed. */
 static void read_prolog(struct extractor *extractor)
 {
     struct document *document = extractor->document;
@@ -210,7 +210,8 @@ static void search(struct extractor *extractor)
     }
 }
 
-/* The bytes are searched as they came. Only a link that is not ASCII makes us start again in decoded text. */
+/* Searches the body without transcoding it, since most links are ASCII. At the first link that needs
+ * transcoding, the search starts again in the decoded text. */
 static void read_markup(struct extractor *extractor)
 {
     struct document *document = extractor->document;

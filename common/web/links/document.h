@@ -32,7 +32,7 @@ enum document_limit {
     DOCUMENT_LIMIT_NONE,
     DOCUMENT_LIMIT_LINKS,   /* the rest were not reported */
     DOCUMENT_LIMIT_VALUE,   /* a value was too long to decode or expand, and was passed over */
-    DOCUMENT_LIMIT_NESTING, /* so was a srcdoc within too many others */
+    DOCUMENT_LIMIT_NESTING, /* an <iframe srcdoc> was nested too deep, and was passed over */
     DOCUMENT_LIMIT_SITEMAP,
 };
 
@@ -80,8 +80,8 @@ void document_open(struct document *document, const struct document_input *input
  * Sources do not overlap, and each follows the last. */
 void document_links(struct document *document, reference_callback *found, void *context);
 
-/* From a byte order mark, the header, the document's own word, valid UTF-8, a guess, and at last
- * windows-1252. Never NULL. */
+/* The character set, from the first of these that gives one: a byte order mark, Content-Type, a declaration
+ * such as <meta charset>, being valid UTF-8, a guess from the bytes, windows-1252. Never NULL. */
 const struct charset *document_charset(struct document *document);
 
 /* The body as valid UTF-8 without a byte order mark, until the document is opened again. */

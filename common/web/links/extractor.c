@@ -46,7 +46,8 @@ bool extractor_decode(struct extractor *extractor, struct extractor_value *value
     return true;
 }
 
-/* Where a byte of the value's text was written. It only goes forward, which keeps the cost linear. */
+/* Maps a position in the decoded value back to the source. Calls must come in increasing order, which keeps
+ * the cost linear. */
 static const char *locate(struct extractor *extractor, struct extractor_value *value, const char *at)
 {
     struct buf *scratch = &extractor->memory->scratch;
@@ -60,7 +61,7 @@ static const char *locate(struct extractor *extractor, struct extractor_value *v
         }
         for (; value->mapped < offset; value->mapped += scratch->len) {
             scratch->len = 0;
-            if (is_in_xml(extractor, value)) /* it has been paid for */
+            if (is_in_xml(extractor, value)) /* charged when the value was decoded */
                 xml_entity_take(&extractor->memory->entities, scratch, &value->unmapped, value->place,
                                 &(size_t){SIZE_MAX});
             else

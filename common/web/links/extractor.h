@@ -5,13 +5,16 @@
 #include "web/links/document.h"
 
 enum {
-    EXTRACTOR_MAX_NESTING = 4,      /* a page, and the srcdoc frames within one another in it */
-    EXTRACTOR_MAX_VALUE = 8 * MIB,  /* of text that has to be decoded into memory */
-    EXTRACTOR_FREE_EXPANSION = MIB, /* past which entities may add only so many times a document's length: */
+    EXTRACTOR_MAX_NESTING = 4,     /* a page, and the srcdoc frames within one another in it */
+    EXTRACTOR_MAX_VALUE = 8 * MIB, /* of text that has to be decoded into memory */
+    /* XML entities may expand to this size freely, and past it to EXTRACTOR_MAX_EXPANSION times the
+     * document's length. */
+    EXTRACTOR_FREE_EXPANSION = MIB,
     EXTRACTOR_MAX_EXPANSION = 10,
 };
 
-/* How far the text that is searched can be taken for UTF-8. */
+/* Which links can be used without transcoding the page first: those in ASCII, those in valid UTF-8, or
+ * all. */
 enum extractor_trust { EXTRACTOR_ONLY_ASCII, EXTRACTOR_WHERE_VALID, EXTRACTOR_ALL };
 
 /* Kept from one search to the next. All zeros is empty. */
@@ -32,20 +35,21 @@ struct extractor {
     const struct url *base;
     bool base_is_web;     /* if not, relative links lead nowhere */
     size_t count, repeat; /* links met, and how many of the first an earlier search has reported */
-    bool is_xml;          /* the page, that is: a srcdoc never is */
-    size_t fuel;          /* for its entities */
+    bool is_xml;          /* the page is XML; an <iframe srcdoc> in it is still HTML */
+    size_t fuel;          /* steps of entity expansion that are left */
     bool stopped;
-    bool needs_text; /* it stopped at a link that cannot be trusted: search again in document_text() */
+    bool needs_text; /* a link needs transcoding: search again in document_text() */
 };
 
-/* Text that HTML's escapes have been taken from, and the way back to where its parts were written. */
+/* An attribute's value or an element's text, with its character references decoded. It remembers the source,
+ * so that a link in it can be traced back to the bytes that the offline copy must rewrite. */
 struct extractor_value {
     struct str text;
     struct extractor_value *outer; /* the srcdoc that it is in, or NULL */
     unsigned escapes;
     bool decoded;
     enum entity_place place;
-    struct str unmapped; /* what is written from `mapped` bytes into `text` on */
+    struct str unmapped; /* the source of `text` from offset `mapped` on */
     size_t mapped;
 };
 
@@ -59,11 +63,12 @@ static inline struct extractor_value extractor_value(struct str written, struct 
  * False if it is too long for that. */
 bool extractor_decode(struct extractor *extractor, struct extractor_value *value, enum entity_place place);
 
-/* Whether `text` can be used as it is. If not, the search stops. */
+/* Whether `text` is known to be UTF-8 already. If not, the search stops and `needs_text` is set. */
 bool extractor_trusts(struct extractor *extractor, struct str text);
 
-/* Report one reference, whose text is part of the value's, or all the URLs in a value, which are assets;
- * always in the order written. `refuses` may be NULL. */
+/* These report links, and must be called in the order of the source. The first reports one reference, whose
+ * text is a part of the value's. The others report each URL in a srcset or in CSS as an asset. `refuses`,
+ * which may be NULL, filters the candidates of a srcset. */
 void extractor_url(struct extractor *extractor, struct extractor_value *value, struct reference *reference);
 void extractor_srcset(struct extractor *extractor, struct extractor_value *value,
                       bool (*refuses)(struct str url));

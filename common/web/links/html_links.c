@@ -5,7 +5,7 @@
 #include "web/links/extractor.h"
 #include "web/links/lazy.h"
 
-/* What is done for each attribute is so little that calls would be much of it. */
+/* These run for every attribute of a page and do little, so the overhead of a call would dominate. */
 #define HOT __attribute__((always_inline)) static inline
 
 enum role {
@@ -244,14 +244,15 @@ HOT void read_value(const struct page *page, struct str written, enum role role)
     }
 }
 
-/* A drawing has a style on every stroke. To hold a URL it needs a "u", a string or an escape. One that is too
- * long to decode must still be reported as a limit. */
+/* A quick test, since SVG has a style attribute on nearly every element: a URL in CSS needs a "u", a quoted
+ * string or an escape. A value that is too long to decode passes, so that the limit is reported. */
 static bool may_spell_url(struct str css)
 {
     return css.len > EXTRACTOR_MAX_VALUE || scan_has_any(css, STR("uU\"'\\&"));
 }
 
-/* `seen` has a bit for each attribute that the tag has had. The commonest needs no looking up. */
+/* `seen` has a bit for each attribute met on this tag, since only the first of a name counts. The commonest
+ * name is tested before the table is searched. */
 HOT void read_attribute(const struct page *page, const struct html_attribute *written, uint64_t *seen)
 {
     enum attribute attribute = str_equal(written->name, STR("href")) ? HREF : identify(page, written->name);
@@ -299,7 +300,8 @@ static void start_page(struct page *page, struct str text, enum html_syntax synt
         spaces->depth = spaces->count = 0;
 }
 
-/* Whether the token starts an element that a browser knows the language of. Call it once for each. */
+/* Whether the token is the start tag of an HTML, SVG or MathML element. It tracks namespaces, so call it once
+ * for each token. */
 HOT bool starts_element(struct page *page)
 {
     struct extractor_memory *memory = page->extractor->memory;
@@ -342,7 +344,7 @@ static bool find_base(struct page *page, struct str *href)
     return false;
 }
 
-/* It holds for the links before it too, so it is looked for first. */
+/* A <base> also applies to the links that come before it, so it is looked for first. */
 static void apply_base(struct page *page, struct url *base)
 {
     struct extractor *extractor = page->extractor;

@@ -46,7 +46,7 @@ static bool has_extension(struct str path)
            (ascii_is_alpha(path.ptr[path.len - 1 - len]) || ascii_is_digit(path.ptr[path.len - 1 - len])))
         len++;
     struct str stem = str_head(path, path.len - len), extension = str_skip(path, stem.len);
-    /* Between digits the point is rather that of a measure, as in "1.5em". */
+    /* A dot between digits is a decimal point, as in "1.5em", and does not begin a file extension. */
     return len >= SHORTEST_EXTENSION && len <= LONGEST_EXTENSION && stem.len > 1 &&
            str_ends(stem, STR(".")) &&
            !(ascii_is_digit(stem.ptr[stem.len - 2]) && ascii_is_digit(extension.ptr[0]));

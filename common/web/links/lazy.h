@@ -12,6 +12,6 @@ bool lazy_is_code(struct str value);
 /* Whether it has the extension of an image. */
 bool lazy_names_image(struct str value);
 
-/* Whether it has a root, a file's extension, or is a path or a query with no spaces: not a word, a phrase, a
- * number or a colour. */
+/* Whether it looks like a URL and not like a word, a phrase, a number or a colour: it is absolute, has a file
+ * extension, or is a path or a query without spaces. */
 bool lazy_looks_like_url(struct str value);

@@ -48,7 +48,8 @@ bool reference_take_refresh(struct reference *reference, struct str value)
     return headers_parse_refresh(value, &reference->text);
 }
 
-/* Percent-escapes mean the same in every syntax, so they do for all but the "&" of a query. */
+/* A percent-escape is safe in HTML, srcset and CSS alike, so it is used for every troublesome character but
+ * the "&" of a query, whose meaning it would change. */
 static bool needs_percent(const struct reference *reference, struct str target, size_t at)
 {
     char c = target.ptr[at];

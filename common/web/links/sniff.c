@@ -124,6 +124,6 @@ enum document_type sniff_type(struct str media, struct str start, bool named_as_
     enum document_type type = as_listing(start, named_as_sitemap);
     if (type == DOCUMENT_OTHER)
         type = by_family(family, start);
-    /* A list of URLs may begin with a line that is none. */
+    /* A text sitemap may begin with a line that is not a URL, such as a comment. */
     return type == DOCUMENT_OTHER && named_as_sitemap ? DOCUMENT_SITEMAP : type;
 }

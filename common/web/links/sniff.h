@@ -5,17 +5,18 @@
 
 enum { SNIFF_SIZE = 16 * KIB }; /* as much as is looked at */
 
-/* False if that media type settles that a body is DOCUMENT_OTHER, unless it was named as a sitemap. */
+/* False if a body of this media type is always DOCUMENT_OTHER, unless it was named as a sitemap. */
 bool sniff_may_link(struct str media);
 
-/* Whether it says nothing, so that the first bytes decide. */
+/* Whether the media type is missing or meaningless, like "unknown/unknown", so that the first bytes
+ * decide. */
 bool sniff_is_untyped(struct str media);
 
-/* Whether it is XML of no kind that we know by its type. */
+/* Whether the media type is generic XML, such as "application/xml", so that the root element decides. */
 bool sniff_is_xml(struct str media);
 
-/* For a body that is nothing else. With no type, or in quirks mode, a browser goes by the tag that loaded it.
- */
+/* Whether a body of no other known type should be read as CSS. Browsers apply a style sheet that is served
+ * with no type, or with a wrong one in quirks mode. */
 bool sniff_is_style_sheet(struct str media, struct str path, struct str start);
 
 /* `media` is empty if none was given. `start` has no byte order mark, and is not UTF-16. */

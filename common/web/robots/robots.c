@@ -24,7 +24,7 @@ struct robots {
     struct rule rules[]; /* in order of precedence, and followed by their texts */
 };
 
-/* Whom a group is for. The best that the file has is the one that counts. */
+/* Which agents a group of rules addresses. Only the groups of the most specific kind in the file apply. */
 enum audience { FOR_OTHERS, FOR_ALL, FOR_US };
 
 struct builder {
@@ -117,8 +117,9 @@ static int64_t parse_delay(struct str value)
     return MIN(most, delay);
 }
 
-/* Only a rule ends a group's list of agents (RFC 9309, 2.2.4). A delay, which the RFC does not know, is for
- * the last unbroken run of them, since that is what people mean who give each agent nothing but a delay. */
+/* Only Allow or Disallow ends a group's list of User-agent lines (RFC 9309, 2.2.4). Crawl-delay is not in the
+ * RFC. We apply it to the last unbroken run of User-agent lines, because many files give each agent nothing
+ * but a delay. */
 static void gather(struct builder *builder, struct str text, struct str token)
 {
     struct robots_reader reader = robots_reader_open(text);
@@ -202,8 +203,8 @@ int64_t robots_crawl_delay(const struct robots *robots)
     return robots->crawl_delay;
 }
 
-/* The earliest place for each piece between wildcards leaves the most for the rest, so nothing is tried
- * twice. Once `*searched` is over budget, a search is taken to go against the path. */
+/* Matches each literal piece between wildcards at its earliest place, which never needs backtracking. Once
+ * `*searched` is over budget, Disallow rules are taken to match and Allow rules not to. */
 static bool matches(const struct rule *rule, struct str path, size_t *searched)
 {
     struct str pattern = {rule->shown.text.ptr + rule->pattern, rule->pattern_len};

@@ -23,7 +23,7 @@ struct robots_rule {
  * ignored, so this cannot fail. The result is one allocation, which does not refer to `text`. */
 struct robots *robots_parse(struct arena *arena, struct str text, struct str agent);
 
-/* The same in memory of the exact size, for those who keep many. Release with free(). */
+/* Like robots_parse(), but on the heap and with no memory to spare, for a cache. Release with free(). */
 struct robots *robots_new(struct str text, struct str agent);
 
 /* The bytes that it takes up. */

@@ -36,7 +36,7 @@ struct robots_reader robots_reader_open(struct str text)
         charset_decode(charset, reader.rest, sink_to_buf(&reader.decoded));
         reader.rest = buf_str(&reader.decoded);
     }
-    /* Half a rule says something else than the whole. */
+    /* Drop a line that the size limit cuts: "Disallow: /a" means something other than "Disallow: /admin". */
     if (text.len > ROBOTS_MAX_SIZE)
         while (reader.rest.len && !is_line_end(reader.rest.ptr[reader.rest.len - 1]))
             reader.rest.len--;

@@ -47,7 +47,7 @@ static void read_start(struct sitemap *sitemap)
     charset_decoder_add(sitemap->decoder, start);
 }
 
-/* Any amount of space may come first, and must not crowd out what tells the format. */
+/* Collects the first bytes, for sniffing. Leading white space of any length must not fill the buffer. */
 static struct str fill_start(struct sitemap *sitemap, struct str bytes)
 {
     while (!sitemap->start.len && sitemap->given != charset_utf16le && bytes.len &&

@@ -57,16 +57,16 @@ struct sitemap_source {
     size_t max_size;
 };
 
-/* What is not XML is read as a URL on each line. */
+/* Starts a reader. Input that is not XML is read as a text sitemap, with a URL on each line. */
 struct sitemap *sitemap_begin(const struct sitemap_source *source, sitemap_callback *callback, void *context);
 
-/* False once more would be of no use. */
+/* Reads the next piece. False once the reading has ended, by a limit or by the callback. */
 bool sitemap_feed(struct sitemap *sitemap, struct str bytes);
 struct sink sitemap_sink(struct sitemap *sitemap);
 
 /* Reports the last links, and frees the reader. */
 enum sitemap_result sitemap_end(struct sitemap *sitemap);
 
-/* All three, for a document that is at hand. */
+/* Begins, feeds and ends a reader, for a document that is all in memory. */
 enum sitemap_result sitemap_read(const struct sitemap_source *source, struct str text,
                                  sitemap_callback *callback, void *context);

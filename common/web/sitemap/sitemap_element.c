@@ -31,7 +31,7 @@ static struct str attribute(const char **attributes, const char *name)
     return (struct str){0};
 }
 
-/* The rest, such as "self", "edit" and "hub", are for programs. */
+/* Whether an Atom link's rel leads to content. Relations such as "self", "edit" and "hub" do not. */
 static bool is_followed_relation(const char **attributes)
 {
     static const char *const followed[] = {"",        "alternate", "enclosure",    "related",
@@ -137,7 +137,7 @@ static void gather(struct sitemap_elements *elements, struct str text)
 {
     while (!elements->text.len && text.len && ascii_is_space(text.ptr[0]))
         text = str_skip(text, 1);
-    /* One byte too many shows that it is too long. */
+    /* Keep one byte more than the limit, so that an overlong URL can be recognised later. */
     buf_add(&elements->text, str_head(text, SITEMAP_MAX_URL + 1 - elements->text.len));
 }
 
@@ -198,7 +198,7 @@ static void pop_base(struct sitemap_elements *elements, struct str name)
         elements->base--;
 }
 
-/* An entry starts afresh, whatever the one before it left open. */
+/* Each entry resets the state, so that an unclosed tag in one entry does not damage the next. */
 static void enter(struct sitemap_elements *elements, struct str name)
 {
     for (size_t i = 0; elements->root == NOWHERE && i < COUNT_OF(roots); i++)

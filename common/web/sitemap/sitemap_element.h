@@ -19,7 +19,7 @@ struct sitemap_elements {
     enum sitemap_result result;
     unsigned root, place;
     size_t depth, count;
-    const struct sitemap_rule *rule; /* by which `text` is being gathered */
+    const struct sitemap_rule *rule; /* the rule that matched the element whose `text` is being read */
     struct buf text;
     struct sitemap_base bases[SITEMAP_ELEMENT_MAX_BASES];
     size_t base;

@@ -44,7 +44,7 @@ const struct charset *sitemap_sniff_charset(struct str *start, const struct char
         return charset ? charset : given;
     if (str_starts(*start, STR("<\0")) || str_starts(*start, STR("\0<")))
         return start->ptr[0] ? charset_utf16le : charset_utf16be;
-    /* A declaration that could be read as ASCII is not in UTF-16, whatever it says. */
+    /* We have just read the declaration as ASCII, so the text cannot be UTF-16 even if it says so. */
     charset = declared_charset(*start);
     return charset && !is_utf16(charset) ? charset : charset_utf8;
 }
@@ -59,7 +59,7 @@ bool sitemap_sniff_is_xml(struct str start)
     enum sitemap_format format = sitemap_sniff_named(start);
     if (format != SITEMAP_UNKNOWN)
         return format != SITEMAP_TEXT;
-    /* The root may be damaged, or far on. */
+    /* No known root element was found, but it may be damaged or lie beyond the sample. */
     start = str_trim(start);
     return str_starts(start, STR("<")) || (!sitemap_sniff_is_url(start) && after(start, STR("<?xml")).len) ||
            after(start, STR("<loc>")).len;

@@ -15,5 +15,5 @@ bool sitemap_sniff_is_xml(struct str start);
 
 bool sitemap_sniff_is_url(struct str text);
 
-/* Without its prefix. */
+/* An element's name without its namespace prefix: "loc" for "image:loc". */
 struct str sitemap_sniff_local_name(struct str name);

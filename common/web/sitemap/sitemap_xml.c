@@ -19,7 +19,7 @@ enum {
 /* The text is handled in blocks of one size, so the pieces that it came in make no difference. */
 enum { BLOCK_SIZE = 4 * KIB };
 
-/* One parser's share of the document. */
+/* The part of the document that one expat parser reads, up to a fault. */
 struct run {
     XML_Parser parser;
     int64_t memory, fed;
@@ -82,7 +82,7 @@ static void on_text(void *context, const char *text, int len)
     xml->handlers->text(xml->context, (struct str){text, (size_t)len});
 }
 
-/* In a URL this is rather a query, as in "?a&b;c". */
+/* An unknown entity in a URL is usually an unescaped query, as in "?a&b;c", so it is kept as written. */
 static void on_unknown_entity(void *context, const char *name, int is_parameter)
 {
     if (is_parameter)
@@ -104,7 +104,7 @@ static void on_entity_declaration(void *context, UNUSED const char *name, UNUSED
         XML_StopParser(xml->run.parser, XML_FALSE);
 }
 
-/* Declared attributes are paid for again at every tag, and no sitemap needs them. */
+/* Expat applies <!ATTLIST> defaults at every tag, which can make parsing quadratic. No sitemap needs them. */
 static void on_attribute_declaration(void *context, UNUSED const char *element, UNUSED const char *name,
                                      UNUSED const char *type, UNUSED const char *value,
                                      UNUSED int is_required)
@@ -158,7 +158,8 @@ static struct str recover(struct sitemap_xml *xml, struct str text)
     const struct str root = STR("<_>");
     struct run *run = &xml->run;
     int64_t start = run->fed - (int64_t)text.len, fault = XML_GetCurrentByteIndex(run->parser) - start;
-    /* A tag that was only out of place gets a second chance, but no third. */
+    /* A tag may have failed only because of its place, so the new parser starts at it. If it fails there too,
+     * it is skipped. */
     int64_t least = start == (int64_t)root.len && xml->faults ? 1 : 0;
     struct str rest = str_skip(text, (size_t)MAX(fault, least));
 
@@ -188,7 +189,7 @@ static void drop_start(struct buf *buf, size_t len)
 static void read_block(struct sitemap_xml *xml)
 {
     drop_start(&xml->unmended, sitemap_mend(&xml->state, buf_str(&xml->unmended), BLOCK_SIZE, &xml->mended));
-    /* The last tag waits for its end, so that a new parser can be given all of it. */
+    /* Hold back an unfinished last tag, so that after a fault a new parser can be given the whole of it. */
     size_t last_tag = str_find_last_char(buf_str(&xml->mended), '<');
     struct str ready = str_head(buf_str(&xml->mended), last_tag ? last_tag : STR_NONE);
     read_mended(xml, ready);

@@ -137,7 +137,8 @@ static enum address_range listed_range(struct address address)
     return ADDRESS_PUBLIC;
 }
 
-/* Where packets end up. :: and ::1 are themselves, though they look compatible. */
+/* The IPv4 address inside a tunnel address, or else the address itself. :: and ::1 look like IPv4-compatible
+ * addresses, but are not. */
 static struct address destination(struct address address)
 {
     for (size_t i = 0; i < COUNT_OF(tunnels); i++)

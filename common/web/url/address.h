@@ -30,7 +30,7 @@ enum address_range {
 };
 
 struct address_guard {
-    unsigned opened; /* the ranges that seeds have opened */
+    unsigned opened; /* the private ranges that are allowed because a seed is in them */
     const struct cidr *allow, *deny;
     size_t allow_count, deny_count;
 };
@@ -65,9 +65,10 @@ enum address_range address_classify(struct address address);
 /* "public", "loopback", "private", "link-local" or "unroutable". */
 const char *address_range_name(enum address_range range);
 
-/* What a seed at this address adds to `opened`: its own range if that is loopback or private, or else
- * nothing. */
+/* The range that a seed at this address allows, for `opened`: a crawl seeded at 10.0.0.1 may fetch from all
+ * of 10/8. Only loopback and private ranges can be opened; any other address gives 0. */
 unsigned address_opens(struct address address);
 
-/* Never if it is in `deny`. Otherwise if it is public, or in an opened range, or in `allow`. */
+/* Whether the crawl may connect to the address: it is not in `deny`, and it is public, in an opened range, or
+ * in `allow`. */
 bool address_allowed(struct address address, const struct address_guard *guard);

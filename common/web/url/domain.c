@@ -1,4 +1,4 @@
-/* site - registered domains, through libpsl. */
+/* domain - registered domains, through libpsl. */
 #include "web/url/domain.h"
 
 #include <libpsl.h>
@@ -6,7 +6,7 @@
 
 #include "web/url/address.h"
 
-enum { NAME_SIZE = 256 }; /* no longer name is in DNS */
+enum { NAME_SIZE = 256 }; /* the longest name that DNS allows */
 
 static const psl_ctx_t *suffixes;
 

@@ -5,7 +5,7 @@
 #include "base/str.h"
 
 /* The registered domain, as a view of `hostname` without a final dot: "example.co.uk" for
- * "www.example.co.uk". An IP address, a single label and a public suffix are their own. */
+ * "www.example.co.uk". An IP address, a single label or a public suffix is returned whole. */
 struct str domain_of(struct str hostname);
 
 /* Whether anyone may register names under it, as with "com", "co.uk" and "github.io". */

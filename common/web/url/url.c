@@ -129,8 +129,7 @@ static bool add_origin(struct draft *draft, struct str *rest)
     return true;
 }
 
-/* Where the segment begins that comes before the one at `segment`. Nothing comes before the one at `first`.
- */
+/* The start of the path segment before the one at `segment`, for "..". It never goes back past `first`. */
 static char *previous_segment(const char *first, char *segment)
 {
     if (segment > first)
@@ -261,7 +260,8 @@ static bool starts_with_port(struct str s)
     return str_to_u64(str_head(s, span_until(s, URL_SLASH | URL_ENDS_PATH)), &port) && port <= UINT16_MAX;
 }
 
-/* With http:// before them, these would pass for URLs that nobody meant. */
+/* Whether the input is a file's path or a mistyped scheme. With "http://" put before it, it would parse as a
+ * URL that the user did not mean. */
 static bool is_file_or_slip(struct str input)
 {
     return count_slashes(input) == 1 || str_starts(input, STR(".")) || str_starts(input, STR("~")) ||

@@ -28,9 +28,9 @@ static const struct session_name {
     {.name = STR_INIT("session-id"), .min_random = 16},
     {.name = STR_INIT("sess"), .needs_md5 = true},
     {.name = STR_INIT("_session_id"), .min_random = 16},
-    {.name = STR_INIT("session"), .needs_md5 = true},              /* a UUID may be that of a talk */
+    {.name = STR_INIT("session"), .needs_md5 = true},              /* a UUID may name a conference session */
     {.name = STR_INIT("s"), .needs_md5 = true, .needs_php = true}, /* vBulletin and Invision */
-    {.name = STR_INIT("sid"), .min_random = 26}, /* the ids of stories and shops have up to 24 */
+    {.name = STR_INIT("sid"), .min_random = 26}, /* story and shop ids have up to 24 characters */
 };
 
 /* The path or the query of a key. Dropping only shortens it, so what is kept moves up in place. */
