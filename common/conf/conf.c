@@ -85,12 +85,12 @@ static void inherit(struct conf *conf, struct options *section)
 
 static void apply(struct conf *conf, struct options *section, const struct setting *setting)
 {
-    uint64_t bit = UINT64_C(1) << options_id(setting->option);
+    enum option_id id = options_id(setting->option);
     if (section != conf->global && !section->parent)
         inherit(conf, section);
-    if (!(section->own & bit))
+    if (!section->own[id])
         value_unshare(setting->option, &conf->arena, field_of(section, setting->option));
-    section->own |= bit;
+    section->own[id] = true;
     set_field(conf, section, setting->option, setting->value);
 }
 
@@ -161,7 +161,7 @@ void conf_free(struct conf *conf)
         return;
     for (size_t i = 0; i < conf->section_count; i++)
         for (size_t id = 0; id < OPTION_COUNT; id++)
-            if (option_table[id].type == VALUE_PATTERNS && conf->sections[i].own >> id & 1)
+            if (option_table[id].type == VALUE_PATTERNS && conf->sections[i].own[id])
                 patterns_free(field_of(&conf->sections[i], &option_table[id]));
     map_free(&conf->by_host);
     arena_free(&conf->arena);

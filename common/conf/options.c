@@ -2,8 +2,6 @@
 
 #include "conf/nearest.h"
 
-_Static_assert(OPTION_COUNT <= 64, "options.own has a bit for each option");
-
 /* The flags, as the table spells them. */
 enum {
     LIVE = OPTION_LIVE,
@@ -66,7 +64,7 @@ const struct option_row *options_require(struct str name, struct error *error)
 const struct options *options_source(const struct options *options, enum option_id id)
 {
     bool secret = option_table[id].flags & OPTION_SECRET;
-    while (options && !(options->own >> id & 1)) {
+    while (options && !options->own[id]) {
         options = options->parent;
         if (secret && options && !options->parent)
             return NULL;

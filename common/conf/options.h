@@ -67,7 +67,7 @@ struct options {
     size_t index;                 /* in conf->sections; 0 for the whole crawl */
     const char *host;             /* of the section, as a URL has it; "" for the whole crawl */
     const struct options *parent; /* what it inherits from; NULL for the whole crawl */
-    uint64_t own;                 /* a bit for each option_id that this very section sets */
+    bool own[OPTION_COUNT];       /* by option_id: set in this section itself, not inherited */
 };
 
 /* The option of this name, in any case and with _ for -, or NULL. */

@@ -10,6 +10,7 @@
 static const struct flag export_flags[] = {
     {"format", "F", "what to write", "warc|jsonl"},
     {"json", NULL, "as JSON", NULL},
+    {"follow", NULL, "newer than the first release", NULL},
     {0},
 };
 static const struct syntax crawl = {"ringcrawl crawl", NULL, true};
@@ -79,6 +80,8 @@ static const struct {
     {&crawl, "-N", "-N is not an option here: `ringcrawl recrawl` fetches only what has changed"},
 
     {&export, "--j a --form warc", "crawl: format(warc)json()<a>"},
+    {&export, "--fo warc --fol", "crawl: format(warc)follow()"},
+    {&crawl, "--pr=none --excl=x", "crawl: proxy=(hidden) exclude=x"},
     {&export, "--format zip", "--format: \"zip\" is not one of warc|jsonl"},
     {&export, "--json=1", "--json takes no value"},
     {&export, "-f warc", "unknown option -f; did you mean --format?"},
@@ -95,6 +98,20 @@ TEST(flags_outrank_the_config_file_wherever_they_stand)
     const char *path = scratch_write("conf", STR("delay = 5\nretries = 5\ntimeout = 5\nexclude = a\n"));
     ASSERT_STR(meaning(&crawl, scratch_printf("--delay=1 --exclude= --config %s --retries=1", path)),
                "crawl: delay=1 retries=1 timeout=5 exclude=");
+}
+
+TEST(keeps_every_value_of_a_repeated_flag)
+{
+    char *argv[MAX_WORDS];
+    struct args args;
+    struct error error;
+    ck_assert(args_parse(&args, &export, split("--format warc --json --format=jsonl", argv), argv, &error));
+    size_t position = 0;
+    ck_assert_pstr_eq(args_next(&args, "format", &position), "warc");
+    ck_assert_pstr_eq(args_next(&args, "format", &position), "jsonl");
+    ck_assert_ptr_null(args_next(&args, "format", &position));
+    ck_assert_pstr_eq(args_value(&args, "format"), "jsonl");
+    args_free(&args);
 }
 
 TEST(finds_the_command_after_the_directory)

@@ -29,7 +29,7 @@ TEST_ROWS(measures_a_rest, COUNT_OF(rests))
 {
     struct options given = options;
     given.delay = rests[_i].delay;
-    given.own = (uint64_t)rests[_i].is_given << OPTION_delay;
+    given.own[OPTION_delay] = rests[_i].is_given;
     struct politeness politeness = {.on_loopback = rests[_i].on_loopback};
     ck_assert_int_eq(rest_after(&politeness, &given, rests[_i].crawl_delay, rests[_i].took), rests[_i].rest);
     politeness_free(&politeness);

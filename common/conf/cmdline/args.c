@@ -3,11 +3,12 @@
 #include <stdlib.h>
 
 #include "base/log.h"
+#include "conf/cmdline/released.h"
 #include "conf/cmdline/wget.h"
 #include "conf/input/config_file.h"
 #include "conf/nearest.h"
 
-enum { FLAG_DIR, FLAG_HELP, FLAG_VERSION, COMMON_FLAG_COUNT };
+enum { FLAG_DIR, FLAG_HELP, FLAG_VERSION };
 
 const struct flag args_common_flags[] = {
     [FLAG_DIR] = {"dir", "DIR", "the crawl's directory (default: ./crawl)", NULL},
@@ -19,6 +20,10 @@ const struct flag args_common_flags[] = {
 const struct flag args_config_flags[] = {
     {"config", "FILE", "read options from a file; flags outrank it", NULL},
     {0},
+};
+
+struct given_flag {
+    const char *name, *value;
 };
 
 /* A name that the command takes after two dashes. It is a flag or an option. */
@@ -34,18 +39,21 @@ struct parser {
     const struct syntax *syntax;
     char *const *next, *const *end;
     struct settings flagged; /* kept apart until the config files have been read */
-    struct name names[ARGS_MAX_FLAGS + COMMON_FLAG_COUNT + 1 + 2 * OPTION_COUNT];
-    size_t name_count;
+    struct name *names;
+    size_t name_count, name_capacity;
     struct arena arena;
 };
 
-static void list_flags(struct parser *parser, const struct flag *flags)
+static void list_name(struct parser *parser, struct name name)
 {
-    for (size_t i = 0; flags && flags[i].name; i++) {
-        if (i == ARGS_MAX_FLAGS)
-            log_panic("%s has too many flags", parser->syntax->command);
-        parser->names[parser->name_count++] = (struct name){flags[i].name, .flag = &flags[i]};
-    }
+    parser->names = mem_grow(parser->names, parser->name_count, &parser->name_capacity, sizeof name);
+    parser->names[parser->name_count++] = name;
+}
+
+static void list_flags(struct parser *parser, const struct flag *flag)
+{
+    for (; flag && flag->name; flag++)
+        list_name(parser, (struct name){flag->name, .flag = flag});
 }
 
 static void list_names(struct parser *parser)
@@ -57,12 +65,11 @@ static void list_names(struct parser *parser)
     list_flags(parser, args_config_flags);
     for (const struct option_row *option = option_table; option < option_table + OPTION_COUNT; option++) {
         bool is_switch = option->type == VALUE_SWITCH;
-        parser->names[parser->name_count++] =
-            (struct name){option->name, NULL, option, is_switch ? "on" : NULL};
+        list_name(parser, (struct name){option->name, NULL, option, is_switch ? "on" : NULL});
         if (is_switch) {
             char *negated = arena_alloc(&parser->arena, sizeof "no-" + strlen(option->name));
             stpcpy(stpcpy(negated, "no-"), option->name);
-            parser->names[parser->name_count++] = (struct name){negated, NULL, option, "off"};
+            list_name(parser, (struct name){negated, NULL, option, "off"});
         }
     }
 }
@@ -97,7 +104,9 @@ static bool refuse_unknown(const struct parser *parser, const char *dashes, stru
 
 static const struct name *find_by_prefix(const struct parser *parser, struct str typed, struct error *error)
 {
-    const struct name *found = NULL;
+    const struct name *found = find_exact(parser, released_expand(parser->syntax->command, typed));
+    if (found)
+        return found;
     size_t count = 0;
     struct buf all = {0};
     for (size_t i = 0; i < parser->name_count && typed.len; i++)
@@ -115,6 +124,12 @@ static const struct name *find_by_prefix(const struct parser *parser, struct str
         refuse_unknown(parser, "--", typed, error);
     buf_free(&all);
     return count == 1 ? found : NULL;
+}
+
+static void keep_value(struct args *args, const struct flag *flag, const char *value)
+{
+    args->given = mem_resize(args->given, args->given_count + 1, sizeof *args->given);
+    args->given[args->given_count++] = (struct given_flag){flag->name, value};
 }
 
 static bool apply_flag(struct parser *parser, const struct flag *flag, const char *value, struct error *error)
@@ -136,7 +151,7 @@ static bool apply_flag(struct parser *parser, const struct flag *flag, const cha
     else if (flag == &args_common_flags[FLAG_VERSION])
         args->version = true;
     else
-        args->values[flag - args->flags] = value;
+        keep_value(args, flag, value);
     return true;
 }
 
@@ -261,13 +276,14 @@ static bool read_words(struct parser *parser, struct error *error)
 bool args_parse(struct args *args, const struct syntax *syntax, int argc, char *const *argv,
                 struct error *error)
 {
-    *args = (struct args){.dir = "crawl", .flags = syntax->flags};
+    *args = (struct args){.dir = "crawl"};
     args->operands = mem_zalloc((argc + 1) * sizeof *args->operands);
     struct parser parser = {args, syntax, .next = argv + (argc > 0), .end = argv + argc};
     list_names(&parser);
     bool good = read_words(&parser, error);
     settings_merge(&args->settings, &parser.flagged);
     settings_free(&parser.flagged);
+    free(parser.names);
     arena_free(&parser.arena);
     return good || args->help || args->version;
 }
@@ -287,17 +303,28 @@ const char *args_take_command(int *argc, char **argv)
     return NULL;
 }
 
+const char *args_next(const struct args *args, const char *name, size_t *position)
+{
+    while (*position < args->given_count) {
+        const struct given_flag *given = &args->given[(*position)++];
+        if (strcmp(given->name, name) == 0)
+            return given->value;
+    }
+    return NULL;
+}
+
 const char *args_value(const struct args *args, const char *name)
 {
-    for (size_t i = 0; args->flags && args->flags[i].name; i++)
-        if (strcmp(args->flags[i].name, name) == 0)
-            return args->values[i];
-    return NULL;
+    const char *last = NULL, *value;
+    for (size_t position = 0; (value = args_next(args, name, &position));)
+        last = value;
+    return last;
 }
 
 void args_free(struct args *args)
 {
     settings_free(&args->settings);
     free(args->operands);
-    args->operands = NULL;
+    free(args->given);
+    *args = (struct args){0};
 }

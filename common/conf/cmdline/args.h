@@ -2,12 +2,11 @@
  *
  * It takes --name VALUE, --name=VALUE, --no-NAME for an on/off option, any unambiguous prefix of a name, and
  * operands among them or after --. Everything has --dir, --help and --version. A command that takes crawl
- * options also has --config FILE, which its flags outrank wherever they stand, and wget's common flags. */
+ * options also has --config FILE, which its flags outrank wherever they stand, and wget's common flags.
+ * A prefix that a release accepted stays unambiguous: see released.h. */
 #pragma once
 
 #include "conf/settings.h"
-
-enum { ARGS_MAX_FLAGS = 16 };
 
 /* One of a command's own flags. A table of them ends with a row of zeros. */
 struct flag {
@@ -32,8 +31,8 @@ struct args {
     size_t operand_count;
 
     /* Private. */
-    const struct flag *flags;
-    const char *values[ARGS_MAX_FLAGS];
+    struct given_flag *given;
+    size_t given_count;
 };
 
 /* --dir, --help and --version; and --config. For help, man pages and completion. */
@@ -50,6 +49,9 @@ const char *args_take_command(int *argc, char **argv);
 
 /* The last value of one of the command's own flags, "" if it takes none, or NULL if it was not given. */
 const char *args_value(const struct args *args, const char *name);
+
+/* Each value of a flag that may be repeated, in order, then NULL. Start `*position` at 0. */
+const char *args_next(const struct args *args, const char *name, size_t *position);
 
 static inline bool args_has(const struct args *args, const char *name)
 {
