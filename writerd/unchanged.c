@@ -4,10 +4,11 @@ enum { MOST_VERSIONS_BACK = 1000 };
 
 static bool same_decoded(struct unchanged *unchanged, const struct record *record)
 {
-    uint64_t limit = record->report.max_size;
-    bool partial;
-    struct str fresh = body_decode(&unchanged->fresh, record->head, record->body, limit, &partial);
-    return !partial && str_equal(fresh, body_decoded(&unchanged->old, limit));
+    reader_open_fresh(&unchanged->fresh, &(struct page){.url = record->url, .head = record->head},
+                      record->body);
+    unchanged->fresh.max_size = unchanged->old.max_size = record->report.max_size;
+    struct str fresh = reader_body(&unchanged->fresh);
+    return !unchanged->fresh.is_partial && str_equal(fresh, reader_body(&unchanged->old));
 }
 
 /* A page that comes back after errors, or from behind a cookie's redirect, is compared with what it was. */
@@ -37,14 +38,13 @@ uint64_t unchanged_body(struct unchanged *unchanged, struct crawl *crawl, const 
     bool same = record->page.status == 304 || (comparable && hash_equal(digest, owner.row.digest));
     bool coded = !same && comparable &&
                  (owner.row.packing == PAGE_PLAIN || coding_is_coded(record->head, record->body));
-    if (coded)
-        body_load(&unchanged->old, &txn, owner.id);
+    coded = coded && reader_open_fetch(&unchanged->old, NULL, &txn, owner.id, READER_BODY);
     store_end(&txn);
     return same || (coded && same_decoded(unchanged, record)) ? owner.id : 0;
 }
 
 void unchanged_free(struct unchanged *unchanged)
 {
-    body_free(&unchanged->old);
-    body_free(&unchanged->fresh);
+    reader_free(&unchanged->old);
+    reader_free(&unchanged->fresh);
 }

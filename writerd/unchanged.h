@@ -2,13 +2,13 @@
  */
 #pragma once
 
-#include "archive/body.h"
+#include "archive/reader.h"
 #include "proc/crawl.h"
 #include "proc/record.h"
 
 /* All zeros is ready for use. */
 struct unchanged {
-    struct body old, fresh;
+    struct reader old, fresh;
 };
 
 /* The fetch that holds the same body, or 0. Bodies are the same if they are once decoded: a gzip header has a

@@ -1,7 +1,6 @@
 /* cat - print a stored page: its body, its headers, or its main content as text or Markdown. */
-#include <inttypes.h>
-
-#include "archive/body.h"
+#include "archive/reader.h"
+#include "archive/versions.h"
 #include "base/utf8.h"
 #include "cli/command.h"
 #include "cli/commands/lookup.h"
@@ -16,9 +15,7 @@ enum { SNIFFED_BYTES = 1024, TERMINAL_PIECE = 64 * KIB };
 struct cat {
     struct buf text; /* of `url` */
     struct url url;
-    struct body body;
-    struct str head;
-    uint64_t limit;
+    struct reader reader;
     bool truncated;
     struct output output;
 };
@@ -35,36 +32,23 @@ static _Noreturn void refuse_unfetched(const struct url_entry *entry)
               reason_meaning(entry->row.reason));
 }
 
-/* The page as it stood at the end of that pass. */
-static uint64_t version_of_pass(struct txn *txn, const struct url_entry *entry, uint64_t pass)
-{
-    if (pass > txn->totals.pass)
-        log_fatal("there is no pass %" PRIu64 ": the latest is %u", pass, txn->totals.pass);
-    struct page page;
-    for (uint64_t id = entry->row.latest; id; id = page.row.previous) {
-        pages_need(txn, id, &page);
-        if (page.row.pass <= pass && page.row.status != 304)
-            return id;
-    }
-    log_fatal("%.*s had not been fetched by pass %" PRIu64 "; try a later one", STR_ARG(entry->url.text),
-              pass);
-}
-
-static void load(struct cat *cat, struct crawl *crawl, const char *typed, uint64_t pass)
+static void load(struct cat *cat, struct crawl *crawl, const char *typed, const char *pass_text)
 {
     struct txn txn;
     struct url_entry entry;
     store_read(crawl->store, &txn);
+    uint32_t pass = versions_parse_pass("pass", pass_text, &txn.totals);
     lookup_need(&txn, typed, &cat->text, &entry);
     cat->url = entry.url;
     if (!entry.row.page)
         refuse_unfetched(&entry);
-    uint64_t page = pass ? version_of_pass(&txn, &entry, pass) : entry.row.page;
-    body_load(&cat->body, &txn, page);
+    versions_rewind(&txn, &entry.row, pass);
+    if (!entry.row.page)
+        log_fatal("%.*s had not been fetched by pass %u; try a later one", STR_ARG(entry.url.text), pass);
+    if (!reader_open(&cat->reader, crawl->conf, &txn, &entry, READER_BODY))
+        reader_fail(&cat->reader, &txn);
     store_end(&txn);
-    cat->head = cat->body.page.head;
-    cat->limit = (uint64_t)conf_for_host(crawl->conf, url_hostname(&cat->url))->max_page_size;
-    cat->truncated = page == entry.row.page ? entry.row.flags & URL_TRUNCATED : cat->body.page.row.truncation;
+    cat->truncated = entry.row.flags & URL_TRUNCATED;
 }
 
 /* A terminal gets no control characters but tabs and line feeds. */
@@ -93,47 +77,39 @@ static void print(struct cat *cat, struct str bytes)
 
 static void print_headers(struct cat *cat)
 {
-    print(cat, cat->head);
+    print(cat, cat->reader.page.head);
 }
 
 static void print_body(struct cat *cat)
 {
-    struct body *body = &cat->body;
-    if (output_is_terminal(&cat->output) || !coding_is_coded(body->coding_head, body->raw)) {
-        print(cat, body_decoded(body, cat->limit));
-        return;
-    }
-    struct coding *coding = coding_new();
-    coding_decode(coding, body->coding_head, body->raw, cat->limit, output_sink(&cat->output));
-    coding_free(coding);
+    if (output_is_terminal(&cat->output))
+        print(cat, reader_body(&cat->reader));
+    else
+        reader_write_body(&cat->reader, output_sink(&cat->output));
 }
 
 static void print_prose(struct cat *cat, bool as_markdown)
 {
-    struct document document = {0};
+    struct document *document = reader_document(&cat->reader);
     struct prose prose = {0};
-    struct str media = headers_content_type(cat->head).media;
-    document_open(&document, &(struct document_input){.url = &cat->url,
-                                                      .head = cat->head,
-                                                      .body = body_decoded(&cat->body, cat->limit)});
-    if (document.type == DOCUMENT_HTML || document.type == DOCUMENT_XHTML) {
-        prose_read(&prose, &(struct prose_input){document_text(&document), document_syntax(&document),
-                                                 &cat->url, document_charset(&document)});
+    struct str media = headers_content_type(cat->reader.page.head).media;
+    if (document_is_html(document)) {
+        prose_read(&prose, &(struct prose_input){document_text(document), document_syntax(document),
+                                                 &cat->reader.url, document_charset(document)});
         print(cat, buf_str(as_markdown ? &prose.markdown : &prose.text));
     } else if (str_starts_nocase(media, STR("text/"))) {
-        print(cat, document_text(&document));
+        print(cat, document_text(document));
     } else {
         log_fatal("%.*s is %.*s, not HTML or text; leave out --%s", STR_ARG(cat->url.text),
                   STR_ARG(media.len ? media : STR("of no known type")), as_markdown ? "markdown" : "text");
     }
     prose_free(&prose);
-    document_free(&document);
 }
 
 static void explain_surprises(const struct cat *cat)
 {
-    struct str location = headers_get(cat->head, STR("Location"));
-    if (cat->body.page.row.status / 100 == 3 && location.len)
+    struct str location = headers_get(cat->reader.page.head, STR("Location"));
+    if (cat->reader.page.row.status / 100 == 3 && location.len)
         log_warn("%.*s redirects to %.*s", STR_ARG(cat->url.text), STR_ARG(location));
     if (cat->truncated)
         log_warn("%.*s is truncated; `ringcrawl why` says more", STR_ARG(cat->url.text));
@@ -145,14 +121,11 @@ static enum exit_code run(struct args *args)
          markdown = args_has(args, "markdown");
     if (headers + text + markdown > 1)
         log_usage("give only one of --headers, --text and --markdown");
-    uint64_t pass = 0;
-    if (args_has(args, "pass") && (!str_to_u64(str_of(args_value(args, "pass")), &pass) || !pass))
-        log_usage("--pass takes the number of a pass; the first crawl is 1");
 
     struct crawl crawl;
     struct cat cat = {0};
     crawl_open(&crawl, args->dir, STORE_READ);
-    load(&cat, &crawl, args->operands[0], pass);
+    load(&cat, &crawl, args->operands[0], args_value(args, "pass"));
     crawl_close(&crawl);
 
     output_open(&cat.output, NULL);
@@ -165,7 +138,7 @@ static enum exit_code run(struct args *args)
     output_close(&cat.output);
     if (!headers)
         explain_surprises(&cat);
-    body_free(&cat.body);
+    reader_free(&cat.reader);
     buf_free(&cat.text);
     return EXIT_DONE;
 }

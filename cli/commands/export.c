@@ -90,8 +90,8 @@ static struct str read_base(const char *text, const struct format *format, struc
     return url.text;
 }
 
-/* /tmp is often small, or is memory. Where the result goes there is room. Returns what to free() at the end.
- */
+/* Puts temporary files beside the result, since /tmp is often small or in memory. Returns what to free() at
+ * the end. */
 static char *spill_beside(const char *path)
 {
     struct stat old;
@@ -105,7 +105,7 @@ static char *spill_beside(const char *path)
     return copy;
 }
 
-/* Its files are not the user's to replace, but a new name there harms nothing. */
+/* --out may be inside the crawl's directory, but must not be one of the crawl's own files. */
 static void refuse_crawl_file(const struct crawl *crawl, const char *path)
 {
     static const char *const names[] = {"data.mdb", "lock.mdb", "run.lock", "crawl.log"};

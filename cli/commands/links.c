@@ -87,7 +87,7 @@ static void list_page(struct listing *listing, const struct url_entry *entry)
     listing->pages += listing->rows > before;
 }
 
-/* Its own links come at once. Those to it take a reading of every page. */
+/* With a URL given, its own links are listed first. Finding the links to it means parsing every page. */
 static void begin_with(struct listing *listing, const char *typed)
 {
     struct buf text = {0};

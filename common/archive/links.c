@@ -22,13 +22,12 @@ const char *links_kind_name(enum reference_kind kind)
 enum url_result links_redirect(struct buf *out, const struct url *from, const struct page *page,
                                struct url *to)
 {
-    int status = page->row.status;
     struct str location = headers_get(page->head, STR("Location"));
-    bool redirects = (status >= 301 && status <= 303) || status == 307 || status == 308;
+    bool redirects = headers_is_redirect(page->row.status);
     return redirects && location.len ? url_resolve(out, from, location, NULL, to) : URL_NOT_WEB;
 }
 
-/* In the spill, a link's URL and fragment follow it. */
+/* Each link goes into `found` as its struct, followed by the text of its URL and of its fragment. */
 static bool take(void *context, const struct reference *reference)
 {
     struct links *links = context;
@@ -70,33 +69,12 @@ static void remember(struct links *links, const struct url_entry *entry)
     links->follow = entry->row.follow;
 }
 
-/* Ends the transaction. A body that can hold no link, such as a film, is not read. */
-static void load(struct links *links, const struct conf *conf, struct txn *txn, uint64_t id)
-{
-    struct document_input input = {&links->from, .sitemap = links->route.role == ROLE_SITEMAP};
-    struct page page;
-    pages_need(txn, id, &page);
-    bool has_body = document_may_link(page.head, links->route.role != ROLE_PAGE);
-    if (has_body)
-        body_load(&links->body, txn, id);
-    else
-        arena_reset(&links->body.arena);
-    input.head = has_body ? links->body.page.head : arena_copy(&links->body.arena, page.head);
-    store_end(txn);
-
-    const struct options *options = conf_for_host(conf, url_hostname(&links->from));
-    if (has_body)
-        input.body = body_decoded(&links->body, (uint64_t)options->max_page_size);
-    document_open(&links->document, &input);
-}
-
 void links_open_document(struct links *links, const struct conf *conf, struct txn *txn,
                          const struct url_entry *entry)
 {
-    struct store *store = txn->store;
-    remember(links, entry);
-    load(links, conf, txn, entry->row.page);
-    store_read(store, txn);
+    if (!reader_open(&links->reader, conf, txn, entry, READER_MARKUP))
+        reader_fail(&links->reader, txn);
+    document_open(&links->document, &reader_document(&links->reader)->input);
 }
 
 static bool has_links(const struct url_row *row)
@@ -115,14 +93,17 @@ void links_open(struct links *links, const struct conf *conf, struct txn *txn, c
     remember(links, entry);
     if (!has_links(&entry->row))
         return;
-    load(links, conf, txn, entry->row.page);
-    if (document_is_html(&links->document))
+    if (!reader_open(&links->reader, conf, txn, entry, READER_MARKUP))
+        reader_fail(&links->reader, txn);
+    store_end(txn);
+    struct document *document = reader_document(&links->reader);
+    if (document_is_html(document))
         links->follow = route_follow_level_in_html(links->follow, &links->route);
     spill_reset(&links->found);
     if (links->route.role == ROLE_ROBOTS)
-        robots_each_sitemap(links->document.input.body, take_sitemap, links);
+        robots_each_sitemap(document->input.body, take_sitemap, links);
     else
-        document_links(&links->document, take, links);
+        document_links(document, take, links);
     set_free(&links->seen);
     links->rest = spill_view(&links->found);
     store_read(store, txn);
@@ -145,8 +126,8 @@ void links_free(struct links *links)
     buf_free(&links->resolved);
     buf_free(&links->bare);
     buf_free(&links->key);
-    body_free(&links->body);
     document_free(&links->document);
+    reader_free(&links->reader);
     spill_free(&links->found);
     *links = (struct links){0};
 }

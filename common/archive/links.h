@@ -5,11 +5,8 @@
  */
 #pragma once
 
-#include "archive/body.h"
+#include "archive/reader.h"
 #include "base/set.h"
-#include "conf/conf.h"
-#include "store/urls.h"
-#include "web/links/document.h"
 
 struct link {
     struct url url;      /* without userinfo */
@@ -18,13 +15,13 @@ struct link {
 };
 
 struct links {
-    bool with_fragments;      /* set it to tell links apart by them; otherwise they are dropped */
+    bool with_fragments;      /* set it to keep fragments, so that /a#x and /a#y are two links */
     struct url from;          /* a copy of the page's URL */
     struct document document; /* see links_open_document() */
 
     /* Private. */
     struct buf from_text, resolved, bare, key;
-    struct body body;
+    struct reader reader;
     enum follow_level follow;
     struct route route;
     struct set seen;
@@ -32,15 +29,15 @@ struct links {
     struct str rest;
 };
 
-/* Only a page that is fetched and is no error has links, and of those only the kinds that the crawl follows
- * from it: so one that was only checked has just its redirect. The transaction is ended while the page is
- * parsed, so no view of the store outlasts the call. */
+/* Finds the links that the crawl follows from this URL. An error page has none, and a URL that was only
+ * checked has just the target of its redirect. The transaction is ended and begun again around the parsing,
+ * so no view of the store outlasts the call. */
 void links_open(struct links *links, const struct conf *conf, struct txn *txn, const struct url_entry *entry);
 
 /* Each http or https link once, in the page's order. It lasts until the next links_open(). */
 bool links_next(struct links *links, struct link *link);
 
-/* Opens `links->document` on a page that is fetched, as links_open() would, and finds no links. */
+/* Opens `links->document` on a page that is fetched, and finds no links. */
 void links_open_document(struct links *links, const struct conf *conf, struct txn *txn,
                          const struct url_entry *entry);
 

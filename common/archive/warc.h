@@ -1,41 +1,38 @@
-/* warc - turn stored responses into WARC 1.1 records, for WARC files and for WACZ.
- *
- *     warc_begin(&warc, job, true);
- *     warc_write_info(&warc, out, name);
- *     while (warc_next(&warc))
- *         warc_write_page(&warc, out);
- *     warc_end(&warc);
- */
+/* warc - write stored responses as WARC 1.1 records. The caller chooses them, and where the records go. */
 #pragma once
 
 #include "archive/digest.h"
 #include "archive/gzip.h"
-#include "export/export.h"
+#include "archive/reader.h"
 
-struct warc {
-    /* Of the page that warc_next() has loaded into `job->body`. */
-    bool is_revisit;
-    struct digest_text payload_digest;
-    uint64_t offset, length; /* of its response or revisit record, once that is written */
-
-    /* Private. */
-    struct export_job *job;
-    struct gzip *gzip; /* NULL for plain records */
-    struct hash128 salt;
-    uint64_t files, position, page;
-    int64_t original_time; /* of what a revisit refers to */
-    struct buf original_url, header, block;
+/* The response that a revisit record refers to. It must be in the same set of files. */
+struct warc_original {
+    struct str url;
+    int64_t time;
 };
 
-void warc_begin(struct warc *warc, struct export_job *job, bool compressed);
+struct warc {
+    uint64_t position; /* in the file that is being written */
+    struct gzip *gzip; /* NULL for plain records */
+
+    /* Of the latest response or revisit record, for an index. */
+    struct digest_text payload_digest;
+    uint64_t offset, length;
+
+    /* Private. */
+    struct hash128 salt;
+    uint64_t files;
+    struct buf header, block;
+};
+
+void warc_begin(struct warc *warc, bool compressed);
 
 /* The warcinfo record that opens a file. Offsets count from here. `name` may be NULL. */
-void warc_write_info(struct warc *warc, struct sink out, const char *name);
+void warc_write_info(struct warc *warc, const struct options *options, const char *name, struct sink out);
 
-/* Loads the next response that passes the filter. */
-bool warc_next(struct warc *warc);
-
-/* Its response or revisit record, then its request record. */
-void warc_write_page(struct warc *warc, struct sink out);
+/* A response record, or with `original` a revisit record, and then the request record. `reader` has the body.
+ */
+void warc_write_page(struct warc *warc, const struct reader *reader, const struct warc_original *original,
+                     struct sink out);
 
 void warc_end(struct warc *warc);

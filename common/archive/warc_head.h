@@ -1,5 +1,5 @@
-/* warc_head - an HTTP head as an archive needs it: HTTP/1.x with CRLFs, true of the body that is stored after
- * it, and without secrets. No I/O. Both functions append a head with its empty line. */
+/* warc_head - rewrite an HTTP head for an archive: as HTTP/1.x with CRLFs, without secrets, and with fields
+ * that agree with the stored body. No I/O. The head is appended with its empty line. */
 #pragma once
 
 #include "base/buf.h"
@@ -7,8 +7,8 @@
 void warc_head_request(struct buf *out, struct str head);
 
 /* `body` has no chunked framing, and may be cut short. It came with `coding_head`, which is an earlier
- * response's if the page has not changed. A field that is not true of it gets a name that begins with
- * "X-Crawler-". */
+ * response's if the page has not changed. A field that contradicts the body, such as a wrong
+ * Content-Length, is renamed with the prefix "X-Crawler-". */
 void warc_head_response(struct buf *out, struct str head, struct str coding_head, struct str body);
 
 /* "h2" or "h3" if the response came that way, which its new status line hides. Otherwise NULL. */

@@ -25,7 +25,7 @@ struct logbook {
     struct buf line, remarks;
 };
 
-/* What has no value is all zeros. */
+/* One line of the log. A field that does not apply is zero. */
 struct event {
     int64_t time, duration;
     int status;
@@ -35,7 +35,8 @@ struct event {
     struct digest_text digest;
 };
 
-/* A letter for each step from the seed. A long way has only its end, after the depth at which that begins. */
+/* A letter for each step from the seed. A long route shows only its last steps, after the depth where
+ * they begin: "12+LLRL". */
 static void add_steps(struct buf *out, struct txn *txn, struct route route)
 {
     static const char letters[] = {[ROUTE_LINK] = 'L',
@@ -103,7 +104,8 @@ static void log_response(struct logbook *book, struct txn *txn, const struct pag
                                               [PAGE_CUT_DISCONNECT] = "midFetchAbort"};
     struct url_entry entry;
     urls_need(txn, page->row.url, &entry);
-    body_load(&book->job->body, txn, page->id);
+    if (!export_read(book->job, txn, page->id))
+        return;
     if (page->row.attempts)
         buf_printf(&book->remarks, "%dt", page->row.attempts + 1);
     if (page->row.truncation && page->row.truncation < COUNT_OF(truncations))
@@ -120,12 +122,12 @@ static void log_response(struct logbook *book, struct txn *txn, const struct pag
                  .was_tried = true,
                  .has_body = true,
                  .size = page->row.size,
-                 .digest = digest_of(DIGEST_SHA1, book->job->body.raw, STR("")),
+                 .digest = digest_of(DIGEST_SHA1, book->job->reader.raw, STR("")),
              });
 }
 
-static void log_transient(struct logbook *book, struct txn *txn, const struct url_entry *entry,
-                          struct note_row note, unsigned tries)
+static void log_failure(struct logbook *book, struct txn *txn, const struct url_entry *entry,
+                        struct note_row note, unsigned tries)
 {
     if (note.reason == REASON_NONE || note.reason >= REASON_COUNT)
         return;
@@ -140,7 +142,7 @@ static void log_transient(struct logbook *book, struct txn *txn, const struct ur
                              .was_tried = reason_is_failure(note.reason)});
 }
 
-/* What the rules skip never reaches the spider, so it has no time but that of the page that named it. */
+/* A URL that the scope skips never reaches the spider, so it takes the time of the page that linked to it. */
 static int64_t time_found(struct txn *txn, const struct url_entry *entry)
 {
     struct url_entry via;
@@ -150,7 +152,7 @@ static int64_t time_found(struct txn *txn, const struct url_entry *entry)
     return clock_wall();
 }
 
-static void log_transients(struct logbook *book, struct txn *txn, const struct url_entry *entry)
+static void log_failures(struct logbook *book, struct txn *txn, const struct url_entry *entry)
 {
     bool is_noted = false;
     unsigned tries = 0;
@@ -158,14 +160,14 @@ static void log_transients(struct logbook *book, struct txn *txn, const struct u
     for (struct note note = {0}; notes_next(txn, entry->id, &note); pass = note.row.pass) {
         tries = note.row.pass == pass ? tries + 1 : 1;
         if (note.row.final) {
-            log_transient(book, txn, entry, note.row, tries);
+            log_failure(book, txn, entry, note.row, tries);
             is_noted = note.row.reason == entry->row.reason;
             tries = 0;
         }
     }
     if (!is_noted && (entry->row.state == URL_SKIPPED || entry->row.state == URL_FAILED))
-        log_transient(book, txn, entry,
-                      (struct note_row){.time = time_found(txn, entry), .reason = entry->row.reason}, 0);
+        log_failure(book, txn, entry,
+                    (struct note_row){.time = time_found(txn, entry), .reason = entry->row.reason}, 0);
 }
 
 void export_crawl_log(struct export_job *job)
@@ -181,7 +183,7 @@ void export_crawl_log(struct export_job *job)
     progress_begin("reading", "URLs", job->totals.last_url);
     for (struct url_entry entry = {0}; export_next_url(job, &txn, &entry); store_end(&txn))
         if (filter_passes(&job->filter, entry.url.text, 0, STR("")))
-            log_transients(&book, &txn, &entry);
+            log_failures(&book, &txn, &entry);
 
     progress_begin("writing", "lines", job->count);
     struct str line;

@@ -4,7 +4,6 @@
 #include "base/log.h"
 #include "base/progress.h"
 #include "web/http/headers.h"
-#include "web/robots/robots.h"
 
 /* By bisection: the highest id that has a page at or after it. */
 static uint64_t find_last_page(struct txn *txn)
@@ -29,8 +28,7 @@ void export_end(struct export_job *job)
 {
     progress_clear();
     filter_free(&job->filter);
-    body_free(&job->body);
-    document_free(&job->document);
+    reader_free(&job->reader);
     buf_free(&job->url_text);
 }
 
@@ -74,18 +72,11 @@ struct str export_url(struct export_job *job, struct str url)
     return job->url.text;
 }
 
-void export_open_document(struct export_job *job, uint64_t limit)
+bool export_read(struct export_job *job, struct txn *txn, uint64_t id)
 {
-    const struct page *page = &job->body.page;
-    export_url(job, page->url);
-    const struct options *options = conf_for_host(job->conf, url_hostname(&job->url));
-    struct str body = body_decoded(&job->body, MIN(limit, (uint64_t)options->max_page_size));
-    document_open(&job->document, &(struct document_input){
-                                      .url = &job->url,
-                                      .head = page->head,
-                                      .body = str_head(body, limit),
-                                      .agent = robots_product_token(str_of(options->user_agent)),
-                                  });
+    if (!reader_open_fetch(&job->reader, job->conf, txn, id, READER_BODY))
+        reader_fail(&job->reader, txn);
+    return true;
 }
 
 char *export_part_path(const char *path, const char *extension, unsigned number)

@@ -4,10 +4,9 @@
  * no transaction is open while it waits for a reader. Trouble ends the process, as in output.h. */
 #pragma once
 
-#include "archive/body.h"
+#include "archive/reader.h"
 #include "conf/conf.h"
 #include "report/filter.h"
-#include "web/links/document.h"
 
 struct export_job {
     struct store *store;
@@ -23,9 +22,8 @@ struct export_job {
     struct totals totals; /* at the start */
     uint64_t last_page;   /* likewise */
     uint64_t pages_seen;
-    struct body body;
-    struct document document;
-    struct url url; /* of `document` */
+    struct reader reader;
+    struct url url; /* see export_url() */
     struct buf url_text;
 };
 
@@ -52,11 +50,11 @@ bool export_passes(const struct export_job *job, const struct page *page);
 /* Whether the URL has a stored page that may be parsed: one that crashed a worker would crash an export. */
 bool export_has_page(const struct url_entry *entry);
 
-/* A copy of a stored URL without its user and password, until the next call or export_open_document(). */
+/* A copy of a stored URL without its user and password, until the next call. `job->url` has its parts. */
 struct str export_url(struct export_job *job, struct str url);
 
-/* Opens `job->document` on at most `limit` decoded bytes of the page that `job->body` has loaded. */
-void export_open_document(struct export_job *job, uint64_t limit);
+/* Opens a stored response and its body in `job->reader`. False if it is to be passed over. */
+bool export_read(struct export_job *job, struct txn *txn, uint64_t id);
 
 /* The path of one of several files, for free(): "a/site.warc.gz" and 2 give "a/site-00002.warc.gz". */
 char *export_part_path(const char *path, const char *extension, unsigned number);

@@ -45,18 +45,17 @@ static bool add_link(void *context, const struct reference *reference)
 static bool read_page(struct corpus *corpus)
 {
     struct export_job *job = corpus->job;
-    struct document *document = &job->document;
-    export_open_document(job, UINT64_MAX);
+    struct document *document = reader_document(&job->reader);
     if (document->type != DOCUMENT_HTML && document->type != DOCUMENT_XHTML)
         return false;
     struct str html = document_text(document);
     set_free(&corpus->seen);
     spill_reset(&corpus->links);
     document_links(document, add_link, corpus);
-    if (document->noindex && conf_for_host(job->conf, url_hostname(&job->url))->robots == ROBOTS_OBEY)
+    if (document->noindex && conf_for_host(job->conf, url_hostname(&job->reader.url))->robots == ROBOTS_OBEY)
         return false;
-    prose_read(&corpus->prose,
-               &(struct prose_input){html, document_syntax(document), &job->url, document_charset(document)});
+    prose_read(&corpus->prose, &(struct prose_input){html, document_syntax(document), &job->reader.url,
+                                                     document_charset(document)});
     return true;
 }
 
@@ -77,11 +76,11 @@ static void write_fields(struct corpus *corpus)
 
 static void write_row(struct corpus *corpus, bool truncated)
 {
-    const struct page *page = &corpus->job->body.page;
+    const struct page *page = &corpus->job->reader.page;
     struct buf *out = &corpus->output.pending;
     char date[CLOCK_TEXT_SIZE];
     json_open(out, NULL, '{');
-    json_add_text(out, "url", corpus->job->url.text);
+    json_add_text(out, "url", corpus->job->reader.url.text);
     json_add_int(out, "status", page->row.status);
     json_add_text(out, "fetched_at", str_of(clock_iso(date, page->row.time)));
     json_add_text(out, "title", buf_str(&corpus->prose.title));
@@ -105,7 +104,8 @@ static bool load(struct corpus *corpus, struct txn *txn, const struct url_entry 
     pages_need(txn, entry->row.page, &page);
     if (!document_may_link(page.head, false) || !export_passes(corpus->job, &page))
         return false;
-    body_load(&corpus->job->body, txn, page.id);
+    if (!export_read(corpus->job, txn, page.id))
+        return false;
     corpus->fields.len = 0;
     buf_add(&corpus->fields, shelf_fields(txn, page.id));
     return true;

@@ -17,7 +17,7 @@
 
 #define FRONT_PAGE "index.html"
 
-/* What becomes of one URL. */
+/* Where one URL is in the copy. */
 struct place {
     uint64_t page;     /* 0 if it has no file and does not redirect */
     uint64_t name;     /* an offset in `paths` */
@@ -33,7 +33,7 @@ struct mirror {
     struct buf shown, hop;
 };
 
-/* A response without a type may still be a page. */
+/* The media type, sniffed from the body if the response gives none. */
 static struct str media_of(struct export_job *job, struct txn *txn, const struct page *page)
 {
     static const char *const sniffed[DOCUMENT_FEED + 1] = {[DOCUMENT_HTML] = "text/html",
@@ -42,9 +42,10 @@ static struct str media_of(struct export_job *job, struct txn *txn, const struct
     struct str media = headers_content_type(page->head).media;
     if (!sniff_is_untyped(media))
         return media;
-    body_load(&job->body, txn, page->id);
-    export_open_document(job, SNIFF_SIZE);
-    return str_of(sniffed[job->document.type]);
+    if (!export_read(job, txn, page->id))
+        return media;
+    job->reader.max_size = SNIFF_SIZE;
+    return str_of(sniffed[reader_document(&job->reader)->type]);
 }
 
 static void place_url(struct mirror *mirror, struct mirror_names *names, const struct url_entry *entry,
@@ -162,11 +163,14 @@ static void write_file(struct mirror *mirror, const struct place *place)
     struct export_job *job = mirror->job;
     struct str path = path_of(mirror, place);
     struct output output;
-    open_file(mirror, &output, path);
     store_read(job->store, &mirror->txn);
-    body_load(&job->body, &mirror->txn, place->page);
-    export_open_document(job, UINT64_MAX);
-    mirror_page_write(&job->document, path, find_file, mirror, output_sink(&output));
+    if (!export_read(job, &mirror->txn, place->page)) {
+        store_end(&mirror->txn);
+        job->count--;
+        return;
+    }
+    open_file(mirror, &output, path);
+    mirror_page_write(reader_document(&job->reader), path, find_file, mirror, output_sink(&output));
     store_end(&mirror->txn);
     output_close(&output);
 }

@@ -42,7 +42,7 @@ static const struct type {
     {"video/webm", "webm"},
 };
 
-/* What a browser would run as a page, so no file of another type may end so. */
+/* A browser opens such a file as a page and runs its scripts, so only a page may have one of these. */
 #define ACTIVE_EXTENSIONS "html htm shtml shtm xhtml xht xhtm svg svgz mht mhtml xml xsl xslt"
 
 #define WINDOWS_DEVICES                                                                                     \
@@ -125,7 +125,8 @@ static void add_text(struct mirror_names *names, size_t start, struct str text)
     }
 }
 
-/* A part that is empty or begins with a dot is hidden or leads upwards. Windows has its own objections. */
+/* Makes one part of a path safe: not empty, not hidden, not "..", and nothing that Windows refuses, such as a
+ * final dot or the name "con". */
 static void mend_part(struct buf *path, size_t start)
 {
     if (path->len == start)
@@ -152,14 +153,15 @@ static uint64_t hash_path(struct mirror_names *names, enum kind kind)
     return hash_64(buf_str(&names->folded), kind);
 }
 
-/* URLs may share a folder that their own names differ in, since their files still differ. */
+/* Two segments can give one folder, as "A" and "a" do. That is harmless, since the files in it still differ.
+ */
 static void add_folder(struct mirror_names *names, struct str segment)
 {
     size_t start = names->path.len;
     add_text(names, start, segment);
     mend_part(&names->path, start);
     if (set_has(&names->taken, hash_path(names, KIND_FILE)))
-        buf_add_char(&names->path, '_'); /* no extension ends so */
+        buf_add_char(&names->path, '_'); /* a file has that name; none ends in '_' */
     set_add(&names->taken, hash_path(names, KIND_FOLDER));
     buf_add_char(&names->path, '/');
 }

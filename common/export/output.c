@@ -77,7 +77,7 @@ static void open_temporary(struct output *output, int folder, const char *path)
         output_fail(output->path);
 }
 
-/* `old` is the file that it will replace, or NULL. That keeps its mode, and a symbolic link to it stays one.
+/* `old` is the file to be replaced, or NULL. The new file gets its mode, and a symbolic link to it is kept.
  */
 static void open_file(struct output *output, const struct stat *old)
 {

@@ -18,14 +18,14 @@
 #include "store/store.h"
 
 struct output {
-    struct buf pending; /* append to it at will: that never waits */
+    struct buf pending; /* not yet written; appending to it never blocks */
     uint64_t written;   /* without `pending` */
     int fd;
 
     /* Private. */
     char *path;         /* NULL for standard output */
     char *name;         /* of a file, in `folder` */
-    char temporary[48]; /* likewise; empty unless it is unfinished */
+    char temporary[48]; /* its name there until it is whole, then empty */
     int folder;
     bool synced;
     struct gzip *gzip;
@@ -44,8 +44,9 @@ void output_open_in(struct output *output, int folder, const char *path);
 
 bool output_is_terminal(const struct output *output);
 
-/* For each turn of a loop in a read transaction. If much is pending or the transaction is old, this ends it,
- * writes and begins another. So no view of the store outlasts the call. */
+/* Call it on each turn of a loop in a read transaction. If much is pending or the transaction is old, it ends
+ * the transaction, writes, and begins another, so that a slow pipe never keeps one open. No view of the store
+ * outlasts the call. */
 void output_breathe(struct output *output, struct txn *txn);
 
 /* These three may wait for a pipe's reader, so no transaction may be open. */

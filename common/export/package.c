@@ -43,7 +43,7 @@ static size_t read_feed(struct feed *feed, void *to, size_t room)
     return bytes.len;
 }
 
-/* What both kinds of source answer alike. They have no errors to report, since trouble is fatal. */
+/* libzip's commands that members and the file answer alike. No error is ever reported: trouble is fatal. */
 static zip_int64_t serve_any(void *data, zip_uint64_t len, zip_source_cmd_t command)
 {
     if (command == ZIP_SOURCE_STAT)

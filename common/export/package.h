@@ -1,5 +1,4 @@
-/* package - a ZIP file whose members are made while libzip writes them, so that none needs room of its own.
- */
+/* package - write a ZIP file whose members are generated piece by piece, with no temporary files. */
 #pragma once
 
 #include "archive/digest.h"

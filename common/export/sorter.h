@@ -9,7 +9,7 @@ enum { SORTER_RUN = 8 * MIB };
 struct sorter {
     struct buf unsorted;
     struct spill sorted;
-    struct str *runs; /* a heap by their first lines; until the merge they have only a length */
+    struct str *runs; /* a heap, ordered by first line; `ptr` is set when the merge begins */
     size_t run_count, run_capacity;
     bool merging;
 };

@@ -3,11 +3,11 @@
 #include <inttypes.h>
 
 #include "archive/cdxj.h"
-#include "archive/warc.h"
 #include "base/json.h"
 #include "base/progress.h"
 #include "export/package.h"
 #include "export/sorter.h"
+#include "export/warc_export.h"
 #include "web/http/headers.h"
 #include "web/text/prose.h"
 
@@ -25,7 +25,7 @@ enum member { ARCHIVE, INDEX, BLOCK_LIST, PAGE_LIST, MANIFEST, MANIFEST_DIGEST, 
 struct wacz {
     struct export_job *job;
     struct package_member *members;
-    struct warc warc;
+    struct warc_export archive;
     struct sorter index;
     uint64_t index_size, lines_indexed;
     struct spill blocks, pages;
@@ -62,11 +62,14 @@ static void index_page(struct wacz *wacz, const struct page *page)
     cdxj_add_time(line, page->row.time, TIME_DIGITS);
     open_cdxj(line);
     json_add_text(line, "url", url);
-    json_add_text(line, "mime", wacz->warc.is_revisit ? STR("warc/revisit") : media.len ? media : STR("unk"));
+    json_add_text(line, "mime",
+                  wacz->archive.is_revisit ? STR("warc/revisit")
+                  : media.len              ? media
+                                           : STR("unk"));
     add_number_as_text(line, "status", page->row.status);
-    json_add_text(line, "digest", str_of(wacz->warc.payload_digest.text));
-    add_number_as_text(line, "length", wacz->warc.length);
-    add_number_as_text(line, "offset", wacz->warc.offset);
+    json_add_text(line, "digest", str_of(wacz->archive.warc.payload_digest.text));
+    add_number_as_text(line, "length", wacz->archive.warc.length);
+    add_number_as_text(line, "offset", wacz->archive.warc.offset);
     json_add_text(line, "filename", STR(WARC_NAME));
     sorter_add(&wacz->index, end_line(line));
     wacz->index_size++;
@@ -74,7 +77,7 @@ static void index_page(struct wacz *wacz, const struct page *page)
 
 static bool is_for_people(struct wacz *wacz, const struct page *page)
 {
-    if (page->row.status != 200 || wacz->warc.is_revisit || !document_may_link(page->head, false))
+    if (page->row.status != 200 || wacz->archive.is_revisit || !document_may_link(page->head, false))
         return false;
     struct txn txn;
     struct url_entry entry;
@@ -86,11 +89,10 @@ static bool is_for_people(struct wacz *wacz, const struct page *page)
 
 static void list_page(struct wacz *wacz, const struct page *page)
 {
-    struct document *document = &wacz->job->document;
-    export_open_document(wacz->job, TITLE_SEARCH);
-    if (document->type != DOCUMENT_HTML && document->type != DOCUMENT_XHTML)
+    struct document *document = reader_document(&wacz->job->reader);
+    if (!document_is_html(document))
         return;
-    prose_read(&wacz->prose, &(struct prose_input){.html = document_text(document),
+    prose_read(&wacz->prose, &(struct prose_input){.html = str_head(document_text(document), TITLE_SEARCH),
                                                    .syntax = document_syntax(document),
                                                    .url = document->input.url});
     char date[CLOCK_TEXT_SIZE];
@@ -108,16 +110,16 @@ static void list_page(struct wacz *wacz, const struct page *page)
 static bool make_archive(void *context, struct sink out)
 {
     struct wacz *wacz = context;
-    const struct page *page = &wacz->job->body.page;
+    const struct page *page = &wacz->job->reader.page;
     if (!wacz->members[ARCHIVE].size)
-        warc_write_info(&wacz->warc, out, WARC_NAME);
-    if (!warc_next(&wacz->warc)) {
+        warc_export_info(&wacz->archive, WARC_NAME, out);
+    if (!warc_export_next(&wacz->archive)) {
         progress_begin("indexing", "responses", wacz->index_size);
         return false;
     }
-    warc_write_page(&wacz->warc, out);
-    /* A reader would replay a 304 as it is, with no body. Without one it takes the version that it confirms.
-     */
+    warc_export_page(&wacz->archive, out);
+    /* A 304 stays out of the index. A replay tool would serve it with no body; without it, the tool finds the
+     * earlier version. */
     if (page->row.status != 304)
         index_page(wacz, page);
     if (is_for_people(wacz, page))
@@ -125,7 +127,7 @@ static bool make_archive(void *context, struct sink out)
     return true;
 }
 
-/* Under the key and the time of the block's first line. */
+/* Adds a block to index.idx, under the key and the time of its first line. */
 static void list_block(struct wacz *wacz, struct str block, struct str packed)
 {
     struct buf line = {0};
@@ -147,7 +149,7 @@ static bool make_index(void *context, struct sink out)
         progress_update(++wacz->lines_indexed);
     }
     struct str block = buf_str(&wacz->block);
-    gzip_member(wacz->warc.gzip, &block, 1, sink_to_buf(&wacz->line));
+    gzip_member(wacz->archive.warc.gzip, &block, 1, sink_to_buf(&wacz->line));
     if (block.len)
         list_block(wacz, block, buf_str(&wacz->line));
     sink_write(out, buf_str(&wacz->line));
@@ -224,12 +226,12 @@ void export_wacz(struct export_job *job)
         [MANIFEST_DIGEST] = {"datapackage-digest.json", .make = make_manifest_digest},
     };
     struct wacz wacz = {.job = job, .members = members};
-    warc_begin(&wacz.warc, job, true);
+    warc_export_begin(&wacz.archive, job, true);
     spill_add(&wacz.blocks, STR("!meta 0 {\"format\":\"cdxj-gzip-1.0\",\"filename\":\"" INDEX_NAME "\"}\n"));
     spill_add(&wacz.pages, STR("{\"format\":\"json-pages-1.0\",\"id\":\"pages\",\"title\":\"All Pages\"}\n"));
     package_write(job->path, members, MEMBER_COUNT, &wacz);
 
-    warc_end(&wacz.warc);
+    warc_export_end(&wacz.archive);
     sorter_free(&wacz.index);
     spill_free(&wacz.blocks);
     spill_free(&wacz.pages);

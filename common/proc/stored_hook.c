@@ -5,21 +5,14 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "archive/body.h"
+#include "archive/reader.h"
 #include "proc/modules_page.h"
 #include "store/tasks.h"
 
 /* With no slot to blame, this is all that keeps a page from crashing every writer that starts. */
 enum { MOST_TRIES = 3 };
 
-static struct body body;
-
-static uint64_t size_limit(const struct crawl *crawl, struct str text)
-{
-    struct url url;
-    url_split(text, &url);
-    return (uint64_t)conf_for_host(crawl->conf, url_hostname(&url))->max_page_size;
-}
+static struct reader reader;
 
 void stored_hook_promise(struct daemon *daemon, struct txn *txn, const struct record *record)
 {
@@ -30,10 +23,11 @@ void stored_hook_promise(struct daemon *daemon, struct txn *txn, const struct re
 
 void stored_hook_tell(const struct record *record)
 {
-    bool over;
-    if (record->report.kind == REPORT_PAGE)
-        modules_page_stored(record->url, record->head,
-                            body_decode(&body, record->head, record->body, record->report.max_size, &over));
+    if (record->report.kind != REPORT_PAGE)
+        return;
+    reader_open_fresh(&reader, &(struct page){.url = record->url, .head = record->head}, record->body);
+    reader.max_size = record->report.max_size;
+    modules_page_stored(record->url, record->head, reader_body(&reader));
 }
 
 static bool next_lost(struct daemon *daemon, struct txn *txn, uint64_t *page, struct task *row)
@@ -54,20 +48,20 @@ static bool tell_of_one_lost(struct daemon *daemon)
     bool found = next_lost(daemon, &txn, &page, &row);
     if (found) {
         tasks_put(&txn, page, (struct task){row.ring, ++row.tries});
-        body_load(&body, &txn, page);
+        if (!reader_open_fetch(&reader, daemon->crawl.conf, &txn, page, READER_BODY))
+            reader_fail(&reader, &txn);
     }
     store_end(&txn);
     if (!found)
         return false;
 
-    struct str url = body.page.url;
+    struct str url = reader.page.url;
     workers_url(daemon->ring, url);
     if (row.tries > MOST_TRIES)
         log_event("modules do not hear of %.*s, since writers keep dying on it", STR_ARG(str_head(url, KIB)));
     else
-        modules_page_stored(
-            url, body.page.head,
-            body.page.row.status == 304 ? STR("") : body_decoded(&body, size_limit(&daemon->crawl, url)));
+        modules_page_stored(url, reader.page.head,
+                            reader.page.row.status == 304 ? STR("") : reader_body(&reader));
     store_write(daemon->crawl.store, &txn);
     tasks_remove(&txn, page);
     store_end(&txn);

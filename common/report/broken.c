@@ -9,13 +9,14 @@
 
 enum { CACHED_NAMES = 400000, LINKS_IN_ONE_READ = 4096 };
 
-/* The names that pages offer to fragments, as hashes that are seeded with the page's id. */
+/* A cache of the anchors (ids and names) that a fragment can point at, as hashes seeded with the page's id.
+ */
 struct names {
     struct set offered;
     struct set pages, html_pages; /* that have been read */
     size_t most_of_one;
     uint64_t page; /* the one in question */
-    struct links reader;
+    struct reader reader;
 };
 
 struct broken {
@@ -57,9 +58,11 @@ static bool has_name(void *context, struct str name)
 static bool read_names(struct broken *broken, struct txn *txn, const struct url_entry *target)
 {
     struct names *names = &broken->names;
-    struct document *document = &names->reader.document;
-    links_open_document(&names->reader, broken->conf, txn, target);
-    if (document->type != DOCUMENT_HTML && document->type != DOCUMENT_XHTML)
+    if (!reader_open(&names->reader, broken->conf, txn, target, READER_MARKUP))
+        reader_fail(&names->reader, txn);
+    store_renew(txn);
+    struct document *document = reader_document(&names->reader);
+    if (!document_is_html(document))
         return false;
     size_t before = names->offered.count;
     fragment_each(document_text(document), document_syntax(document), offer_name, names);
@@ -147,7 +150,8 @@ static bool is_referrer(const struct url_row *row)
 void broken_open(struct broken *broken, const struct conf *conf, struct txn *txn,
                  const struct url_entry *entry)
 {
-    /* Only between pages, and with room for the largest target, so that none is read over and over. */
+    /* The cache is emptied only between pages, and always has room for the target with the most anchors.
+     * Otherwise that target would be parsed again for each link to it. */
     struct names *names = &broken->names;
     if (names->offered.count + names->pages.count > CACHED_NAMES + 2 * names->most_of_one)
         forget_names(names);
@@ -190,7 +194,7 @@ void broken_add_json(struct buf *out, const struct broken_link *link)
 void broken_free(struct broken *broken)
 {
     links_free(&broken->links);
-    links_free(&broken->names.reader);
+    reader_free(&broken->names.reader);
     forget_names(&broken->names);
     set_free(&broken->reported);
     buf_free(&broken->url);

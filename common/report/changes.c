@@ -1,6 +1,7 @@
 #include "report/changes.h"
 
 #include "archive/links.h"
+#include "archive/versions.h"
 #include "base/json.h"
 
 static bool is_there(int status)
@@ -18,12 +19,11 @@ static bool is_cut_by_chance(const struct page *page)
     return page->row.truncation == PAGE_CUT_TIME || page->row.truncation == PAGE_CUT_DISCONNECT;
 }
 
-/* The last response before this pass that says anything of the page; if possible, a whole one. */
+/* The version to compare with: the last response before this pass that says whether the page is there. One
+ * that a time-out or a lost connection cut short is used only if there is no whole one. */
 static bool find_old(struct txn *txn, const struct url_row *row, struct page *old)
 {
-    struct page page;
-    for (uint64_t id = row->latest; id; id = page.row.previous < id ? page.row.previous : 0) {
-        pages_need(txn, id, &page);
+    for (struct page page = {0}; versions_previous(txn, row, &page);) {
         if (page.row.pass >= txn->totals.pass || !(is_there(page.row.status) || is_gone(page.row.status)))
             continue;
         if (!old->id || page.row.status == old->row.status)
@@ -45,7 +45,7 @@ static bool add_target(struct buf *key, const struct url *from, const struct pag
     return redirects;
 }
 
-/* The writer has compared the bodies without their content coding, and let the same ones share. */
+/* No body is read: the writer has compared them already, and gave equal ones the same `body_of`. */
 static bool is_same(const struct url *url, const struct page *old, const struct page *now)
 {
     struct buf old_target = {0}, target = {0};

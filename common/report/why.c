@@ -3,7 +3,8 @@
 
 #include <stdlib.h>
 
-#include "archive/body.h"
+#include "archive/reader.h"
+#include "archive/versions.h"
 #include "base/set.h"
 #include "frontier/partition.h"
 #include "store/notes.h"
@@ -37,7 +38,7 @@ static void find_limits(struct why *why, struct txn *txn)
             why->limits[why->limit_count++] = flag_limits[i].text;
 }
 
-/* By the robots.txt that is stored now. */
+/* The line of the robots.txt that is stored now, which may be newer than the fetch. */
 static void find_robots_line(struct why *why, const struct options *options, struct txn *txn,
                              const struct url *url)
 {
@@ -47,9 +48,11 @@ static void find_robots_line(struct why *why, const struct options *options, str
         !origins_find(txn, url_origin(url), &host) || !urls_get(txn, host.row.robots, &file) ||
         file.row.status / 100 != 2)
         return;
-    struct body body = {0};
-    body_load(&body, txn, file.row.page);
-    struct robots *robots = robots_new(body_decoded(&body, ROBOTS_MAX_SIZE + 1), str_of(options->user_agent));
+    struct reader reader = {0};
+    if (!reader_open(&reader, NULL, txn, &file, READER_BODY))
+        reader_fail(&reader, txn);
+    reader.max_size = ROBOTS_MAX_SIZE + 1;
+    struct robots *robots = robots_new(reader_body(&reader), str_of(options->user_agent));
     const struct robots_rule *rule = robots_match(robots, url_path_and_query(url));
     struct buf text = {0};
     if (rule)
@@ -57,7 +60,7 @@ static void find_robots_line(struct why *why, const struct options *options, str
     why->robots = arena_copy(&why->arena, buf_str(&text));
     buf_free(&text);
     free(robots);
-    body_free(&body);
+    reader_free(&reader);
 }
 
 static void add_notes(struct why *why, struct txn *txn, uint64_t url)
@@ -72,7 +75,7 @@ static void add_notes(struct why *why, struct txn *txn, uint64_t url)
         struct str detail = arena_copy(&why->arena, note.detail);
         why->attempts[why->attempt_count++] = (struct why_attempt){
             note.id, row->time, row->duration, row->pass, row->status, row->reason, !row->final, detail};
-        /* One that the rules refused may have been tried before they changed. */
+        /* If the scope now refuses the URL, the detail of an earlier attempt is not the cause. */
         if (why->row.reason && row->reason == why->row.reason && !(why->row.flags & URL_OUT_OF_RULES))
             why->cause = detail;
     }
@@ -95,9 +98,8 @@ static struct str describe_response(struct why *why, const struct page *page)
 
 static void add_responses(struct why *why, struct txn *txn)
 {
-    struct page page = {.row.previous = why->row.latest};
-    for (int i = 0; i < WHY_MOST_ATTEMPTS && page.row.previous; i++) {
-        pages_need(txn, page.row.previous, &page);
+    struct page page = {0};
+    for (int i = 0; i < WHY_MOST_ATTEMPTS && versions_previous(txn, &why->row, &page); i++) {
         why->attempts[why->attempt_count++] =
             (struct why_attempt){page.id,       page.row.time,   page.row.duration,
                                  page.row.pass, page.row.status, .detail = describe_response(why, &page)};
@@ -123,7 +125,8 @@ static void find_attempts(struct why *why, struct txn *txn, uint64_t url)
     why->attempt_count -= surplus;
 }
 
-/* Ways are replaced one at a time as better ones are found, so they may run in a circle. */
+/* Walks back to a seed. Each URL's route is replaced on its own when a better one is found, so the walk may
+ * run in a circle. */
 static void find_route(struct why *why, struct txn *txn, struct url_entry entry)
 {
     struct why_step *room = arena_alloc(&why->arena, WHY_MOST_STEPS * sizeof *room);

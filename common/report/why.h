@@ -1,11 +1,12 @@
-/* why - explain a URL: its state, the rule that decided, its attempts, its limits and the way from a seed. */
+/* why - explain a URL: its state, the rule that decided, its attempts, its limits and its route from a seed.
+ */
 #pragma once
 
 #include "base/arena.h"
 #include "frontier/scope.h"
 #include "store/urls.h"
 
-/* Of more than these, the latest attempts and the last steps are kept. */
+/* Past these limits, the oldest attempts and the first steps are left out. */
 enum { WHY_MOST_ATTEMPTS = 1000, WHY_MOST_STEPS = 10000, WHY_MOST_LIMITS = 4 };
 
 struct why_attempt {
@@ -23,7 +24,7 @@ struct why_step {
     enum route_step step; /* that led to it */
 };
 
-/* It refers to nothing outside itself. */
+/* It owns all its strings, so it outlasts the transaction. */
 struct why {
     struct str url;
     struct url_row row;
@@ -39,7 +40,8 @@ struct why {
     struct arena arena;
 };
 
-/* `scope` has just judged the entry's URL by its way, as crawl_judge() leaves it. Release with why_free(). */
+/* `scope` has just judged the entry's URL by its route, as crawl_judge() leaves it. Release with why_free().
+ */
 void why_explain(struct why *why, const struct scope *scope, struct txn *txn, const struct url_entry *entry);
 
 /* Lines that are safe on a terminal. */

@@ -1,0 +1,152 @@
+#include "archive/reader.h"
+
+#include <inttypes.h>
+
+#include "store/table.h"
+#include "web/robots/robots.h"
+
+static void take_page(struct reader *reader, const struct page *page)
+{
+    reader->page = *page;
+    reader->coding_head = page->head;
+    reader->raw = reader->agent = STR("");
+    reader->max_size = UINT64_MAX;
+    reader->is_sitemap = reader->is_partial = false;
+}
+
+static bool take_url(struct reader *reader)
+{
+    reader->url_text.len = 0;
+    if (!url_split(reader->page.url, &reader->url))
+        return false;
+    if (url_userinfo(&reader->url).len)
+        url_without_userinfo(&reader->url_text, &reader->url, &reader->url);
+    return true;
+}
+
+static bool load_head(struct reader *reader, const struct conf *conf, struct txn *txn, uint64_t id)
+{
+    struct page page;
+    if (!pages_get(txn, id, &page))
+        return error_set(&reader->damage, "response %" PRIu64 " is missing", id);
+    arena_reset(&reader->arena);
+    page.url = arena_copy(&reader->arena, page.url);
+    page.request = arena_copy(&reader->arena, page.request);
+    page.head = arena_copy(&reader->arena, page.head);
+    take_page(reader, &page);
+    if (!take_url(reader))
+        return error_set(&reader->damage, "response %" PRIu64 " has no valid URL", id);
+    if (conf) {
+        const struct options *options = conf_for_host(conf, url_hostname(&reader->url));
+        reader->max_size = (uint64_t)options->max_page_size;
+        reader->agent = arena_copy(&reader->arena, robots_product_token(str_of(options->user_agent)));
+    }
+    return true;
+}
+
+/* A response that brought nothing new shares the body of an earlier one, its owner. */
+static bool load_body(struct reader *reader, struct txn *txn)
+{
+    struct page owner = reader->page;
+    if (!reader->packer)
+        reader->packer = packer_new();
+    spill_reset(&reader->raw_spill);
+    bool is_shared = owner.row.body_of != owner.id;
+    if ((is_shared && !pages_get(txn, owner.row.body_of, &owner)) ||
+        !pages_read_body(txn, reader->packer, &owner, spill_sink(&reader->raw_spill)))
+        return error_set(&reader->damage, "%.*s has a body that cannot be read",
+                         STR_ARG(str_head(reader->url.text, sizeof reader->damage.text / 2)));
+    reader->raw = spill_view(&reader->raw_spill);
+    if (is_shared)
+        reader->coding_head = arena_copy(&reader->arena, owner.head);
+    return true;
+}
+
+static bool load(struct reader *reader, const struct conf *conf, struct txn *txn, uint64_t id,
+                 enum reader_need need, enum route_role role)
+{
+    if (!load_head(reader, conf, txn, id))
+        return false;
+    reader->is_sitemap = role == ROLE_SITEMAP;
+    if (need == READER_HEAD ||
+        (need == READER_MARKUP && !document_may_link(reader->page.head, role != ROLE_PAGE)))
+        return true;
+    return load_body(reader, txn);
+}
+
+bool reader_open(struct reader *reader, const struct conf *conf, struct txn *txn,
+                 const struct url_entry *entry, enum reader_need need)
+{
+    if (load(reader, conf, txn, entry->row.page, need, entry->row.route.role))
+        return true;
+    if (reader->page.id == entry->row.page)
+        return false;
+    struct error cause = reader->damage;
+    return error_set(&reader->damage, "%.*s: %s",
+                     STR_ARG(str_head(entry->url.text, sizeof reader->damage.text / 2)), cause.text);
+}
+
+bool reader_open_fetch(struct reader *reader, const struct conf *conf, struct txn *txn, uint64_t id,
+                       enum reader_need need)
+{
+    return load(reader, conf, txn, id, need, ROLE_PAGE);
+}
+
+void reader_open_fresh(struct reader *reader, const struct page *page, struct str raw)
+{
+    take_page(reader, page);
+    take_url(reader);
+    reader->raw = raw;
+}
+
+void reader_fail(const struct reader *reader, struct txn *txn)
+{
+    table_damaged(txn, reader->damage.text);
+}
+
+void reader_write_body(struct reader *reader, struct sink out)
+{
+    if (!coding_is_coded(reader->coding_head, reader->raw)) {
+        sink_write(out, reader->raw);
+        return;
+    }
+    if (!reader->coding)
+        reader->coding = coding_new();
+    reader->is_partial = coding_decode(reader->coding, reader->coding_head, reader->raw, reader->max_size,
+                                       out) != CODING_WHOLE;
+}
+
+struct str reader_body(struct reader *reader)
+{
+    spill_reset(&reader->decoded_spill);
+    if (!coding_is_coded(reader->coding_head, reader->raw))
+        return reader->raw;
+    reader_write_body(reader, spill_sink(&reader->decoded_spill));
+    return spill_view(&reader->decoded_spill);
+}
+
+struct document *reader_document(struct reader *reader)
+{
+    document_open(&reader->document, &(struct document_input){
+                                         .url = &reader->url,
+                                         .head = reader->page.head,
+                                         .body = reader_body(reader),
+                                         .agent = reader->agent,
+                                         .sitemap = reader->is_sitemap,
+                                     });
+    return &reader->document;
+}
+
+void reader_free(struct reader *reader)
+{
+    arena_free(&reader->arena);
+    buf_free(&reader->url_text);
+    spill_free(&reader->raw_spill);
+    spill_free(&reader->decoded_spill);
+    if (reader->packer)
+        packer_free(reader->packer);
+    if (reader->coding)
+        coding_free(reader->coding);
+    document_free(&reader->document);
+    *reader = (struct reader){0};
+}

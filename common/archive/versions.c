@@ -1,0 +1,51 @@
+#include "archive/versions.h"
+
+#include <inttypes.h>
+
+#include "base/log.h"
+
+bool versions_previous(struct txn *txn, const struct url_row *row, struct page *page)
+{
+    uint64_t id = page->id ? page->row.previous : row->latest;
+    if (!id || (page->id && id >= page->id)) /* ids rise with time, so only damage could lead forward */
+        return false;
+    pages_need(txn, id, page);
+    return true;
+}
+
+void versions_rewind(struct txn *txn, struct url_row *row, uint32_t pass)
+{
+    if (!pass || pass >= txn->totals.pass)
+        return;
+    struct page page = {0};
+    uint64_t latest = 0;
+    bool found = false;
+    while (!found && versions_previous(txn, row, &page)) {
+        if (page.row.pass > pass)
+            continue;
+        latest = MAX(latest, page.id);
+        found = page.row.status != 304; /* which only confirms an earlier response */
+    }
+    if (!found && !row->page && row->pass <= pass) /* failed or skipped then, and not tried since */
+        return;
+    row->latest = latest;
+    row->state = found ? URL_FETCHED : URL_QUEUED;
+    if (found && page.id == row->page)
+        return;
+    row->page = found ? page.id : 0;
+    row->status = found ? page.row.status : 0;
+    row->bytes = found ? page.row.size : 0;
+    row->reason = REASON_NONE;
+    row->flags &= (uint16_t) ~(URL_TRUNCATED | URL_NOINDEX | URL_NOFOLLOW | URL_TOO_MANY_LINKS);
+    row->flags |= found && page.row.truncation ? URL_TRUNCATED : 0;
+}
+
+uint32_t versions_parse_pass(const char *flag, const char *text, const struct totals *totals)
+{
+    uint64_t pass = 0;
+    if (text && (!str_to_u64(str_of(text), &pass) || !pass))
+        log_usage("--%s takes the number of a pass; the first crawl is 1", flag);
+    if (pass > totals->pass)
+        log_fatal("there is no pass %" PRIu64 ": the latest is %u", pass, totals->pass);
+    return (uint32_t)pass;
+}

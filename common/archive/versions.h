@@ -1,0 +1,19 @@
+/* versions - the responses that one URL has had, pass after pass. Only rows and heads are read.
+ *
+ *     for (struct page page = {0}; versions_previous(txn, &entry.row, &page);) ...
+ */
+#pragma once
+
+#include "store/pages.h"
+#include "store/urls.h"
+
+/* Moves to the response before `page`, or to the latest if `page->id` is 0. False after the oldest. */
+bool versions_previous(struct txn *txn, const struct url_row *row, struct page *page);
+
+/* Makes a row say what it said of its page when `pass` ended: `page`, `latest`, `status`, `state` and the
+ * flags that describe the page. A URL that had no response by then becomes queued, with no page. Pass 0
+ * stands for the latest, and changes nothing. Such a row is only for reading. */
+void versions_rewind(struct txn *txn, struct url_row *row, uint32_t pass);
+
+/* Reads the value of a flag such as --pass. A bad number, or a pass that has not begun, ends the process. */
+uint32_t versions_parse_pass(const char *flag, const char *text, const struct totals *totals);
