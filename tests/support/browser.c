@@ -1,9 +1,9 @@
 #include "tests/support/browser.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/json.h"
+#include "tests/support/namespace.h"
 
 #define ELEMENT_KEY "element-6066-11e4-a52e-4f735466cecf" /* fixed by the WebDriver standard */
 
@@ -11,7 +11,7 @@ struct browser {
     const char *session; /* its URL */
 };
 
-static const char *quoted(const char *text)
+const char *browser_quote(const char *text)
 {
     struct buf json = {0};
     json_add_text(&json, NULL, str_of(text));
@@ -48,16 +48,16 @@ static int start_driver(void)
 
 struct browser *browser_start(void)
 {
+    namespace_enter_network();
     struct browser *browser = scratch_alloc(sizeof *browser);
     browser->session = scratch_printf("http://127.0.0.1:%d/session", start_driver());
+    /* The test is root in its namespace, and Chromium's sandbox refuses root. */
     const char *capabilities = scratch_printf(
         "{\"capabilities\": {\"alwaysMatch\": {\"goog:loggingPrefs\": {\"browser\": \"SEVERE\"},"
-        "\"goog:chromeOptions\": {\"args\": [\"--headless\", \"--disable-gpu\", \"--disable-quic\","
-        "\"--no-first-run\", \"--disable-background-networking\", \"--disable-component-update\","
-        "\"--disable-sync\", \"--disable-dev-shm-usage\", \"--no-proxy-server\", \"--window-size=1280,1200\","
-        "\"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1\", %s%s]}}}}",
-        quoted(scratch_printf("--user-data-dir=%s", scratch_path("chromium"))),
-        geteuid() == 0 ? ", \"--no-sandbox\"" : "");
+        "\"timeouts\": {\"script\": null}, \"goog:chromeOptions\": {\"args\": [\"--headless\", "
+        "\"--no-sandbox\","
+        "\"--disable-gpu\", \"--disable-dev-shm-usage\", \"--window-size=1280,1200\", %s]}}}}",
+        browser_quote(scratch_printf("--user-data-dir=%s", scratch_path("chromium"))));
     struct str id = field_text(command(browser, "", capabilities), "sessionId");
     browser->session = scratch_printf("%s/%.*s", browser->session, STR_ARG(id));
     return browser;
@@ -65,7 +65,23 @@ struct browser *browser_start(void)
 
 void browser_open(struct browser *browser, const char *url)
 {
-    command(browser, "/url", scratch_printf("{\"url\": %s}", quoted(url)));
+    command(browser, "/url", scratch_printf("{\"url\": %s}", browser_quote(url)));
+}
+
+void browser_reload(struct browser *browser)
+{
+    command(browser, "/refresh", "{}");
+}
+
+void browser_back(struct browser *browser)
+{
+    command(browser, "/back", "{}");
+}
+
+void browser_enter_frame(struct browser *browser, int index)
+{
+    command(browser, "/frame",
+            index == BROWSER_TOP ? "{\"id\": null}" : scratch_printf("{\"id\": %d}", index));
 }
 
 void browser_emulate(struct browser *browser, int width, bool dark)
@@ -80,15 +96,19 @@ void browser_emulate(struct browser *browser, int width, bool dark)
                            dark ? "dark" : "light"));
 }
 
+/* The element's id in the session, or NULL if there is none yet. */
+static const char *find(struct browser *browser, const char *selector)
+{
+    json_t *found = try_command(
+        browser, "/element",
+        scratch_printf("{\"using\": \"css selector\", \"value\": %s}", browser_quote(selector)), true);
+    return json_string_value(json_object_get(found, ELEMENT_KEY));
+}
+
 static bool try_action(struct browser *browser, const char *selector, const char *action, const char *body)
 {
-    json_t *found =
-        try_command(browser, "/element",
-                    scratch_printf("{\"using\": \"css selector\", \"value\": %s}", quoted(selector)), true);
-    return found &&
-           try_command(browser,
-                       scratch_printf("/element/%.*s/%s", STR_ARG(field_text(found, ELEMENT_KEY)), action),
-                       body, true);
+    const char *element = find(browser, selector);
+    return element && try_command(browser, scratch_printf("/element/%s/%s", element, action), body, true);
 }
 
 void browser_click(struct browser *browser, const char *selector)
@@ -96,10 +116,23 @@ void browser_click(struct browser *browser, const char *selector)
     WAIT_UNTIL(try_action(browser, selector, "click", "{}"));
 }
 
+#define CLICK "{\"type\": \"pointerDown\", \"button\": 0}, {\"type\": \"pointerUp\", \"button\": 0}"
+
+/* The second click lands on whatever is under the pointer a moment later, as a person's does. */
+void browser_double_click(struct browser *browser, const char *selector)
+{
+    WAIT_UNTIL(browser_shows(browser, selector, ""));
+    command(browser, "/actions",
+            scratch_printf("{\"actions\": [{\"type\": \"pointer\", \"id\": \"mouse\", \"actions\": ["
+                           "{\"type\": \"pointerMove\", \"x\": 0, \"y\": 0, \"origin\": {\"" ELEMENT_KEY
+                           "\": \"%s\"}}," CLICK ", {\"type\": \"pause\", \"duration\": 150}, " CLICK "]}]}",
+                           find(browser, selector)));
+}
+
 void browser_type(struct browser *browser, const char *selector, const char *text)
 {
     WAIT_UNTIL(try_action(browser, selector, "clear", "{}"));
-    WAIT_UNTIL(try_action(browser, selector, "value", scratch_printf("{\"text\": %s}", quoted(text))));
+    WAIT_UNTIL(try_action(browser, selector, "value", scratch_printf("{\"text\": %s}", browser_quote(text))));
 }
 
 void browser_confirm(struct browser *browser)
@@ -110,7 +143,7 @@ void browser_confirm(struct browser *browser)
 json_t *browser_evaluate(struct browser *browser, const char *script)
 {
     return command(browser, "/execute/sync",
-                   scratch_printf("{\"script\": %s, \"args\": []}", quoted(script)));
+                   scratch_printf("{\"script\": %s, \"args\": []}", browser_quote(script)));
 }
 
 bool browser_shows(struct browser *browser, const char *selector, const char *text)
@@ -118,13 +151,13 @@ bool browser_shows(struct browser *browser, const char *selector, const char *te
     return json_is_true(browser_evaluate(
         browser, scratch_printf("return [...document.querySelectorAll(%s)]"
                                 ".some(node => node.checkVisibility() && node.textContent.includes(%s))",
-                                quoted(selector), quoted(text))));
+                                browser_quote(selector), browser_quote(text))));
 }
 
 int browser_count(struct browser *browser, const char *selector)
 {
     return (int)json_integer_value(browser_evaluate(
-        browser, scratch_printf("return document.querySelectorAll(%s).length", quoted(selector))));
+        browser, scratch_printf("return document.querySelectorAll(%s).length", browser_quote(selector))));
 }
 
 struct str browser_errors(struct browser *browser)

@@ -254,8 +254,8 @@ TEST(one_node_steers_them_all)
 
 TEST(the_dashboard_shows_every_node)
 {
-    struct cluster *cluster = new_cluster(2);
     struct browser *browser = browser_start();
+    struct cluster *cluster = new_cluster(2);
     struct test_crawl *node = NODE_START(cluster, 1);
     WAIT_UNTIL(cluster_waits_on(node, "node 2 has not joined yet"));
     browser_open(browser, DASHBOARD(node)->link);

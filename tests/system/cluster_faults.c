@@ -1,10 +1,8 @@
 /* A cluster that loses a node, a disk, a server or a link, and no page. */
-#include <fcntl.h>
-#include <sched.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "tests/support/cluster.h"
+#include "tests/support/namespace.h"
 
 enum { PAGES = 200, IN_FLIGHT = 8 + 16 }; /* connections and slots */
 
@@ -129,27 +127,12 @@ TEST(a_replicated_cluster_loses_a_member)
     cluster_assert_whole(cluster, site, 0);
 }
 
-static bool write_to(const char *path, const char *text)
-{
-    int fd = open(path, O_WRONLY | O_CLOEXEC);
-    return fd >= 0 && file_write_all(fd, str_of(text)) && close(fd) == 0;
-}
-
-static void enter_own_network(void)
-{
-    const char *user = scratch_printf("0 %u 1", getuid()), *group = scratch_printf("0 %u 1", getgid());
-    if (unshare(CLONE_NEWUSER | CLONE_NEWNET) < 0 || !write_to("/proc/self/setgroups", "deny") ||
-        !write_to("/proc/self/uid_map", user) || !write_to("/proc/self/gid_map", group))
-        test_skip("user namespaces are not allowed here");
-    RUN(0, "ip", "link", "set", "lo", "up");
-}
-
 #define SHELL(...) RUN(0, "sh", "-ec", scratch_printf(__VA_ARGS__))
 
 /* The server has a namespace of its own, and each node reaches it over a cable of its own. */
 TEST(a_node_that_is_cut_off_catches_up)
 {
-    enter_own_network();
+    namespace_enter_network();
     struct run *server = run_start((struct run_plan){
         .argv = ARGS("unshare", "--net", cluster_server_program(), "-js", "-sd", scratch_path("nats"))});
     WAIT_UNTIL(!run_has_ended(server) && str_find(server->err, STR("Server is ready")) != STR_NONE);

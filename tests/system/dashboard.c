@@ -59,8 +59,7 @@ TEST(browser_steers_a_live_crawl)
     kill(parser, SIGCONT);
     WAIT_UNTIL(browser_shows(browser, "#waiting", "keep-running"));
 
-    browser_click(browser, "#more-parsers");
-    browser_click(browser, "#more-parsers");
+    browser_double_click(browser, "#more-parsers");
     WAIT_UNTIL(pool_size(crawl, "parser") == 3);
     WAIT_UNTIL(browser_count(browser, "#workers tbody tr") == 5);
     browser_click(browser, "#fewer-parsers");
@@ -79,11 +78,11 @@ TEST(browser_steers_a_live_crawl)
 
 TEST(browser_explores_a_finished_crawl)
 {
+    struct browser *browser = browser_start();
     struct site *site = SITE({"/", .body = "<a href=a></a><a href=missing></a><a href=secret></a>"},
                              {"/a", .body = "<a href=b></a>"}, {"/b", .body = "<title>" MARKUP "</title>old"},
                              {"/robots.txt", .body = "User-agent: *\nDisallow: /secret"});
     struct test_crawl *crawl = CRAWL(site_url(site, "/"));
-    struct browser *browser = browser_start();
     browser_open(browser, DASHBOARD(crawl)->link);
     WAIT_UNTIL(browser_shows(browser, "#state", "finished"));
     WAIT_UNTIL(browser_count(browser, "#bytes-chart path[d^=M]") == 1);
@@ -119,15 +118,18 @@ TEST(browser_explores_a_finished_crawl)
 
 TEST(browser_asks_for_the_token)
 {
+    struct browser *browser = browser_start();
     struct dashboard *dashboard =
         DASHBOARD(CRAWL(site_url(SITE({"/", .body = "hi"}), "/")), "--host=crawler.test");
-    struct browser *browser = browser_start();
     browser_open(browser, dashboard->origin);
     WAIT_UNTIL(browser_shows(browser, "#unlock", "needs the token"));
     ck_assert(!browser_shows(browser, "#state", "finished"));
     browser_type(browser, "#token", scratch_printf("%s\n", dashboard->token));
     WAIT_UNTIL(browser_shows(browser, "#state", "finished"));
-    browser_open(browser, dashboard->origin);
+    browser_reload(browser);
+    WAIT_UNTIL(browser_shows(browser, "#state", "finished"));
+    browser_open(browser, "about:blank");
+    browser_back(browser);
     WAIT_UNTIL(browser_shows(browser, "#state", "finished"));
 
     dashboard_stop(dashboard);

@@ -1,14 +1,21 @@
-/* Exports as their readers see them, in Chromium. The scripts are in tests/browser. */
-#include "tests/support/crawl.h"
-
-#define BROWSE(script, ...) \
-    crawl_parse_rows(RUN(0, "node", run_source("tests/browser/" script), __VA_ARGS__)->out)
+/* Exports as their readers see them, in Chromium. */
+#include "tests/support/wabac.h"
 
 #define PICTURE "<svg xmlns='http://www.w3.org/2000/svg' width='4' height='4'/>"
 #define GREEN "rgb(0, 128, 0)"
 
+static struct str text_of(struct browser *browser, const char *expression)
+{
+    return str_of(json_string_value(browser_evaluate(browser, scratch_printf("return '' + %s", expression))));
+}
+
+#define TEXT "document.body.innerText"
+#define COLOR "getComputedStyle(document.body).color"
+#define LOADED_IMAGES "[...document.images].filter(image => image.naturalWidth > 0).length"
+
 TEST(wacz_replays_in_wabac)
 {
+    struct browser *browser = browser_start();
     /* The long URLs fill several blocks of the index, so that the reader must find the right one. */
     struct buf front = {0};
     buf_add(&front, STR("<title>Front</title><link rel=stylesheet href=s.css><img src='i?b=1&a=2'>"
@@ -30,19 +37,21 @@ TEST(wacz_replays_in_wabac)
     COMMAND(crawl, EXIT_DONE, "export", "--out=site.wacz");
     site_stop(site);
 
-    json_t *rows = BROWSE("replay.js", "site.wacz", site_url(site, "/"), site_url(site, "/old"),
-                          site_url(site, "/tagged"));
-    json_t *row = json_array_get(rows, 0);
-    ASSERT_STR(field_text(row, "listed"), "Front");
-    ASSERT_STR(field_text(row, "text"), "Welcome");
-    ASSERT_STR(field_text(row, "color"), GREEN);
-    ck_assert_int_eq(field_int(row, "images"), 1);
-    ASSERT_STR(field_text(json_array_get(rows, 1), "text"), "In pieces");
-    ASSERT_STR(field_text(json_array_get(rows, 2), "text"), "Unchanged");
+    json_t *pages = wabac_load(browser, scratch_path("site.wacz"));
+    ASSERT_STR(field_text(rows_find(pages, "url", site_url(site, "/")), "title"), "Front");
+    wabac_show(browser, site_url(site, "/"));
+    ASSERT_STR(text_of(browser, TEXT), "Welcome");
+    ASSERT_STR(text_of(browser, COLOR), GREEN);
+    ASSERT_STR(text_of(browser, LOADED_IMAGES), "1");
+    wabac_show(browser, site_url(site, "/old"));
+    ASSERT_STR(text_of(browser, TEXT), "In pieces");
+    wabac_show(browser, site_url(site, "/tagged"));
+    ASSERT_STR(text_of(browser, TEXT), "Unchanged");
 }
 
 TEST(mirror_opens_with_no_failed_request)
 {
+    struct browser *browser = browser_start();
     struct site *site = site_start((struct site_plan){
         ROUTES(
             {"/", .body = "<title>Front</title><meta http-equiv=Content-Security-Policy "
@@ -64,11 +73,15 @@ TEST(mirror_opens_with_no_failed_request)
     COMMAND(CRAWL(site_url(site, "/")), EXIT_DONE, "export", "--format=mirror", "--out=copy");
     site_stop(site);
 
-    json_t *rows = BROWSE("walk.js", "copy/index.html"), *front = rows_find(rows, "title", "Front");
-    ck_assert_uint_eq(json_array_size(rows), 4);
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        ASSERT_STR(field_text(json_array_get(rows, i), "failed"), "");
-    ASSERT_STR(field_text(front, "color"), GREEN);
-    ck_assert_int_eq(field_int(front, "images"), 2);
-    ASSERT_STR(field_text(rows_find(rows, "title", "日本"), "text"), "語");
+    browser_open(browser, scratch_printf("file://%s", scratch_path("copy/index.html")));
+    browser_open(browser, text_of(browser, "document.links[0].href").ptr);
+    ASSERT_STR(text_of(browser, "document.title"), "Front");
+    ASSERT_STR(text_of(browser, COLOR), GREEN);
+    ASSERT_STR(text_of(browser, LOADED_IMAGES), "2");
+    browser_open(browser, text_of(browser, "document.links[0].href").ptr);
+    ASSERT_STR(text_of(browser, "document.title"), "Docs");
+    browser_open(browser, text_of(browser, "document.links[0].href").ptr);
+    ASSERT_STR(text_of(browser, "document.title"), "日本");
+    ASSERT_STR(text_of(browser, TEXT), "語");
+    ASSERT_STR(browser_errors(browser), "");
 }

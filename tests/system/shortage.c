@@ -1,27 +1,18 @@
 /* A disk and a /dev/shm that really run out, and a server that outlasts the grace of a stop. */
 #include <fcntl.h>
-#include <sched.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "tests/support/namespace.h"
 #include "tests/support/running.h"
-
-static bool put(const char *path, const char *text)
-{
-    int fd = open(path, O_WRONLY | O_CLOEXEC);
-    return fd >= 0 && file_write_all(fd, str_of(text)) && close(fd) == 0;
-}
 
 /* It has to come before the site's threads. Only this test and its children see the mount. */
 static void mount_small(const char *path, const char *size)
 {
-    const char *user = scratch_printf("0 %u 1", geteuid()), *group = scratch_printf("0 %u 1", getegid());
-    if (unshare(CLONE_NEWUSER | CLONE_NEWNS) < 0 || !put("/proc/self/setgroups", "deny") ||
-        !put("/proc/self/uid_map", user) || !put("/proc/self/gid_map", group) ||
-        mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) < 0 || mount("tmpfs", path, "tmpfs", 0, size) < 0)
-        test_skip("it needs user and mount namespaces");
+    namespace_enter_mounts();
+    ck_assert_int_eq(mount("tmpfs", path, "tmpfs", 0, size), 0);
 }
 
 static void enlarge(const char *path)

@@ -5,6 +5,5 @@ const globals = require("globals");
 module.exports = [
   js.configs.recommended,
   { languageOptions: { globals: globals.browser } },
-  // Parts of these scripts run in a page, so they see both kinds of globals.
   { files: ["tests/**"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
 ];
