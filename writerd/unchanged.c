@@ -11,7 +11,8 @@ static bool same_decoded(struct unchanged *unchanged, const struct record *recor
     return !unchanged->fresh.is_partial && str_equal(fresh, reader_body(&unchanged->old));
 }
 
-/* A page that comes back after errors, or from behind a cookie's redirect, is compared with what it was. */
+/* Errors and redirects are passed over, so that a page that comes back after an outage or a cookie wall is
+ * compared with its last real version. */
 static void find_comparable(struct txn *txn, const struct record *record, struct page *old)
 {
     pages_need(txn, record->report.old_page, old);

@@ -6,7 +6,7 @@
 #define TYPE_js "text/javascript; charset=utf-8"
 #define TYPE_svg "image/svg+xml"
 
-/* Each becomes a C string. */
+/* Each file becomes a C string. */
 /* clang-format off */
 #define ASSET(name, kind)                                        \
     __asm__(".pushsection .rodata\n"                             \

@@ -67,7 +67,7 @@ bool guard_is_foreign(const struct guard_request *request)
     return str_ends(request->fetch_site, STR("-site")) && !str_equal(request->fetch_mode, STR("navigate"));
 }
 
-/* In a time that does not tell how much of a guess was right. */
+/* Compares in constant time, so that the time does not show how much of a guess was right. */
 static bool is_token(const struct guard *guard, struct str given)
 {
     if (given.len != strlen(guard->token))

@@ -5,7 +5,7 @@
 
 enum { HTTP_UNAUTHORIZED = 401, HTTP_FORBIDDEN = 403, HTTP_CONFLICT = 409 };
 
-/* Empty if it is absent. */
+/* A parameter of the query, or empty if it is absent. */
 struct str reply_parameter(const struct call *call, const char *name);
 
 /* Leaves `*value` alone if it is absent. If it is no number, this replies and returns false. */

@@ -21,7 +21,8 @@ static bool is_current(const struct report_cache *cache, const struct totals *no
     return cache->ended && !cache->working && !cache->failed && memcmp(&cache->totals, now, sizeof *now) == 0;
 }
 
-/* A crawl that has just finished has no use for the core, and its reader wants the final word. */
+/* When the crawl has just finished, scan again at once: the core is free, and the reader wants the final
+ * result. */
 static bool has_rested(const struct report_cache *cache, const struct totals *now)
 {
     int64_t rest = MAX(SHORTEST_REST, REST_PER_WORK * (cache->ended - cache->began));

@@ -89,7 +89,8 @@ static void add_host(struct buf *out, const char *host)
     buf_printf(out, strchr(host, ':') ? "[%s]" : "%s", host);
 }
 
-/* A further name means a proxy or a tunnel, so that even loopback is then open to others. */
+/* A name from --host means that a proxy or a tunnel leads here, so others can reach even a loopback address.
+ */
 static void choose_names(struct guard *guard, struct buf *names, const struct place *place, const char *more)
 {
     char machine[NI_MAXHOST] = "";

@@ -46,7 +46,7 @@ static bool get(struct nats *nats, struct topic topic, const struct field *field
     return answered;
 }
 
-/* With `is_guarded`, only in place of `*version`. */
+/* With `is_guarded`, it fails unless the topic's latest message is still `*version`. */
 static bool put(struct nats *nats, struct topic topic, const struct field *fields, const void *object,
                 bool is_guarded, uint64_t *version)
 {

@@ -1,12 +1,13 @@
-/* board - the small facts that a cluster keeps in JetStream, as JSON: its charter, each node's report, and
- * the operator's latest order. A `version` is a message's place in the stream, or 0 if there is none.
- * Failure is the connection's. */
+/* board - the small facts that a cluster keeps in JetStream, as JSON: its charter (the number of nodes and
+ * the scope), each node's report, and the operator's latest order. A `version` is a message's place in the
+ * stream, or 0 if there is none. A function that returns false leaves the cause in the connection's `error`.
+ */
 #pragma once
 
 #include "cluster/nats.h"
 #include "cluster/termination.h"
 
-/* Of the messages, the board, and the hash that divides the hosts. */
+/* The version of the cluster's protocol: the messages, the board, and the hash that divides the hosts. */
 enum { BOARD_PROTOCOL = 1 };
 
 /* What is fixed for the crawl's life. The first node to arrive writes it. */

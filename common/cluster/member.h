@@ -10,12 +10,13 @@ bool member_follow_options(struct txn *txn, const struct options *old, const str
                            struct error *error);
 
 /* Finds or founds the crawl, and checks the options and the directory against its charter. `*crawl` becomes
- * the crawl's id. A conflict makes the connection hopeless. */
+ * the crawl's id. A conflict sets the connection's `is_hopeless`, so that nobody tries again. */
 bool member_check_charter(struct nats *nats, const struct options *options, const struct totals *totals,
                           uint64_t *crawl);
 
-/* Records that the directory is that node for good, and asks for the rescan that places its seeds. */
+/* Records that the directory is that node for good, and asks for a rescan, which queues the seeds that this
+ * node owns. */
 void member_admit(struct txn *txn, const struct options *options, uint64_t crawl);
 
-/* Never 0, and it fits a JSON integer. */
+/* A random id for a directory, a run or a crawl. It is never 0, and fits a JSON integer. */
 uint64_t member_random_id(void);

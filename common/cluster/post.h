@@ -1,8 +1,9 @@
 /* post - carry messages between the store and the log, in compressed batches.
  *
- * A message leaves the outbox after JetStream has acknowledged it. A message is acknowledged after the commit
- * that takes it in, and that commit moves the node's place in the log. So a kill can only make a message
- * arrive twice, which changes nothing. Failure is the connection's. */
+ * A message leaves the outbox after JetStream has acknowledged it. A batch that we receive is acknowledged
+ * after the commit that takes it in, and that commit moves the node's place in the log. So a kill can only
+ * make a message arrive twice, which changes nothing. A function that returns false leaves the cause in the
+ * connection's `error`. */
 #pragma once
 
 #include <zstd.h>

@@ -5,7 +5,8 @@
 #include "base/clock.h"
 #include "store/store.h"
 
-/* A running node reports at least once in each beat, and is silent after this many without a report. */
+/* A running node reports at least once in each heartbeat. It counts as silent after this many beats without a
+ * report. */
 #define TERMINATION_BEAT (1 * SECOND)
 enum { TERMINATION_SILENT_BEATS = 5 };
 
@@ -19,14 +20,15 @@ enum node_state {
     NODE_STATES
 };
 
-/* The counts and the idleness are of one transaction. This is stored, in the roster. */
+/* The counts and `is_idle` come from one transaction. The store keeps every node's latest report, as the
+ * roster. */
 struct node_report {
     uint64_t directory, run; /* random */
     uint64_t state;          /* enum node_state */
     uint64_t is_idle;        /* it has nothing to fetch and nothing to send */
     uint64_t received;       /* its place in the log: it has taken in all its messages up to there */
     uint64_t published;      /* the place of the latest message that it sent */
-    uint64_t order;          /* the latest one that it has followed */
+    uint64_t order;          /* the latest --all-nodes command that it has obeyed */
     uint64_t has_good_seed;
     uint64_t queued, fetched, failed, skipped, outbox;
 };
