@@ -2,7 +2,8 @@
 
 #include "frontier/rescan.h"
 #include "proc/modules.h"
-#include "spiderd/fetch/transfer.h"
+#include "proc/spool.h"
+#include "spiderd/fetch/fetch.h"
 #include "spiderd/node.h"
 #include "spiderd/publish.h"
 #include "spiderd/queue_watch.h"
@@ -76,7 +77,7 @@ static void recover(struct lifecycle *lifecycle)
     settle_recover(&txn);
     rescan_run(&txn, &spider->crawl->rules);
     store_end(&txn);
-    record_remove_all_spools(spider->crawl->directory);
+    spool_remove_all(spider->crawl->directory);
     store_forget_dead_readers(spider->crawl->store);
 
     spider->pass = txn.totals.pass;
@@ -103,7 +104,7 @@ static bool try_to_finish(struct spider *spider, enum crawl_limit limit)
     queue_watch_expect_changes(spider->queue_watch);
     spider->again = true;
     if (finished)
-        record_remove_all_spools(spider->crawl->directory);
+        spool_remove_all(spider->crawl->directory);
     return finished && run_state_end(spider->ring, PHASE_FINISHED);
 }
 
@@ -135,13 +136,13 @@ static void stop(struct lifecycle *lifecycle, bool is_quiet, int64_t now)
     modules_enter_phase(spider->ring, PHASE_STOPPING);
     if (run_state_stops_asked(spider->ring) > 1 && !lifecycle->dropped_at) {
         lifecycle->dropped_at = now;
-        log_event("a second stop drops %zu in flight", (size_t)transfer_count(spider->transfers));
-        transfer_drop_all(spider->transfers);
+        log_event("a second stop drops %zu in flight", (size_t)fetch_count(spider->fetch));
+        fetch_cancel_all(spider->fetch);
         spider->again = true;
     }
     if (is_quiet && lifecycle->recovered)
         try_to_finish(spider, LIMIT_NONE);
-    if (is_quiet || (!transfer_count(spider->transfers) && ring_will_not_drain(lifecycle, now)))
+    if (is_quiet || (!fetch_count(spider->fetch) && ring_will_not_drain(lifecycle, now)))
         run_state_end(spider->ring, PHASE_STOPPED);
 }
 
@@ -152,7 +153,7 @@ static bool halt(struct lifecycle *lifecycle, int64_t now)
     lifecycle->halted_at = !is_halted(spider) ? 0 : lifecycle->halted_at ? lifecycle->halted_at : now;
     bool is_over = lifecycle->halted_at && now >= lifecycle->halted_at + TRANSFER_GRACE;
     if (is_over)
-        transfer_drop_all(spider->transfers);
+        fetch_cancel_all(spider->fetch);
     return is_over;
 }
 
@@ -180,7 +181,7 @@ void lifecycle_steer(struct lifecycle *lifecycle)
     int64_t now = clock_now();
     bool grace_is_over = halt(lifecycle, now);
     bool ring_is_empty = ring_is_idle(ring);
-    bool is_quiet = ring_is_empty && !transfer_count(spider->transfers) && !publish_count(spider->publish);
+    bool is_quiet = ring_is_empty && !fetch_count(spider->fetch) && !publish_count(spider->publish);
     if (!is_quiet)
         node_set_spent(spider->node, false);
     quota_count_time(spider->quota, !run_state_pause_asked(ring));

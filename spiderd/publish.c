@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "spiderd/fetch/fetch.h"
 #include "spiderd/sched/quota.h"
 
 enum { SLOTS_AT_ONCE = 64 };
@@ -34,7 +35,9 @@ struct publish *publish_new(struct spider *spider)
 void publish_begin_run(struct publish *publish, uint32_t run)
 {
     publish->last_id = (uint64_t)run << REPORT_RUN_SHIFT;
-    download_begin_run(publish->spider->crawl->directory, publish->last_id);
+    struct download_pool *downloads = fetch_downloads(publish->spider->fetch);
+    downloads->directory = publish->spider->crawl->directory;
+    downloads->last_spool = publish->last_id;
 }
 
 /* Passes on the slots that have been filled, and gives up the rest. */
@@ -106,7 +109,7 @@ static void keep_waiting(struct publish *publish, const struct record *record, s
 /* At once if it can: the body is still in the cache, and its memory will be when the next one takes it. */
 void publish_add(struct publish *publish, struct record *record, struct download *body)
 {
-    struct download none = {0};
+    struct download none = {.pool = fetch_downloads(publish->spider->fetch)};
     body = body ? body : &none;
     record->page.size = body->size;
     if (publish->count || !fill_slot(publish, record, body))

@@ -1,8 +1,9 @@
 #include "spiderd/spider.h"
 
 #include "spiderd/dns.h"
-#include "spiderd/fetch/http.h"
-#include "spiderd/fetch/transfer.h"
+#include "spiderd/fetch/events.h"
+#include "spiderd/fetch/fetch.h"
+#include "spiderd/jobs/attempt.h"
 #include "spiderd/jobs/robots_cache.h"
 #include "spiderd/lifecycle.h"
 #include "spiderd/node.h"
@@ -28,8 +29,7 @@ void spider_end_txn(struct spider *spider)
 
 void spider_set_timer(struct event *timer, int64_t when)
 {
-    int64_t wait = MAX(when - clock_now(), 0);
-    event_add(timer, &(struct timeval){wait / SECOND, wait % SECOND});
+    events_set_timer(timer, when);
 }
 
 static void on_wake(evutil_socket_t fd, short what, void *context)
@@ -40,33 +40,21 @@ static void on_wake(evutil_socket_t fd, short what, void *context)
     queue_watch_expect_changes(spider->queue_watch);
 }
 
-static struct event_base *new_event_base(void)
-{
-    /* curl drops a socket after each transfer and adds it for the next; the change list makes that one call.
-     */
-    struct event_config *config = mem_check(event_config_new());
-    event_config_set_flag(config, EVENT_BASE_FLAG_NOLOCK | EVENT_BASE_FLAG_EPOLL_USE_CHANGELIST |
-                                      EVENT_BASE_FLAG_NO_CACHE_TIME);
-    struct event_base *events = mem_check(event_base_new_with_config(config));
-    event_config_free(config);
-    return events;
-}
-
 static void follow_settings(struct spider *spider)
 {
     const struct options *options = spider_options(spider);
     spider->generation = spider->crawl->generation;
     ring_set_bound(spider->ring, (uint32_t)options_bound(options, ring_slot_count(spider->ring)));
-    http_follow_settings(spider->http);
+    fetch_set_limits(spider->fetch, (size_t)options->connections, options->limit_rate);
     quota_follow_settings(spider->quota);
     origin_follow_settings(spider);
 }
 
 static void show_gauges(struct spider *spider)
 {
-    counters_set(spider->ring, COUNTER_connections, http_connections(spider->http));
-    counters_set(spider->ring, COUNTER_transfers, transfer_count(spider->transfers));
-    counters_set(spider->ring, COUNTER_throttled, http_throttled(spider->http));
+    counters_set(spider->ring, COUNTER_connections, fetch_connections(spider->fetch));
+    counters_set(spider->ring, COUNTER_transfers, fetch_count(spider->fetch));
+    counters_set(spider->ring, COUNTER_throttled, fetch_throttled(spider->fetch));
     counters_set(spider->ring, COUNTER_awaiting_slot, publish_count(spider->publish));
     origin_show_gauges(spider);
 }
@@ -78,12 +66,13 @@ static void pass(struct spider *spider, struct lifecycle *lifecycle)
         crawl_refresh(spider->crawl, spider_txn(spider));
     if (spider->generation != spider->crawl->generation)
         follow_settings(spider);
+    attempt_count_bytes(spider);
     publish_flush(spider->publish);
     if (lifecycle_may_fetch(lifecycle)) {
         queue_watch_run(spider->queue_watch);
         seed_resolver_run(spider->seed_resolver);
         steps_run(spider);
-        http_start_added(spider->http);
+        fetch_flush(spider->fetch);
         spider->again |= publish_flush(spider->publish);
     }
     lifecycle_steer(lifecycle);
@@ -98,7 +87,7 @@ void spider_run(struct daemon *daemon)
     static struct spider spider;
     static struct lifecycle *lifecycle;
     static struct event *wake;
-    spider = (struct spider){daemon, &daemon->crawl, daemon->ring, .events = new_event_base()};
+    spider = (struct spider){daemon, &daemon->crawl, daemon->ring, .events = events_new()};
     spider.quota = quota_new(&spider);
     spider.queue_watch = queue_watch_new(&spider);
     spider.origins = origin_table_new();
@@ -106,8 +95,7 @@ void spider_run(struct daemon *daemon)
     spider.dns = dns_new(&spider);
     spider.ip_limits = ip_limits_new();
     spider.robots_cache = robots_cache_new();
-    spider.http = http_new(&spider, transfer_done);
-    spider.transfers = transfers_new(&spider);
+    spider.fetch = fetch_new(spider.events);
     spider.publish = publish_new(&spider);
     spider.seed_resolver = seed_resolver_new(&spider);
     spider.node = node_start(&spider);
@@ -122,7 +110,7 @@ void spider_run(struct daemon *daemon)
         spider.again = false;
         pass(&spider, lifecycle);
     }
-    transfer_drop_all(spider.transfers);
+    fetch_cancel_all(spider.fetch);
     publish_drop_all(spider.publish);
     spider_end_txn(&spider);
     node_stop(spider.node);

@@ -2,7 +2,7 @@
  *
  * Callbacks only note what has happened. After each round of events one pass of the loop (spider.c) acts on
  * it: it reads the store's news (queue_watch.c), takes the ready hosts' URLs through the steps of fetching
- * (steps.c), and puts results in the ring (publish.c). A transfer (transfer.c) ends in outcome.c. The loop
+ * (steps.c), and puts results in the ring (publish.c). A transfer (attempt.c) ends in outcome.c. The loop
  * never waits for a write transaction while there is anything to fetch: what must be stored travels the ring.
  */
 #pragma once
@@ -29,8 +29,7 @@ struct spider {
     struct dns *dns;
     struct ip_limits *ip_limits;
     struct robots_cache *robots_cache;
-    struct http *http;
-    struct transfers *transfers;
+    struct fetch *fetch;
     struct publish *publish;
     struct node *node; /* these two only in a cluster */
     struct seed_resolver *seed_resolver;

@@ -4,8 +4,8 @@
 
 #include "proc/modules.h"
 #include "spiderd/dns.h"
-#include "spiderd/fetch/http.h"
-#include "spiderd/fetch/transfer.h"
+#include "spiderd/fetch/fetch.h"
+#include "spiderd/jobs/attempt.h"
 #include "spiderd/jobs/outcome.h"
 #include "spiderd/jobs/robots_cache.h"
 #include "spiderd/proxy.h"
@@ -22,80 +22,81 @@ enum { JOBS_AT_ONCE = 512 };
 enum progress { GO_ON, LEAVE };
 
 /* A job on its way through the steps. Its host keeps it until a step ends it or begins its transfer. */
-struct attempt {
+struct candidate {
     struct spider *spider;
     struct origin *origin;
     struct job *job;
     const struct options *options;
-    struct endpoint endpoint;
+    struct fetch_endpoint endpoint;
 };
 
-static enum progress end(struct attempt *attempt, enum reason reason, unsigned flags, const char *detail)
+static enum progress end(struct candidate *candidate, enum reason reason, unsigned flags, const char *detail)
 {
-    origin_release(attempt->job);
-    outcome_without_transfer(attempt->job, reason, flags, detail);
+    origin_release(candidate->job);
+    outcome_without_transfer(candidate->job, reason, flags, detail);
     return LEAVE;
 }
 
-static enum progress wait_for(struct attempt *attempt, enum origin_wait wait, struct list *waiters,
+static enum progress wait_for(struct candidate *candidate, enum origin_wait wait, struct list *waiters,
                               int64_t until)
 {
-    origin_wait(attempt->origin, wait, waiters, until);
+    origin_wait(candidate->origin, wait, waiters, until);
     return LEAVE;
 }
 
 /* The rules may have changed since the URL was queued: `block` is meant for just that. */
-static enum progress step_rules(struct attempt *attempt)
+static enum progress step_rules(struct candidate *candidate)
 {
-    struct spider *spider = attempt->spider;
-    struct job *job = attempt->job;
+    struct spider *spider = candidate->spider;
+    struct job *job = candidate->job;
     if (job->purpose != JOB_URL)
         return GO_ON;
     struct verdict verdict = crawl_judge(spider->crawl, spider_txn(spider), &job->url, &job->route);
-    attempt->options = origin_options(attempt->origin); /* that may have been the first to see new settings */
+    candidate->options =
+        origin_options(candidate->origin); /* that may have been the first to see new settings */
     if (verdict.reason)
-        return end(attempt, verdict.reason, REPORT_OUT_OF_RULES, spider->crawl->scope.rule);
+        return end(candidate, verdict.reason, REPORT_OUT_OF_RULES, spider->crawl->scope.rule);
     struct section_quota *section_quota =
-        job_is_page(job) ? quota_of_section(spider->quota, attempt->options) : NULL;
-    if (section_quota && section_quota->pages >= attempt->options->max_pages)
+        job_is_page(job) ? quota_of_section(spider->quota, candidate->options) : NULL;
+    if (section_quota && section_quota->pages >= candidate->options->max_pages)
         return section_quota->in_flight
-                   ? wait_for(attempt, ORIGIN_BUSY, &section_quota->waiters, 0)
-                   : end(attempt, REASON_LIMIT, 0, "its [host] section has had its max-pages");
+                   ? wait_for(candidate, ORIGIN_BUSY, &section_quota->waiters, 0)
+                   : end(candidate, REASON_LIMIT, 0, "its [host] section has had its max-pages");
     return GO_ON;
 }
 
-static enum progress step_modules(struct attempt *attempt)
+static enum progress step_modules(struct candidate *candidate)
 {
-    const struct job *job = attempt->job;
+    const struct job *job = candidate->job;
     struct error why;
     if (!modules_have.accept || job->purpose != JOB_URL || modules_accept(job->url.text, &job->route, &why))
         return GO_ON;
-    return end(attempt, REASON_BLOCKED, 0, why.text);
+    return end(candidate, REASON_BLOCKED, 0, why.text);
 }
 
-static enum progress choose_address(struct attempt *attempt, const struct address *addresses, size_t count,
-                                    size_t preferred)
+static enum progress choose_address(struct candidate *candidate, const struct address *addresses,
+                                    size_t count, size_t preferred)
 {
-    struct origin *origin = attempt->origin;
-    const struct options *options = spider_options(attempt->spider);
+    struct origin *origin = candidate->origin;
+    const struct options *options = spider_options(candidate->spider);
     if ((origin->flags & ORIGIN_SEED) && !(origin->flags & ORIGIN_OPENED)) {
-        attempt->spider->opened |= address_opens(addresses[0]);
+        candidate->spider->opened |= address_opens(addresses[0]);
         origin->flags |= ORIGIN_OPENED;
     }
-    struct address_guard guard = {attempt->spider->opened, options->allow_net.items, options->deny_net.items,
-                                  options->allow_net.count, options->deny_net.count};
+    struct address_guard guard = {candidate->spider->opened, options->allow_net.items,
+                                  options->deny_net.items, options->allow_net.count, options->deny_net.count};
     for (size_t i = 0; i < count; i++) {
-        attempt->endpoint.choice = (uint8_t)((preferred + i) % count);
-        attempt->endpoint.address = addresses[attempt->endpoint.choice];
-        if (address_allowed(attempt->endpoint.address, &guard)) {
+        candidate->endpoint.choice = (uint8_t)((preferred + i) % count);
+        candidate->endpoint.address = addresses[candidate->endpoint.choice];
+        if (address_allowed(candidate->endpoint.address, &guard)) {
             origin->hostname->politeness.on_loopback =
-                address_classify(attempt->endpoint.address) == ADDRESS_LOOPBACK;
+                address_classify(candidate->endpoint.address) == ADDRESS_LOOPBACK;
             return GO_ON;
         }
     }
-    struct list *until_scouted = seed_resolver_waiters(attempt->spider->seed_resolver);
+    struct list *until_scouted = seed_resolver_waiters(candidate->spider->seed_resolver);
     if (until_scouted)
-        return wait_for(attempt, ORIGIN_RESOLVING, until_scouted, 0);
+        return wait_for(candidate, ORIGIN_RESOLVING, until_scouted, 0);
     struct error why;
     char text[ADDRESS_TEXT_SIZE];
     guard.deny_count = 0;
@@ -104,76 +105,76 @@ static enum progress choose_address(struct attempt *attempt, const struct addres
     else
         error_set(&why, "%s is %s, and not in allow-net", address_format(addresses[0], text),
                   address_range_name(address_classify(addresses[0])));
-    return end(attempt, REASON_ADDRESS, 0, why.text);
+    return end(candidate, REASON_ADDRESS, 0, why.text);
 }
 
-static enum progress step_address(struct attempt *attempt)
+static enum progress step_address(struct candidate *candidate)
 {
-    struct hostname *hostname = attempt->origin->hostname;
-    const struct down_until *down_until = host_health_down_until(attempt->origin);
+    struct hostname *hostname = candidate->origin->hostname;
+    const struct down_until *down_until = host_health_down_until(candidate->origin);
     if (down_until)
-        return end(attempt, down_until->reason, 0, down_until->detail);
-    attempt->endpoint.proxy = proxy_for(attempt->options, &attempt->job->url);
-    attempt->endpoint.has_address =
-        !attempt->endpoint.proxy || !proxy_resolves_names(attempt->endpoint.proxy);
-    if (!attempt->endpoint.has_address) {
+        return end(candidate, down_until->reason, 0, down_until->detail);
+    candidate->endpoint.proxy = proxy_for(candidate->options, &candidate->job->url);
+    candidate->endpoint.has_address =
+        !candidate->endpoint.proxy || !proxy_resolves_names(candidate->endpoint.proxy);
+    if (!candidate->endpoint.has_address) {
         /* The guard still sees what it can. */
         struct address fixed[DNS_MOST_FIXED];
-        return dns_fixed(hostname_name(hostname), fixed) ? choose_address(attempt, fixed, 1, 0) : GO_ON;
+        return dns_fixed(hostname_name(hostname), fixed) ? choose_address(candidate, fixed, 1, 0) : GO_ON;
     }
-    if (!dns_resolve(attempt->spider->dns, hostname))
-        return wait_for(attempt, ORIGIN_RESOLVING, &hostname->waiters, 0);
+    if (!dns_resolve(candidate->spider->dns, hostname))
+        return wait_for(candidate, ORIGIN_RESOLVING, &hostname->waiters, 0);
     if (hostname->state == HOSTNAME_UNKNOWN)
-        return end(attempt, REASON_DNS, 0, dns_error_text(hostname));
-    return choose_address(attempt, hostname->addresses, hostname->address_count, hostname->preferred);
+        return end(candidate, REASON_DNS, 0, dns_error_text(hostname));
+    return choose_address(candidate, hostname->addresses, hostname->address_count, hostname->preferred);
 }
 
-static enum progress step_robots(struct attempt *attempt)
+static enum progress step_robots(struct candidate *candidate)
 {
-    if (attempt->job->purpose != JOB_URL || attempt->options->robots == ROBOTS_IGNORE)
+    if (candidate->job->purpose != JOB_URL || candidate->options->robots == ROBOTS_IGNORE)
         return GO_ON;
-    const struct rules *rules = robots_cache_get(attempt->origin);
+    const struct rules *rules = robots_cache_get(candidate->origin);
     if (!rules)
         return LEAVE;
     struct error why;
     if (rules->status >= 500) {
         error_set(&why, "robots.txt answers %d, and that forbids everything", rules->status);
-        return end(attempt, REASON_ROBOTS, REPORT_TRANSIENT, why.text);
+        return end(candidate, REASON_ROBOTS, REPORT_TRANSIENT, why.text);
     }
-    const struct robots_rule *rule = robots_match(rules->robots, url_path_and_query(&attempt->job->url));
+    const struct robots_rule *rule = robots_match(rules->robots, url_path_and_query(&candidate->job->url));
     if (!rule || rule->allow)
         return GO_ON;
     error_set(&why, "robots.txt line %u: %.*s", rule->line, STR_ARG(rule->text));
-    return end(attempt, REASON_ROBOTS, 0, why.text);
+    return end(candidate, REASON_ROBOTS, 0, why.text);
 }
 
-static enum progress step_rest(struct attempt *attempt)
+static enum progress step_rest(struct candidate *candidate)
 {
-    struct spider *spider = attempt->spider;
-    struct hostname *hostname = attempt->origin->hostname;
-    int64_t when = politeness_next(&hostname->politeness, attempt->options,
-                                   robots_cache_crawl_delay(attempt->origin), clock_now());
+    struct spider *spider = candidate->spider;
+    struct hostname *hostname = candidate->origin->hostname;
+    int64_t when = politeness_next(&hostname->politeness, candidate->options,
+                                   robots_cache_crawl_delay(candidate->origin), clock_now());
     if (when == POLITENESS_WHEN_ONE_ENDS)
-        return wait_for(attempt, ORIGIN_BUSY, &hostname->waiters, 0);
+        return wait_for(candidate, ORIGIN_BUSY, &hostname->waiters, 0);
     if (when != POLITENESS_NOW)
-        return wait_for(attempt, ORIGIN_RESTING, &hostname->waiters, when);
-    struct ip_limit *full =
-        attempt->endpoint.proxy
-            ? NULL
-            : ip_limit_if_full(spider->ip_limits, attempt->endpoint.address, spider_options(spider)->per_ip);
-    return full ? wait_for(attempt, ORIGIN_BUSY, &full->waiters, 0) : GO_ON;
+        return wait_for(candidate, ORIGIN_RESTING, &hostname->waiters, when);
+    struct ip_limit *full = candidate->endpoint.proxy
+                                ? NULL
+                                : ip_limit_if_full(spider->ip_limits, candidate->endpoint.address,
+                                                   spider_options(spider)->per_ip);
+    return full ? wait_for(candidate, ORIGIN_BUSY, &full->waiters, 0) : GO_ON;
 }
 
-static enum progress step_transfer(struct attempt *attempt)
+static enum progress step_transfer(struct candidate *candidate)
 {
-    origin_release(attempt->job);
-    transfer_begin(attempt->spider->transfers, attempt->job, &attempt->endpoint);
+    origin_release(candidate->job);
+    attempt_begin(candidate->job, &candidate->endpoint);
     return LEAVE;
 }
 
 static const struct {
     enum step step;
-    enum progress (*run)(struct attempt *attempt);
+    enum progress (*run)(struct candidate *candidate);
 } steps[] = {
     {STEP_RULES, step_rules},   {STEP_RULES, step_modules}, {STEP_ADDRESS, step_address},
     {STEP_ROBOTS, step_robots}, {STEP_REST, step_rest},     {STEP_TRANSFER, step_transfer},
@@ -218,30 +219,30 @@ static struct job *next_job(struct origin *origin)
 static void advance(struct origin *origin)
 {
     struct spider *spider = origin->spider;
-    struct attempt attempt = {spider, origin, .options = origin_options(origin)};
+    struct candidate candidate = {spider, origin, .options = origin_options(origin)};
     if (origin->hostname->politeness.in_flight >=
-        attempt.options->per_host) { /* the usual case, and it needs no job */
+        candidate.options->per_host) { /* the usual case, and it needs no job */
         origin_wait(origin, ORIGIN_BUSY, &origin->hostname->waiters, 0);
         return;
     }
-    attempt.job = next_job(origin);
-    if (!attempt.job)
+    candidate.job = next_job(origin);
+    if (!candidate.job)
         return;
     origin_refresh(origin);
-    workers_url(spider->ring, attempt.job->url.text);
+    workers_url(spider->ring, candidate.job->url.text);
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
         workers_step(spider->ring, steps[i].step);
-        if (steps[i].run(&attempt) == LEAVE)
+        if (steps[i].run(&candidate) == LEAVE)
             return;
     }
 }
 
 bool steps_has_room(const struct spider *spider)
 {
-    size_t in_flight = transfer_count(spider->transfers);
+    size_t in_flight = fetch_count(spider->fetch);
     return !publish_has_plenty(spider->publish, in_flight) &&
-           in_flight + publish_count(spider->publish) < http_connections(spider->http) &&
-           !http_is_over_rate(spider->http) && !quota_limit_reached(spider->quota);
+           in_flight + publish_count(spider->publish) < fetch_connections(spider->fetch) &&
+           !fetch_is_over_rate(spider->fetch) && !quota_limit_reached(spider->quota);
 }
 
 void steps_run(struct spider *spider)

@@ -12,6 +12,7 @@
 #include "proc/lockfile.h"
 #include "proc/modules.h"
 #include "proc/record.h"
+#include "proc/spool.h"
 
 /* For the daemons to exit, once the run has ended. A frozen one is then killed, which loses nothing. */
 #define FAREWELL (5 * SECOND)
@@ -150,7 +151,7 @@ enum phase supervisor_run(struct crawl *crawl, struct error *error)
     enum phase phase = run_state_phase(supervisor.ring);
     error_set(error, "%s", run_state_failure(supervisor.ring));
     modules_tell_end(supervisor.ring);
-    record_remove_all_spools(crawl->directory);
+    spool_remove_all(crawl->directory);
     segment_leave(supervisor.ring);
     close(supervisor.signals);
     return phase;

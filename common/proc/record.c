@@ -1,17 +1,10 @@
 #include "proc/record.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
-#include <limits.h>
-#include <stdio.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/log.h"
+#include "proc/spool.h"
 
 /* A slot has this, then the texts, then the body. A spool file has the body, then the texts. */
 #define TEXTS(record)                                                                              \
@@ -55,43 +48,6 @@ size_t record_size(const struct record *record)
     return sizeof(struct slot_header) + (record->spool ? 0 : record_texts_size(record) + record->page.size);
 }
 
-static char *spool_path(char path[PATH_MAX], const char *directory, uint64_t spool)
-{
-    snprintf(path, PATH_MAX, "%s/spool-%" PRIx64, directory, spool);
-    return path;
-}
-
-/* It needs no sync: like the ring, it is only a cache. */
-void record_spool(const char *directory, uint64_t spool, struct str bytes)
-{
-    char path[PATH_MAX];
-    int fd = open(spool_path(path, directory, spool), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
-    if (fd < 0 || !file_write_all(fd, bytes))
-        log_fatal("cannot write %s: %s; free some space and run the same command to resume", path,
-                  strerror(errno));
-    close(fd);
-}
-
-void record_remove_spool(const char *directory, uint64_t spool)
-{
-    char path[PATH_MAX];
-    unlink(spool_path(path, directory, spool));
-}
-
-void record_remove_all_spools(const char *directory)
-{
-    DIR *folder = opendir(directory);
-    if (!folder)
-        return;
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        const char *number =
-            str_starts(str_of(entry->d_name), STR("spool-")) ? strchr(entry->d_name, '-') + 1 : "";
-        if (*number && !number[strspn(number, "0123456789abcdef")])
-            unlinkat(dirfd(folder), entry->d_name, 0);
-    }
-    closedir(folder);
-}
-
 bool record_put(struct ring *ring, uint32_t slot, const struct record *record)
 {
     const struct str *texts[TEXT_COUNT] = TEXTS(record);
@@ -111,18 +67,6 @@ bool record_put(struct ring *ring, uint32_t slot, const struct record *record)
     return true;
 }
 
-static struct str map_spool(const char *directory, uint64_t spool)
-{
-    char path[PATH_MAX];
-    struct stat file;
-    struct str view;
-    int fd = open(spool_path(path, directory, spool), O_RDONLY | O_CLOEXEC);
-    if (fd < 0 || fstat(fd, &file) < 0 || !file_map(fd, (size_t)file.st_size, &view))
-        log_fatal("cannot read %s: %s; run the same command to resume", path, strerror(errno));
-    close(fd);
-    return view;
-}
-
 static struct str take(struct str *rest, size_t len)
 {
     struct str part = str_head(*rest, len);
@@ -137,7 +81,7 @@ void record_get(const struct ring *ring, uint32_t slot, const char *directory, s
     *record = (struct record){0};
     memcpy(record, header->fixed, FIXED_SIZE);
     if (record->spool) {
-        rest = record->mapping = map_spool(directory, record->spool);
+        rest = record->mapping = spool_map(directory, record->spool);
         record->body = take(&rest, record->page.size);
     }
     struct str *texts[TEXT_COUNT] = TEXTS(record);

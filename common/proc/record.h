@@ -3,6 +3,7 @@
 #pragma once
 
 #include "frontier/settle.h"
+#include "proc/spool.h"
 #include "shm/ring.h"
 
 struct record {
@@ -26,13 +27,7 @@ void record_move_texts(struct record *record, char *room);
 /* What it takes in a slot. */
 size_t record_size(const struct record *record);
 
-/* Appends to a spool file: first the body as it comes, and at last that row of texts. A full disk is fatal.
- */
-void record_spool(const char *directory, uint64_t spool, struct str bytes);
-void record_remove_spool(const char *directory, uint64_t spool);
-
-/* For when no slot and no transfer can have one. */
-void record_remove_all_spools(const char *directory);
+#define record_remove_spool spool_remove
 
 /* Copies it into a slot that the spider holds. False if the ring has no room for it just now. */
 bool record_put(struct ring *ring, uint32_t slot, const struct record *record);

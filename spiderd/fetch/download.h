@@ -1,21 +1,29 @@
-/* download - a body as it arrives, in private memory, so that a slow server holds no slot.
- * All downloads share one budget. Past it, or past a size of its own, a body goes on in a spool file. */
+/* download - a body as it arrives. It is kept in private memory, so that a slow server holds no slot of the
+ * ring. All downloads share one budget; past that, or past 2 MiB, a body goes on in a spool file. */
 #pragma once
+
+#include <stdatomic.h>
 
 #include "base/buf.h"
 
 enum { DOWNLOAD_BUDGET = 64 * MIB };
 
-/* All zeros is empty. */
-struct download {
-    struct buf memory; /* what the spool file does not have */
-    uint64_t size;
-    uint64_t spool;       /* or 0 */
-    bool stays_in_memory; /* for one that is known to be small, and that the spider reads itself */
+/* What all downloads share, in whichever thread. Set the first two before any body can be spooled. */
+struct download_pool {
+    const char *directory;       /* of the spool files */
+    _Atomic uint64_t last_spool; /* new files get the numbers above this */
+    _Atomic size_t in_memory;
+    _Atomic uint64_t received; /* see fetch_take_received() */
 };
 
-/* Spool files go in `directory`, with numbers above `first_spool`. */
-void download_begin_run(const char *directory, uint64_t first_spool);
+/* All zeros is empty. It needs its `pool` before anything is added. */
+struct download {
+    struct download_pool *pool;
+    struct buf memory; /* the bytes after those in the spool file */
+    uint64_t size;
+    uint64_t spool; /* the file's number, or 0 */
+    bool stays_in_memory;
+};
 
 /* Says how large the body claims to be, or -1 if it does not say. */
 void download_expect(struct download *download, int64_t size);
@@ -24,5 +32,5 @@ void download_add(struct download *download, struct str bytes);
 /* Moves all that is in memory to the spool file. */
 void download_spool(struct download *download);
 
-/* Frees the memory. The spool file goes too, unless a slot has taken it over. */
+/* Leaves all zeros. The spool file is removed too, unless someone else has taken it over. */
 void download_free(struct download *download, bool keep_spool);

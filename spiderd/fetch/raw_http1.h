@@ -1,20 +1,23 @@
-/* raw_http1 - one HTTP/1.1 exchange by hand, for a server whose answers libcurl refuses and a browser
- * accepts. libcurl still connects, tunnels and speaks TLS (CURLOPT_CONNECT_ONLY). */
+/* raw_http1 - the lenient client: one HTTP/1.1 exchange without libcurl's parser, for a server whose
+ * responses libcurl refuses and a browser accepts. libcurl still connects, tunnels and speaks TLS
+ * (CURLOPT_CONNECT_ONLY). */
 #pragma once
 
 #include <curl/curl.h>
+#include <event2/event.h>
 
-#include "spiderd/spider.h"
+#include "spiderd/fetch/fetch_message.h"
+#include "spiderd/fetch/throttle.h"
 
 struct raw_http1_reader {
     bool (*take)(void *context, struct str bytes); /* false if it wants no more */
-    void (*done)(void *context, CURLcode code);    /* the last call; it closes the wire */
+    void (*done)(void *context, CURLcode code);    /* the last call; it must call raw_http1_close() */
     void *context;
 };
 
-/* Sends `request`, which must last until the wire is closed, on the connection that `easy` has made. */
-struct raw_http1 *raw_http1_open(struct spider *spider, CURL *easy, struct str request,
-                                 struct raw_http1_reader reader);
+/* Sends `request` on the connection that `easy` has made, and gives `reader` the bytes that come back. */
+struct raw_http1 *raw_http1_open(struct event_base *events, const struct throttle *throttle, CURL *easy,
+                                 const struct fetch_request *request, struct raw_http1_reader reader);
 
-/* Before the connection goes. `wire` may be NULL. */
+/* Call this before the connection is closed. `raw_http1` may be NULL. */
 void raw_http1_close(struct raw_http1 *raw_http1);

@@ -4,8 +4,7 @@
 #include <openssl/ssl.h>
 #include <stdlib.h>
 
-static X509_STORE *trusted;
-static char *trusted_path; /* "" for the system's */
+#include "base/log.h"
 
 static X509_STORE *load(const char *path)
 {
@@ -19,28 +18,66 @@ static X509_STORE *load(const char *path)
     return store;
 }
 
-static CURLcode on_context(CURL *easy, void *context, void *spider)
+static X509_STORE *trusted(struct tls *tls, const char *path)
 {
-    const char *path = spider_options(spider)->ca_certificate;
-    (void)easy;
     path = path ? path : "";
-    if (!trusted || strcmp(path, trusted_path) != 0) {
-        X509_STORE_free(trusted);
-        free(trusted_path);
-        trusted = load(path);
-        trusted_path = str_dup(str_of(path));
+    if (!tls->trusted || strcmp(path, tls->trusted_path) != 0) {
+        tls_free(tls);
+        tls->trusted = load(path);
+        tls->trusted_path = str_dup(str_of(path));
     }
-    SSL_CTX_set1_cert_store(context, trusted);
+    return tls->trusted;
+}
+
+/* libcurl gives one code for every failed handshake, so OpenSSL's own verdict is noted here. The note is kept
+ * in the context, which is this connection's alone, because a connection can outlive its transfer. */
+static void on_progress(const SSL *ssl, int where, int result)
+{
+    unsigned long error = where == SSL_CB_CONNECT_EXIT && result <= 0 ? ERR_peek_error() : 0;
+    SSL_CTX *context = SSL_get_SSL_CTX(ssl);
+    if (ERR_GET_LIB(error) == ERR_LIB_SSL && ERR_GET_REASON(error) != SSL_R_UNEXPECTED_EOF_WHILE_READING)
+        SSL_CTX_set_app_data(context, context);
+}
+
+bool tls_was_refused(const struct tls_handshake *handshake)
+{
+    return !handshake->context || SSL_CTX_get_app_data(handshake->context);
+}
+
+static CURLcode on_context(CURL *easy, void *context, void *argument)
+{
+    struct tls_handshake *handshake = argument;
+    (void)easy;
+    tls_end(handshake); /* an earlier one was for the proxy */
+    SSL_CTX_up_ref(context);
+    handshake->context = context;
+    SSL_CTX_set1_cert_store(context, trusted(handshake->tls, handshake->options->ca_certificate));
+    SSL_CTX_set_info_callback(context, on_progress);
     /* Browsers take a plain close as the end of a body that has no length, and talk to servers from before
      * RFC 5746. */
     SSL_CTX_set_options(context, SSL_OP_IGNORE_UNEXPECTED_EOF | SSL_OP_LEGACY_SERVER_CONNECT);
     return CURLE_OK;
 }
 
-void tls_set_up(struct spider *spider, CURL *easy)
+void tls_set_up(struct tls_handshake *handshake, struct tls *tls, const struct fetch_tls *options, CURL *easy)
 {
+    *handshake = (struct tls_handshake){.tls = tls, .options = options};
     curl_easy_setopt(easy, CURLOPT_CAINFO, NULL);
     curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
     curl_easy_setopt(easy, CURLOPT_SSL_CTX_FUNCTION, on_context);
-    curl_easy_setopt(easy, CURLOPT_SSL_CTX_DATA, spider);
+    curl_easy_setopt(easy, CURLOPT_SSL_CTX_DATA, handshake);
+    curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, options->insecure ? 0L : 1L);
+    curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, options->insecure ? 0L : 2L);
+}
+
+void tls_end(struct tls_handshake *handshake)
+{
+    SSL_CTX_free(handshake->context);
+    handshake->context = NULL;
+}
+
+void tls_free(struct tls *tls)
+{
+    X509_STORE_free(tls->trusted);
+    free(tls->trusted_path);
 }

@@ -1,68 +1,75 @@
-/* transfer - one attempt at a job, from its request to the end of its response. outcome.c takes it from
- * there. */
+/* transfer - one request and its response, through libcurl or the lenient client. Private to this folder. */
 #pragma once
 
-#include <curl/curl.h>
+#include <event2/event_struct.h>
 
-#include "spiderd/fetch/download.h"
-#include "spiderd/fetch/http.h"
-#include "spiderd/jobs/request.h"
+#include "spiderd/fetch/easy.h"
+#include "spiderd/fetch/multi.h"
+#include "spiderd/fetch/tls.h"
 #include "web/http/framing.h"
 
-struct endpoint {
-    const char *proxy; /* or NULL */
-    bool has_address;  /* unless a proxy resolves the name */
-    struct address address;
-    uint8_t choice; /* which of the server's it is */
-};
+struct transfer;
 
-/* Why we ended it ourselves. */
-enum cutoff { CUTOFF_NONE, CUTOFF_SIZE, CUTOFF_MAX_TIME, CUTOFF_SILENCE, CUTOFF_HEAD };
+/* The transfers of one event loop, and what they share. */
+struct transfers {
+    struct event_base *events;
+    struct throttle *throttle;
+    struct multi *multi;
+    struct tls tls;
+    struct coding *coding;
+    struct list active;
+    size_t count;
+    void (*ended)(void *context, struct transfer *transfer);
+    void *context;
+};
 
 struct transfer {
-    struct job *job;
-    struct endpoint endpoint; /* once it has begun, `proxy` only tells whether there is one */
-    struct request request;
-    struct buf head;
-    bool has_head;  /* all of the final one */
-    bool is_framed; /* by `framing`, rather than by curl */
-    struct download body;
-    int64_t began, began_wall;
-    CURLcode code;
-    enum cutoff cutoff;
-    bool connected;
-    long os_error;
-    char error[CURL_ERROR_SIZE];
-
-    /* Private. */
     struct list node;
-    struct transfers *pool;
-    CURL *easy;
-    struct framing framing;
-    struct str lenient; /* the request, if it is to go on a wire */
+    struct fetch_request request; /* points only into `texts` */
+    struct fetch_response response;
+    void (*done)(void *context, struct fetch_response *response); /* these two are fetch_start()'s */
+    void *context;
+
+    struct transfers *transfers;
+    struct easy easy;
+    struct multi_hold hold;
+    struct tls_handshake handshake;
     struct raw_http1 *raw_http1;
-    struct hold hold;
-    struct ip_limit *ip_limit;
-    struct section_quota *section_quota;
-    struct event *timer;
-    int64_t heard_at, timeout, max_time, max_size;
-    bool ignores_robots;
-    struct curl_slist connect_to;
-    char connect_to_text[ADDRESS_TEXT_SIZE + 8];
+    struct framing framing;
+    bool is_framed;          /* `framing` finds the end of the body, rather than libcurl */
+    enum fetch_fault cutoff; /* why we have ended it ourselves, or FETCH_OK */
+    struct event timer;
+    int64_t began, heard_at;
+    char message[CURL_ERROR_SIZE]; /* libcurl's; only ever shown */
+    char texts[];
 };
 
-struct transfers *transfers_new(struct spider *spider);
+/* `ended` takes over each transfer once its response is complete. */
+struct transfers *transfers_new(struct event_base *events, struct throttle *throttle,
+                                void (*ended)(void *context, struct transfer *transfer), void *context);
+void transfers_cancel(struct transfers *transfers);
+void transfers_free(struct transfers *transfers);
 
-/* Takes over the job. */
-void transfer_begin(struct transfers *pool, struct job *job, const struct endpoint *endpoint);
+/* Copies the request. A transfer belongs to no event loop before it begins, nor after it has ended. */
+struct transfer *transfer_new(const struct fetch_request *request, struct download_pool *downloads);
+void transfer_begin(struct transfers *transfers, struct transfer *transfer);
+void transfer_free(struct transfer *transfer);
 
-/* Whether its job could go by hand: a proxy takes plain HTTP only from curl. */
-bool transfer_could_be_lenient(const struct transfer *transfer);
+/* Whether the lenient client can make this request. It cannot ask a proxy for an http URL. */
+static inline bool transfer_has_direct_line(const struct transfer *transfer)
+{
+    return !transfer->request.endpoint.proxy || url_is_https(&transfer->request.url);
+}
 
-/* For http_new(). */
-void transfer_done(void *context, CURLcode code);
+/* Whether it could be sent a second time, by the lenient client. A POST must not be. */
+static inline bool transfer_could_be_lenient(const struct transfer *transfer)
+{
+    struct str method = str_of(transfer->request.method);
+    return transfer_has_direct_line(transfer) &&
+           (str_equal(method, STR("GET")) || str_equal(method, STR("HEAD")));
+}
 
-size_t transfer_count(const struct transfers *pool);
-
-/* Ends them all with no result. Their hosts keep the jobs. */
-void transfer_drop_all(struct transfers *pool);
+static inline bool transfer_is_http2(const struct transfer *transfer)
+{
+    return !transfer->raw_http1 && str_starts(buf_str(&transfer->response.head), STR("HTTP/2 "));
+}

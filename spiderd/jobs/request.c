@@ -1,13 +1,15 @@
 #include "spiderd/jobs/request.h"
 
-#include <openssl/evp.h>
-#include <stdlib.h>
-
 #include "proc/modules.h"
+#include "spiderd/jobs/secrets.h"
 #include "store/pages.h"
 #include "web/http/headers.h"
+#include "web/robots/robots.h"
 
-enum { LONGEST_REFERER = 4096 };
+enum {
+    LONGEST_REFERER = 4096,
+    MOST_MALFORMED = 2, /* after so many such responses, a hostname gets the lenient client at once */
+};
 
 struct draft {
     struct request *request;
@@ -31,31 +33,33 @@ static const char *users_header(const struct secrets *secrets, size_t ranks, str
     return NULL;
 }
 
-static void add_line(struct buf *out, struct str name, struct str value, struct str end)
+static void add_line(struct buf *out, struct str name, struct str value)
 {
     buf_add(out, name);
     buf_add(out, STR(": "));
     buf_add(out, value);
-    buf_add(out, end);
+    buf_add(out, STR("\r\n"));
 }
 
+/* Adds a header that is sent, but not stored. */
 static void add_secret(struct request *request, struct str name, struct str value)
 {
-    add_line(&request->text, name, value, (struct str){"", 1});
-    request->count++;
+    add_line(&request->headers, name, value);
 }
 
-/* One of our own, unless the user has one in its place. A value from a server may have been folded. */
+/* Adds a header of our own, unless the user has given one of that name. A value that came from a server, such
+ * as an ETag, may hold a line break, and is then left out. */
 static void add(struct draft *draft, struct str name, struct str value)
 {
     if (!value.len || users_header(draft->secrets, COUNT_OF(draft->secrets->headers), name) ||
         str_find_char(value, '\n') != STR_NONE || str_find_char(value, '\r') != STR_NONE)
         return;
     add_secret(draft->request, name, value);
-    add_line(&draft->request->stored, name, value, STR("\r\n"));
+    add_line(&draft->request->stored, name, value);
 }
 
-/* As a browser does: the page within an origin, only the origin across, and nothing from https to http. */
+/* As a browser does: the whole URL to the same origin, only the origin to another, and nothing from https to
+ * http. */
 static void add_referer(struct draft *draft, struct txn *txn)
 {
     const struct job *job = draft->job;
@@ -82,15 +86,15 @@ static void add_conditions(struct draft *draft, struct txn *txn)
 /* There may be only one Cookie header, so the user's and the jar's are joined. */
 static void add_cookies(struct draft *draft)
 {
-    struct buf *value = &draft->request->value;
+    struct buf joined = {0}, *value = &joined;
     const char *users = users_header(draft->secrets, COUNT_OF(draft->secrets->headers), STR("Cookie"));
-    value->len = 0;
     cookie_header(&draft->job->origin->hostname->domain->jar, draft->job->url.text, clock_wall(), value);
     if (users)
         buf_printf(value, "%s%.*s", value->len ? "; " : "",
                    STR_ARG(str_trim(str_of(strchr(users, ':') + 1))));
     if (value->len)
         add_secret(draft->request, STR("Cookie"), buf_str(value));
+    buf_free(value);
 }
 
 static void add_users_headers(struct draft *draft)
@@ -105,51 +109,38 @@ static void add_users_headers(struct draft *draft)
     }
 }
 
-/* Returns whether there was such a line. */
-static bool remove_line(struct buf *lines, char end, struct str name)
+static void remove_line(struct buf *lines, struct str name)
 {
     for (struct str rest = buf_str(lines); rest.len;) {
-        struct str line = str_cut(&rest, end), value = line;
+        struct str line = str_cut(&rest, '\n'), value = line;
         if (str_equal_nocase(str_cut(&value, ':'), name)) {
             char *start = lines->ptr + (line.ptr - lines->ptr);
             memmove(start, start + line.len + 1, rest.len);
             lines->len -= line.len + 1;
-            return true;
+            return;
         }
     }
-    return false;
 }
 
 /* A line with no value is not sent, and keeps curl from adding its own. */
 static void set_for_module(void *context, struct str name, struct str value)
 {
     struct request *request = context;
-    remove_line(&request->stored, '\n', name);
-    request->count -= remove_line(&request->text, '\0', name);
+    remove_line(&request->stored, name);
+    remove_line(&request->headers, name);
     add_secret(request, name, value);
 }
 
-/* curl only reads the list, so it can lie in our own memory. */
-static void link_lines(struct request *request)
-{
-    if (request->capacity < request->count)
-        request->nodes =
-            mem_resize(request->nodes, request->capacity = request->count, sizeof *request->nodes);
-    char *line = request->text.ptr;
-    for (size_t i = 0; i < request->count; i++, line += strlen(line) + 1)
-        request->nodes[i] = (struct curl_slist){line, i + 1 < request->count ? &request->nodes[i + 1] : NULL};
-    request->lines = request->count ? request->nodes : NULL;
-}
-
-void request_build(struct request *request, const struct job *job, const struct secrets *secrets)
+static void write_headers(struct request *request, const struct job *job, const struct secrets *secrets)
 {
     struct draft draft = {request, job, secrets};
     struct txn *txn = spider_txn(job->origin->spider);
-    request->stored.len = request->text.len = request->count = 0;
+    buf_reserve(&request->stored, 500);
+    buf_reserve(&request->headers, 500);
     buf_add(&request->stored, STR("GET "));
     buf_add(&request->stored, url_path_and_query(&job->url));
     buf_add(&request->stored, STR(" HTTP/1.1\r\n"));
-    add_line(&request->stored, STR("Host"), url_host(&job->url), STR("\r\n"));
+    add_line(&request->stored, STR("Host"), url_host(&job->url));
     add(&draft, STR("User-Agent"), str_of(origin_options(job->origin)->user_agent));
     add(&draft, STR("Accept"),
         job->route.embeds || !job_is_page(job) ? STR("*/*")
@@ -162,40 +153,42 @@ void request_build(struct request *request, const struct job *job, const struct 
     add_users_headers(&draft);
     if (modules_have.request)
         modules_request(job->url.text, set_for_module, request);
-    link_lines(request);
 }
 
-static void add_login(struct buf *out, const struct secrets *secrets)
+static enum fetch_client client_for(const struct job *job)
 {
-    struct buf login = {0};
-    buf_printf(&login, "%s:%s", secrets->user, secrets->password ? secrets->password : "");
-    buf_add(out, STR("Authorization: Basic "));
-    uint8_t *room = (uint8_t *)buf_reserve(out, 2 * login.len + 4);
-    out->len += (size_t)EVP_EncodeBlock(room, (const uint8_t *)login.ptr, (int)login.len);
-    buf_add(out, STR("\r\n"));
-    buf_free(&login);
+    const struct hostname *hostname = job->origin->hostname;
+    if (job->lenient || hostname->malformed >= MOST_MALFORMED)
+        return FETCH_LENIENT;
+    return hostname->avoid_http2 ? FETCH_HTTP1 : FETCH_ANY_HTTP;
 }
 
-struct str request_text(struct request *request, const struct job *job, const struct secrets *secrets)
+void request_build(struct request *request, const struct job *job, const struct fetch_endpoint *endpoint)
 {
-    struct buf *out = &request->value;
-    out->len = 0;
-    buf_printf(out, "GET %.*s HTTP/1.1\r\n", STR_ARG(url_path_and_query(&job->url)));
-    if (!users_header(secrets, COUNT_OF(secrets->headers), STR("Host")))
-        add_line(out, STR("Host"), url_host(&job->url), STR("\r\n"));
-    if (secrets->user && !users_header(secrets, COUNT_OF(secrets->headers), STR("Authorization")))
-        add_login(out, secrets);
-    for (const struct curl_slist *line = request->lines; line; line = line->next)
-        if (!str_ends(str_of(line->data), STR(": "))) /* as with curl, an empty one only takes ours away */
-            buf_printf(out, "%s\r\n", line->data);
-    buf_add(out, STR("Connection: close\r\n\r\n"));
-    return buf_str(out);
+    const struct options *options = origin_options(job->origin);
+    struct secrets secrets = secrets_for(job);
+    *request = (struct request){.ignores_robots = options->robots == ROBOTS_IGNORE};
+    write_headers(request, job, &secrets);
+    request->fetch = (struct fetch_request){
+        .url = job->url,
+        .headers = buf_str(&request->headers),
+        .user = secrets.user,
+        .password = secrets.password,
+        .endpoint = *endpoint,
+        .tls = {.insecure = options->insecure,
+                .ca_certificate = spider_options(job->origin->spider)->ca_certificate},
+        .client = client_for(job),
+        .key = job->owner->id,
+        .timeout = options->timeout,
+        .max_time = options->max_time,
+        .max_size = job->purpose == JOB_URL ? options->max_page_size : ROBOTS_MAX_SIZE + 1,
+        .in_memory = job->purpose != JOB_URL,
+        .needs_whole = job->purpose == JOB_ROBOTS,
+    };
 }
 
 void request_free(struct request *request)
 {
     buf_free(&request->stored);
-    buf_free(&request->text);
-    buf_free(&request->value);
-    free(request->nodes);
+    buf_free(&request->headers);
 }
