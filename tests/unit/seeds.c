@@ -88,7 +88,7 @@ static const struct {
     {STR_INIT("a b\t" A "\t1\n\t" B " y\t2"), A " " B "%20y"},
     {STR_INIT("seeds.csv\nfile,mail,site\nr.pdf,ann@c.test,a.test\ns.pdf,,b.test/x"), A " " B},
     {STR_INIT("referrer,url\n" B "," A), A},
-    {STR_INIT("#,url\n1," A "\n2,\n3," B ",y"), A " !3 " B ",y"},
+    {STR_INIT("#,url\n1," A "\n2,\n3," B ",y"), A " !3 !4"},
     {STR_INIT("url,title\n" A ",Hello, world\n" B ",y,Title"), A " !3"},
     {STR_INIT(A "," B "\n" B "," A), "!1 " A " " B},
     {STR_INIT("note,url\n\"see\nhttp://c.test/\nfirst\"," A "\nx," B), A " " B},

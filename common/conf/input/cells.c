@@ -1,11 +1,16 @@
 #include "conf/input/cells.h"
 
+#include <csv.h>
 #include <stdlib.h>
 
 #include "conf/value.h"
 #include "web/url/address.h"
 
-enum { ROW_MAX_LENGTH = 256 * KIB }; /* of one that spans lines */
+enum {
+    ROW_MAX_LENGTH = 256 * KIB, /* of a row that spans lines */
+    CELL_GROWTH = KIB,          /* libcsv enlarges its buffer by so much at a time */
+    NO_SEPARATOR = 0xff,        /* a byte that UTF-8 never has */
+};
 
 static bool has_scheme(struct str text)
 {
@@ -21,7 +26,7 @@ static bool is_name_byte(char c)
            (unsigned char)c >= 0x80;
 }
 
-/* No top-level domain is one of these. */
+/* Tells a file's name, such as "seeds.csv", from a host. No top-level domain is one of these. */
 static bool is_file_ending(struct str label)
 {
     static const char endings[] =
@@ -31,8 +36,7 @@ static bool is_file_ending(struct str label)
     return value_choose(endings, label, &found) >= 0;
 }
 
-/* Stricter than the URL Standard, to which "Notes", "1.5", "seeds.csv" and "ann@example.com" are all hosts.
- */
+/* Stricter than the URL Standard, which takes "Notes", "1.5", "seeds.csv" and "ann@a.org" for hosts. */
 static bool is_bare_url(struct str text)
 {
     if (str_starts(text, STR("//")))
@@ -67,35 +71,6 @@ static enum cell_kind kind_of(struct str text)
     return is_bare_url(text) ? CELL_BARE_URL : CELL_OTHER;
 }
 
-static struct str skip_spaces(struct str text, char separator)
-{
-    while (text.len && *text.ptr != separator && ascii_is_space(*text.ptr))
-        text = str_skip(text, 1);
-    return text;
-}
-
-/* `*rest` begins with a quote. If the cell is whole, `*rest` moves to the separator after it. */
-static enum cells_result take_quoted(struct str *rest, char separator, struct cell *cell)
-{
-    size_t end = 1;
-    for (;; end++) {
-        if (end >= rest->len)
-            return CELLS_OPEN;
-        if (rest->ptr[end] != '"')
-            continue;
-        if (end + 1 == rest->len || rest->ptr[end + 1] != '"')
-            break;
-        end++;
-    }
-    struct str after = skip_spaces(str_skip(*rest, end + 1), separator);
-    if (after.len && *after.ptr != separator)
-        return CELLS_BROKEN;
-    cell->text = str_skip(str_head(*rest, end), 1);
-    cell->quoted = true;
-    *rest = after;
-    return CELLS_WHOLE;
-}
-
 /* Takes off what surrounds a URL that was copied from a mail, a script or a word processor. */
 static struct str unwrap(struct str text)
 {
@@ -112,66 +87,79 @@ static struct str unwrap(struct str text)
     return text;
 }
 
-enum cells_result cells_split(struct cells *cells, struct str row, char separator)
+static void add_cell(void *bytes, size_t len, void *context)
 {
-    enum cells_result result = CELLS_WHOLE;
-    for (cells->count = 0;; row = str_skip(row, 1)) {
-        struct cell cell = {.spaced = str_starts(row, STR(" "))};
-        row = skip_spaces(row, separator);
-        if (result == CELLS_WHOLE && str_starts(row, STR("\"")))
-            result = take_quoted(&row, separator, &cell);
-        if (!cell.quoted) {
-            cell.text = str_head(row, separator ? str_find_char(row, separator) : STR_NONE);
-            row = str_skip(row, cell.text.len);
-        }
-        cell.whole = str_trim(cell.text);
-        cell.text = unwrap(cell.whole);
-        cell.kind = kind_of(cell.text);
-        cells->items = mem_grow(cells->items, cells->count, &cells->capacity, sizeof cell);
-        cells->items[cells->count++] = cell;
-        if (!row.len)
-            return result;
-    }
+    struct cells *cells = context;
+    struct cell cell = {.whole = str_trim(arena_copy(&cells->texts, (struct str){bytes, len}))};
+    cell.text = unwrap(cell.whole);
+    cell.kind = kind_of(cell.text);
+    cells->items = mem_grow(cells->items, cells->count, &cells->capacity, sizeof cell);
+    cells->items[cells->count++] = cell;
 }
 
-size_t cells_split_lines(struct cells *cells, const struct str *lines, size_t count, char separator,
-                         struct buf *joined)
+static struct csv_parser make_parser(char separator, unsigned char options)
 {
-    enum cells_result result = cells_split(cells, lines[0], separator);
-    if (result != CELLS_OPEN)
-        return 1;
-    joined->len = 0;
-    buf_add(joined, lines[0]);
-    for (size_t used = 1; result == CELLS_OPEN && used < count && joined->len < ROW_MAX_LENGTH; used++) {
-        buf_add_char(joined, '\n');
-        buf_add(joined, lines[used]);
-        if (str_find_char(lines[used], '"') != STR_NONE)
-            result = cells_split(cells, buf_str(joined), separator);
-        if (result == CELLS_WHOLE)
-            return used + 1;
-    }
-    cells_split(cells, lines[0], separator);
-    return 1;
+    struct csv_parser parser;
+    csv_init(&parser, options);
+    csv_set_delim(&parser, separator ? separator : NO_SEPARATOR);
+    csv_set_blk_size(&parser, CELL_GROWTH);
+    return parser;
 }
 
-char cells_split_record(struct cells *cells, struct str row)
+static bool parse_row(struct cells *cells, struct str row, char separator, unsigned char options)
 {
-    char separator = 0;
+    cells->count = 0;
+    arena_reset(&cells->texts);
+    struct csv_parser parser = make_parser(separator, options);
+    bool is_valid = csv_parse(&parser, row.ptr, row.len, add_cell, NULL, cells) == row.len &&
+                    csv_fini(&parser, add_cell, NULL, cells) == 0;
+    csv_free(&parser);
+    return is_valid;
+}
+
+bool cells_split(struct cells *cells, struct str row, char separator)
+{
+    bool is_valid = parse_row(cells, row, separator, CSV_STRICT | CSV_STRICT_FINI);
+    if (!is_valid && !parse_row(cells, row, separator, 0))
+        mem_check(NULL); /* only a lack of memory fails a parser that is not strict */
+    if (!cells->count)
+        add_cell(NULL, 0, cells);
+    return is_valid;
+}
+
+static void note_row_end(int terminator, void *has_ended)
+{
+    (void)terminator;
+    *(bool *)has_ended = true;
+}
+
+size_t cells_join_lines(const struct str *lines, size_t count, char separator, struct buf *row)
+{
+    struct csv_parser parser = make_parser(separator, CSV_STRICT | CSV_REPALL_NL);
+    bool has_ended = false, is_valid = true;
+    size_t used = 0;
+    for (row->len = 0; is_valid && !has_ended && used < count && row->len < ROW_MAX_LENGTH; used++) {
+        size_t start = row->len;
+        buf_add(row, lines[used]);
+        buf_add_char(row, '\n');
+        size_t len = row->len - start;
+        is_valid = csv_parse(&parser, row->ptr + start, len, NULL, note_row_end, &has_ended) == len;
+    }
+    csv_free(&parser);
+    row->len = has_ended ? row->len - 1 : lines[0].len;
+    return has_ended ? used : 1;
+}
+
+size_t cells_find_separator(struct str row)
+{
     bool in_quotes = false;
-    for (size_t i = 0; i < row.len && !separator; i++) {
+    for (size_t i = 0; i < row.len; i++) {
         char c = row.ptr[i];
         in_quotes ^= c == '"';
         if (!in_quotes && (c == '\t' || c == ',' || c == ';'))
-            separator = c;
+            return i;
     }
-    cells_split(cells, row, separator);
-    return separator;
-}
-
-void cells_add_plain(struct buf *out, const struct cell *cell, struct str part)
-{
-    for (size_t i = 0; i < part.len; i += cell->quoted && part.ptr[i] == '"' ? 2 : 1)
-        buf_add_char(out, part.ptr[i]);
+    return STR_NONE;
 }
 
 size_t cells_width(const struct cells *cells)
@@ -193,5 +181,6 @@ size_t cells_find(const struct cells *cells, enum cell_kind kind)
 void cells_free(struct cells *cells)
 {
     free(cells->items);
+    arena_free(&cells->texts);
     *cells = (struct cells){0};
 }

@@ -1,6 +1,7 @@
-/* cells - the cells of one row of a spreadsheet saved as text, and what each seems to hold. No I/O. */
+/* cells - split one row of a spreadsheet with libcsv, and tell which cells hold URLs. No I/O. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/buf.h"
 
 enum cell_kind {
@@ -11,44 +12,34 @@ enum cell_kind {
 };
 
 struct cell {
-    struct str whole; /* trimmed, without its quotes; quotes inside it are still doubled */
-    struct str text;  /* that, without the <> or the like that people put around a URL */
-    bool quoted;
-    bool spaced; /* a space came before it, as after a comma in a sentence */
+    struct str whole; /* unquoted and trimmed */
+    struct str text;  /* the same, without the <> or the like that people put around a URL */
     enum cell_kind kind;
 };
 
-/* Views of the row. All zeros is an empty list. */
+/* All zeros is an empty list. The texts last until the next split. */
 struct cells {
     struct cell *items;
     size_t count, capacity;
+    struct arena texts;
 };
 
-enum cells_result {
-    CELLS_WHOLE,
-    CELLS_OPEN,   /* the last cell's quote is not closed, so it may go on in the next line */
-    CELLS_BROKEN, /* text follows a closing quote */
-};
+/* Makes at least one cell, and exactly one if `separator` is 0. False if the quotes break the rules of CSV;
+ * the stray ones are then kept as text. */
+bool cells_split(struct cells *cells, struct str row, char separator);
 
-/* A `separator` of 0 makes one cell. A cell whose quotes are wrong is taken as it stands. */
-enum cells_result cells_split(struct cells *cells, struct str row, char separator);
+/* A quoted cell may hold line breaks. This puts the row that begins at lines[0] in `row`, and returns how
+ * many lines it has. A quote that the lines do not close properly is taken as a typo, and the row is one
+ * line. */
+size_t cells_join_lines(const struct str *lines, size_t count, char separator, struct buf *row);
 
-/* Splits the row that begins at lines[0], and returns how many lines it has. If that is more than one, the
- * cells are views of `joined`. A quote that these lines do not close is a slip, and swallows none of them. */
-size_t cells_split_lines(struct cells *cells, const struct str *lines, size_t count, char separator,
-                         struct buf *joined);
+/* The offset of the first tab, comma or semicolon outside quotes, or STR_NONE. */
+size_t cells_find_separator(struct str row);
 
-/* For a row whose first cell holds no separator unless it is quoted: splits it at the tab, comma or semicolon
- * that follows that cell. Returns the separator, or 0 if there is none. */
-char cells_split_record(struct cells *cells, struct str row);
-
-/* Appends `part` of a cell, with the quotes inside it no longer doubled. */
-void cells_add_plain(struct buf *out, const struct cell *cell, struct str part);
-
-/* Without the empty cells at the end. */
+/* The number of cells, without the empty ones at the end. */
 size_t cells_width(const struct cells *cells);
 
-/* The place of the first cell of at least this kind, or STR_NONE. */
+/* The index of the first cell of at least this kind, or STR_NONE. */
 size_t cells_find(const struct cells *cells, enum cell_kind kind);
 
 void cells_free(struct cells *cells);

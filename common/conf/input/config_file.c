@@ -11,7 +11,7 @@ struct config_reader {
     struct settings *settings;
     char *folder; /* of the file, or NULL if that is the current one */
     const struct lines *lines;
-    struct buf host, plain;
+    struct buf host;
     struct cells cells;
 };
 
@@ -173,23 +173,16 @@ static bool read_line(struct config_reader *reader, struct str line, struct erro
     return *line.ptr == '[' ? read_section(reader, line, error) : read_setting(reader, line, error);
 }
 
-static struct str plain_text(struct config_reader *reader, const struct cell *cell)
-{
-    reader->plain.len = 0;
-    cells_add_plain(&reader->plain, cell, cell->whole);
-    return buf_str(&reader->plain);
-}
-
 /* Whether the cell after a name is its value, and not the rest of "delay<TAB>= 1" or of "insecure ; why". */
-static bool is_value(const struct option_row *option, const struct cell *cell, char separator,
-                     struct str line)
+static bool is_value(const struct option_row *option, struct str cell, struct str line, size_t separator)
 {
-    if (cell->quoted || separator == ',')
+    if (line.ptr[separator] == ',')
         return true;
-    if (separator == ';')
-        return !cell->spaced && !ascii_is_space(line.ptr[str_find_char(line, ';') - 1]) &&
-               (str_find_char(cell->whole, ' ') == STR_NONE || option->type != VALUE_SWITCH);
-    return !is_blank_or_comment(cell->whole) && *cell->whole.ptr != '=' && *cell->whole.ptr != ':';
+    if (line.ptr[separator] == ';')
+        return !ascii_is_space(line.ptr[separator - 1]) &&
+               !str_starts(str_skip(line, separator), STR("; ")) &&
+               (str_find_char(cell, ' ') == STR_NONE || option->type != VALUE_SWITCH);
+    return !is_blank_or_comment(cell) && *cell.ptr != '=' && *cell.ptr != ':';
 }
 
 static bool is_header(const struct cells *cells)
@@ -205,7 +198,9 @@ static bool read_row(struct config_reader *reader, struct str line, struct error
 {
     if (is_blank_or_comment(line))
         return true;
-    char separator = cells_split_record(&reader->cells, line);
+    size_t first_end = cells_find_separator(line);
+    char separator = first_end == STR_NONE ? 0 : line.ptr[first_end];
+    bool is_valid = cells_split(&reader->cells, line, separator);
     const struct cell *cells = reader->cells.items;
     size_t width = cells_width(&reader->cells);
     const struct option_row *option = options_find(cells[0].whole);
@@ -214,15 +209,16 @@ static bool read_row(struct config_reader *reader, struct str line, struct error
     if (width == 1 && option && separator == ',')
         return error_set(error, "%s: the cell after the name is empty; give a value, or remove the row",
                          option->name);
-    if (width == 1 && (cells[0].quoted || option || *line.ptr == '['))
-        return read_line(reader, plain_text(reader, &cells[0]), error);
-    if (!option || !is_value(option, &cells[1], separator, line))
+    if (width == 1 && ((is_valid && *line.ptr == '"') || option || *line.ptr == '['))
+        return read_line(reader, cells[0].whole, error);
+    bool is_quoted = is_valid && width > 1 && str_starts(str_trim(str_skip(line, first_end + 1)), STR("\""));
+    if (!option || !(is_quoted || is_value(option, cells[1].whole, line, first_end)))
         return read_line(reader, line, error);
     if (width > 2)
         return error_set(error, "%s: more than one cell follows the name; put the value in quotes",
                          option->name);
-    return cells[1].quoted ? set(reader, option, plain_text(reader, &cells[1]), error)
-                           : set_as_typed(reader, option, cells[1].whole, error);
+    return is_quoted ? set(reader, option, cells[1].whole, error)
+                     : set_as_typed(reader, option, cells[1].whole, error);
 }
 
 bool config_file_read(const char *path, struct settings *settings, struct error *error)
@@ -244,7 +240,6 @@ bool config_file_read(const char *path, struct settings *settings, struct error 
     }
     free(reader.folder);
     buf_free(&reader.host);
-    buf_free(&reader.plain);
     cells_free(&reader.cells);
     return lines_close(&lines, error) && good;
 }

@@ -7,8 +7,6 @@
 #include "web/http/cookie.h"
 #include "web/url/url.h"
 
-enum { VALUE_COLUMN = 6 };
-
 struct cookie_file {
     struct cookie_file_reader *reader;
     struct lines lines;
@@ -32,29 +30,29 @@ static bool skip(struct cookie_file *file, const char *why)
     return true;
 }
 
-/* Quotes around the value alone are the cookie's own, unless they hold doubled ones. */
-static bool is_from_spreadsheet(const struct cells *cells, char separator)
+/* With tabs, quotes around the value alone are part of the cookie, unless there are doubled ones inside. */
+static bool is_from_spreadsheet(const struct cells *cells, struct str line, char separator, bool is_valid)
 {
+    if (str_starts(line, STR("\"")))
+        return true;
+    if (separator == '\t')
+        return is_valid && str_find_char(cells->items[cells->count - 1].whole, '"') != STR_NONE;
     /* A first cell with spaces is a whole cookie, up to a comma in its value. */
-    if (!cells->items[0].quoted && str_find_char(cells->items[0].whole, ' ') != STR_NONE)
-        return false;
-    for (size_t i = 0; i < cells->count; i++) {
-        const struct cell *cell = &cells->items[i];
-        if (cell->quoted && (i < VALUE_COLUMN || str_find_char(cell->whole, '"') != STR_NONE))
-            return true;
-    }
-    return separator && separator != '\t';
+    return separator && str_find_char(cells->items[0].whole, ' ') == STR_NONE;
 }
 
 /* The line as it was before a spreadsheet saved it. */
 static struct str restore(struct cookie_file *file, struct str line)
 {
     const struct cells *cells = &file->cells;
-    if (!is_from_spreadsheet(cells, cells_split_record(&file->cells, line)))
+    size_t first_end = cells_find_separator(line);
+    char separator = first_end == STR_NONE ? 0 : line.ptr[first_end];
+    bool is_valid = cells_split(&file->cells, line, separator);
+    if (!is_from_spreadsheet(cells, line, separator, is_valid))
         return line;
     file->tabbed.len = 0;
     for (size_t i = 0, width = cells_width(cells); i < width; i++) {
-        cells_add_plain(&file->tabbed, &cells->items[i], cells->items[i].whole);
+        buf_add(&file->tabbed, cells->items[i].whole);
         buf_add_char(&file->tabbed, '\t');
     }
     return buf_str(&file->tabbed);
@@ -67,7 +65,8 @@ static bool is_heading(const struct cookie_file *file)
            (str_starts_nocase(first, STR("sep=")) || value_choose("domain|host", first, &found) >= 0);
 }
 
-/* Makes it a host as URLs have it, so that the two can match. The URL Standard would let quotes pass. */
+/* Normalizes the domain as a URL's host is, so that the two can be compared. Quotes and wildcards are refused
+ * first, because the URL Standard allows them in a host. */
 static bool read_domain(struct cookie_file *file, struct str *domain)
 {
     struct url url;

@@ -17,7 +17,7 @@ struct sample {
     struct arena arena;
 };
 
-/* How surely a heading stands over URLs: 2 if it is a name for them, 1 if one of its words is. */
+/* How surely a heading names a column of URLs: 2 for "url" or "link", 1 for "Shop URL", otherwise 0. */
 static int rank_heading(const struct cell *cell)
 {
     static const char names[] =
@@ -50,32 +50,30 @@ static bool has_path(struct str url)
     return str_find_char(slashes == STR_NONE ? url : str_skip(url, slashes + 2), '/') != STR_NONE;
 }
 
-/* Whether these cells cannot well be the pieces of one URL. */
-static bool shows_table(const struct cells *cells, char separator)
+/* Whether the row is plainly several cells, rather than one URL that has the separator in it. */
+static bool shows_table(const struct cells *cells, struct str row, char separator)
 {
     size_t first = cells_find(cells, CELL_BARE_URL);
     if (cells->count < 2 || first == STR_NONE)
         return false;
     if (first > 0 || separator == '\t' || cells_width(cells) == 1 || !has_path(cells->items[0].text))
         return true;
-    for (size_t i = 0; i < cells->count; i++) {
-        const struct cell *cell = &cells->items[i];
-        if (cell->quoted || (i && (cell->spaced || str_find_char(cell->text, ' ') != STR_NONE)))
-            return true;
-    }
-    return cells->items[1].kind == CELL_URL;
+    row = str_trim(row);
+    return cells->items[1].kind == CELL_URL ||
+           str_find_char(str_skip(row, cells->items[0].whole.len), ' ') != STR_NONE ||
+           str_starts(row, STR("\"")) || str_ends(row, STR("\""));
 }
 
-char layout_row_separator(struct cells *cells, struct str row)
+bool layout_split_lone_row(struct cells *cells, struct str row)
 {
     for (size_t i = 0; i < COUNT_OF(separators); i++) {
         if (str_find_char(row, separators[i]) == STR_NONE)
             continue;
         cells_split(cells, row, separators[i]);
-        if (shows_table(cells, separators[i]))
-            return separators[i];
+        if (shows_table(cells, row, separators[i]))
+            return true;
     }
-    return 0;
+    return false;
 }
 
 /* What the rows say of one separator. */
@@ -101,7 +99,7 @@ static struct evidence weigh(struct sample *sample, char separator)
             continue;
         }
         evidence.with_url++;
-        evidence.shown += shows_table(cells, separator);
+        evidence.shown += shows_table(cells, sample->rows[row], separator);
         if (cells->count > 1 && !evidence.split++) {
             evidence.first_split = row;
             evidence.width = cells->count;
@@ -141,14 +139,14 @@ static void join_rows(struct sample *sample, char separator)
     struct str *rows = arena_zalloc(&sample->arena, (sample->count + 1) * sizeof *rows);
     struct buf joined = {0};
     for (size_t row = 0, used; row < sample->count; row += used) {
-        used = cells_split_lines(&sample->cells, sample->rows + row, sample->count - row, separator, &joined);
+        used = cells_join_lines(sample->rows + row, sample->count - row, separator, &joined);
         rows[row] = used > 1 ? arena_copy(&sample->arena, buf_str(&joined)) : sample->rows[row];
     }
     sample->rows = rows;
     buf_free(&joined);
 }
 
-/* A title may look like a URL, as "Example.com" does; but then it is alone in its row, and a header follows.
+/* A title may look like a URL, as "Example.com" does. It is known by being alone in a row above the header.
  */
 static size_t find_first_data_row(struct sample *sample, char separator)
 {

@@ -1,8 +1,8 @@
 /* layout - tell from the first rows of a seed file whether it is a plain list or a table, and where a table
  * keeps its URLs. No I/O.
  *
- * URLs may hold commas and semicolons, so these separate cells only where something shows it: a header,
- * quotes, a URL after one, or what no URL would have. */
+ * A URL may hold commas and semicolons, so they count as separators only with further evidence: a header, a
+ * file named .csv, a URL that follows one, or a space or a quote in the row. */
 #pragma once
 
 #include "conf/input/cells.h"
@@ -20,5 +20,6 @@ struct layout {
 /* `declared` is the separator of a "sep=" line, or 0. `spreadsheet` is whether the file's name says so. */
 struct layout layout_guess(const struct str *rows, size_t count, char declared, bool spreadsheet);
 
-/* The separator that this row shows by itself, or 0. Changes `cells`. */
-char layout_row_separator(struct cells *cells, struct str row);
+/* For a row of a plain list: whether it plainly has several cells, as "URL<TAB>remark". If so they are left
+ * in `cells`. */
+bool layout_split_lone_row(struct cells *cells, struct str row);

@@ -3,15 +3,17 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/utf8.h"
 #include "web/charset/charset.h"
 
-enum { CHUNK_SIZE = 64 * KIB, SAMPLE_SIZE = 4 * KIB };
+enum { CHUNK_SIZE = 64 * KIB };
 
 static const struct {
     struct str magic;
@@ -25,61 +27,35 @@ static const struct {
     {STR_INIT("SQLite format"), "a database; export it as text"},
 };
 
-/* Appends the next bytes of the file, unless there are none. */
-static void read_chunk(struct lines *lines, struct buf *out)
+/* Decodes what one read() gives, and returns those bytes. */
+static struct str read_chunk(struct lines *lines, char chunk[CHUNK_SIZE])
 {
     ssize_t got;
     do
-        got = read(lines->fd, buf_reserve(out, CHUNK_SIZE), CHUNK_SIZE);
+        got = read(lines->fd, chunk, CHUNK_SIZE);
     while (got < 0 && errno == EINTR);
     lines->failure = got < 0 ? errno : 0;
-    lines->ended = got <= 0;
-    out->len += MAX(got, 0);
-}
-
-static void add_text(struct lines *lines, struct str bytes)
-{
-    if (!lines->decoder) {
-        buf_add(&lines->text, bytes);
-        return;
-    }
+    struct str bytes = {chunk, MAX(got, 0)};
     charset_decoder_add(lines->decoder, bytes);
-    if (lines->ended) {
+    lines->has_guessed = charset_decoder_has_guessed(lines->decoder);
+    if (!bytes.len) {
+        /* What the decoder still holds is the beginning of a UTF-8 character, so it too is guessed. */
+        size_t len = lines->text.len;
         charset_decoder_end(lines->decoder);
+        lines->has_guessed |= lines->text.len > len;
         lines->decoder = NULL;
     }
+    return bytes;
 }
 
-/* These files are mostly ASCII, so in UTF-16 every other byte tends to be zero. */
-static const struct charset *guess_utf16(struct str sample)
+/* What the file is, if it is not text. */
+static const char *other_format(struct str bytes, struct str text)
 {
-    size_t zeros[2] = {0};
-    for (size_t i = 0; i < sample.len; i++)
-        zeros[i % 2] += sample.ptr[i] == 0;
-    if (MAX(zeros[0], zeros[1]) <= sample.len / 8)
-        return NULL;
-    return zeros[1] > zeros[0] ? charset_utf16le : charset_utf16be;
-}
-
-/* Reads the first bytes and settles their encoding. Returns what the file is if it is not text. */
-static const char *start(struct lines *lines)
-{
-    while (!lines->ended && lines->scratch.len < SAMPLE_SIZE)
-        read_chunk(lines, &lines->scratch);
-    struct str bytes = buf_str(&lines->scratch);
     for (size_t i = 0; i < COUNT_OF(other_formats); i++)
         if (str_starts(bytes, other_formats[i].magic))
             return other_formats[i].what;
-
-    const struct charset *charset = charset_take_bom(&bytes);
-    if (!charset)
-        charset = guess_utf16(str_head(bytes, SAMPLE_SIZE));
-    if (charset && charset != charset_utf8)
-        lines->decoder = charset_decoder_begin(charset, sink_to_buf(&lines->text));
-    add_text(lines, bytes);
-    if (str_find_char(str_head(buf_str(&lines->text), SAMPLE_SIZE), '\0') != STR_NONE)
-        return "not text in UTF-8, UTF-16 or windows-1252; save it as UTF-8";
-    return NULL;
+    bool has_nul = str_find_char(str_head(text, 4 * KIB), '\0') != STR_NONE;
+    return has_nul ? "not text in UTF-8, UTF-16 or windows-1252; save it as UTF-8" : NULL;
 }
 
 bool lines_open(struct lines *lines, const char *path, struct error *error)
@@ -89,7 +65,10 @@ bool lines_open(struct lines *lines, const char *path, struct error *error)
     lines->fd = standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
     if (lines->fd < 0)
         return error_set(error, "cannot read %s: %m", lines->name);
-    const char *what = start(lines);
+    lines->decoder = charset_decoder_begin(NULL, sink_to_buf(&lines->text));
+    char chunk[CHUNK_SIZE];
+    struct str bytes = read_chunk(lines, chunk);
+    const char *what = other_format(bytes, buf_str(&lines->text));
     if (!what)
         return true;
     error_set(error, "%s is %s", lines->name, what);
@@ -97,78 +76,73 @@ bool lines_open(struct lines *lines, const char *path, struct error *error)
     return false;
 }
 
-/* Whether there is text at `position`, after reading more if need be. */
-static bool have_text(struct lines *lines)
+/* Moves `end` on to the end of the next line. False if more must be read to find it. */
+static bool find_line_end(struct lines *lines)
 {
-    while (lines->position == lines->text.len && !lines->ended) {
-        lines->position = lines->text.len = lines->scratch.len = 0;
-        read_chunk(lines, &lines->scratch);
-        add_text(lines, buf_str(&lines->scratch));
+    const struct buf *text = &lines->text;
+    if (lines->after_cr && lines->start < text->len) {
+        lines->end = lines->start += text->ptr[lines->start] == '\n';
+        lines->after_cr = false;
     }
-    return lines->position < lines->text.len;
+    while (lines->end < text->len && text->ptr[lines->end] != '\n' && text->ptr[lines->end] != '\r')
+        lines->end++;
+    return lines->end < text->len || !lines->decoder;
 }
 
-static bool gather_line(struct lines *lines)
+/* Of an unfinished line, just enough is kept to show that it is too long. */
+static void read_more(struct lines *lines)
 {
-    lines->line.len = 0;
-    lines->too_long = lines->is_guessed = false;
-    if (lines->after_cr && have_text(lines) && lines->text.ptr[lines->position] == '\n')
-        lines->position++;
-    lines->after_cr = false;
-    while (have_text(lines)) {
-        struct str rest = str_skip(buf_str(&lines->text), lines->position);
-        size_t len = 0, room = LINES_MAX_LENGTH - lines->line.len;
-        while (len < rest.len && rest.ptr[len] != '\n' && rest.ptr[len] != '\r')
-            len++;
-        buf_add(&lines->line, str_head(rest, MIN(len, room)));
-        lines->too_long |= len > room;
-        lines->position += len;
-        if (len < rest.len) {
-            lines->after_cr = rest.ptr[len] == '\r';
-            lines->position++;
-            return true;
-        }
-    }
-    return lines->line.len && !lines->failure;
+    lines->text.len = MIN(lines->end - lines->start, LINES_MAX_LENGTH + 1);
+    if (lines->start)
+        memmove(lines->text.ptr, lines->text.ptr + lines->start, lines->text.len);
+    lines->start = 0;
+    lines->end = lines->text.len;
+    char chunk[CHUNK_SIZE];
+    read_chunk(lines, chunk);
 }
 
-static bool is_plain(struct str line)
+bool lines_await(struct lines *lines, int64_t deadline)
 {
-    for (size_t i = 0; i < line.len; i++)
-        if ((unsigned char)line.ptr[i] >= 0x80 || line.ptr[i] == 0x1a)
+    while (!find_line_end(lines)) {
+        int64_t left = deadline - clock_now();
+        if (left <= 0 || poll(&(struct pollfd){lines->fd, POLLIN, 0}, 1, (int)(left / MILLISECOND) + 1) <= 0)
             return false;
+        read_more(lines);
+    }
     return true;
 }
 
-/* The encoding is judged line by line, because lists get pasted together from several sources. */
-static void clean_line(struct lines *lines)
+static void add_visible(struct buf *out, struct str line)
 {
-    lines->scratch.len = 0;
-    lines->is_guessed = !charset_is_valid_utf8(buf_str(&lines->line));
-    if (lines->is_guessed)
-        charset_decode(charset_windows_1252, buf_str(&lines->line), sink_to_buf(&lines->scratch));
-    else
-        buf_add(&lines->scratch, buf_str(&lines->line));
-
-    lines->line.len = 0;
-    for (struct str rest = buf_str(&lines->scratch); rest.len;) {
-        uint32_t c = utf8_next(&rest);
+    enum { DOS_END_OF_FILE = 0x1a };
+    if (charset_is_ascii(line) && str_find_char(line, DOS_END_OF_FILE) == STR_NONE) {
+        buf_add(out, line);
+        return;
+    }
+    while (line.len) {
+        uint32_t c = utf8_next(&line);
         bool space = c == 0xa0 || c == 0x2007 || c == 0x202f || c == 0x3000;
-        /* DOS's end of file, zero-width spaces, marks of direction, and the BOM of a file that was appended.
-         */
-        bool unseen = c == 0x1a || c == 0x200b || c == 0x2060 || c == 0x200e || c == 0x200f || c == 0xfeff;
-        if (!unseen)
-            utf8_add(&lines->line, space ? ' ' : c);
+        /* Zero-width spaces, marks of direction, and the byte order mark of a file that was appended. */
+        bool unseen = c == 0x200b || c == 0x2060 || c == 0x200e || c == 0x200f || c == 0xfeff;
+        if (!unseen && c != DOS_END_OF_FILE)
+            utf8_add(out, space ? ' ' : c);
     }
 }
 
 bool lines_next(struct lines *lines, struct str *line)
 {
-    if (!gather_line(lines))
+    while (!find_line_end(lines))
+        read_more(lines);
+    struct str found = str_skip(str_head(buf_str(&lines->text), lines->end), lines->start);
+    bool is_ended = lines->end < lines->text.len;
+    if (!is_ended && (!found.len || lines->failure))
         return false;
+    lines->after_cr = is_ended && lines->text.ptr[lines->end] == '\r';
+    lines->start = lines->end += is_ended;
     lines->number++;
-    if (!is_plain(buf_str(&lines->line)))
-        clean_line(lines);
+    lines->too_long = found.len > LINES_MAX_LENGTH;
+    lines->line.len = 0;
+    add_visible(&lines->line, str_head(found, LINES_MAX_LENGTH));
     *line = buf_str(&lines->line);
     return true;
 }
@@ -183,9 +157,14 @@ bool lines_error(const struct lines *lines, struct error *error, const char *for
     return error_set(error, "%s:%" PRIu64 ": %s", lines->name, lines->number, message);
 }
 
-void lines_warn_of_guess(const struct lines *lines, struct str part)
+bool lines_is_guessed(const struct lines *lines, struct str value)
 {
-    if (lines->is_guessed && !charset_is_ascii(part))
+    return lines->has_guessed && !charset_is_ascii(value);
+}
+
+void lines_warn_of_guess(const struct lines *lines, struct str value)
+{
+    if (lines_is_guessed(lines, value))
         log_warn("%s:%" PRIu64 ": %s", lines->name, lines->number, LINES_GUESS);
 }
 
@@ -196,6 +175,5 @@ bool lines_close(struct lines *lines, struct error *error)
         charset_decoder_end(lines->decoder);
     buf_free(&lines->text);
     buf_free(&lines->line);
-    buf_free(&lines->scratch);
     return !lines->failure || error_set(error, "cannot read %s: %s", lines->name, strerror(lines->failure));
 }

@@ -5,7 +5,6 @@
 #include "base/log.h"
 #include "conf/input/layout.h"
 #include "conf/input/lines.h"
-#include "web/charset/charset.h"
 
 /* The rows that are read ahead: the sample for the layout, and the most lines of a quoted cell. */
 enum { WINDOW = 64 };
@@ -13,7 +12,7 @@ enum { WINDOW = 64 };
 struct row {
     struct buf text;
     uint64_t number;
-    bool too_long, is_guessed;
+    bool too_long;
 };
 
 struct seed_file {
@@ -22,10 +21,9 @@ struct seed_file {
     struct row window[WINDOW];
     struct str texts[2 * WINDOW]; /* the window twice over, so that its rows are side by side from `first` */
     size_t first, count;
-    size_t used; /* the lines of the row at hand */
     struct layout layout;
     struct cells cells;
-    struct buf joined, unquoted, url;
+    struct buf joined, url;
     bool has_told_of_guess;
 };
 
@@ -45,7 +43,7 @@ static bool is_comment(struct str text)
     return str_starts(text, STR("#")) || str_starts(text, STR("// "));
 }
 
-/* A row of a table may begin with #, as a heading or a number does, if a separator follows closely. */
+/* "#,url" and "#1;..." are rows of a table, not comments. */
 static bool is_comment_line(struct str line)
 {
     size_t len = 1;
@@ -60,7 +58,7 @@ static void fill_window(struct seed_file *file)
         struct str trimmed = str_trim(line);
         if (!trimmed.len || is_comment_line(trimmed))
             continue;
-        /* No URL has a space, so one before a # ends it; but in quotes that is a cell's own text. */
+        /* Drop the remark of "URL # remark". In a table, a # is part of its cell. */
         size_t remark = MIN(str_find(line, STR(" #")), str_find(line, STR("\t# ")));
         if (remark != STR_NONE && !file->layout.separator) {
             cells_split(&file->cells, str_head(line, remark), 0);
@@ -74,7 +72,6 @@ static void fill_window(struct seed_file *file)
         file->texts[row - file->window] = file->texts[row - file->window + WINDOW] = buf_str(&row->text);
         row->number = file->lines.number;
         row->too_long = file->lines.too_long;
-        row->is_guessed = file->lines.is_guessed;
     }
 }
 
@@ -123,26 +120,18 @@ static void settle_layout(struct seed_file *file, struct str path)
     drop_rows(file, file->layout.heading_rows);
 }
 
-static bool is_guessed(struct seed_file *file)
+/* In a cell of a table a URL may have spaces. Alone on a line, it is more likely followed by a remark. */
+static bool deliver(struct seed_file *file, const struct cell *cell, bool may_have_spaces,
+                    struct error *error)
 {
-    for (size_t i = 0; i < file->used; i++)
-        if (row_at(file, i)->is_guessed)
-            return true;
-    return false;
-}
-
-static bool deliver(struct seed_file *file, const struct cell *cell, bool delimited, struct error *error)
-{
-    file->unquoted.len = 0;
-    cells_add_plain(&file->unquoted, cell, cell->text);
-    struct str text = buf_str(&file->unquoted);
+    struct str text = cell->text;
     if (cell->kind < CELL_BARE_URL || str_find_char(text, '\0') != STR_NONE)
         return skip(file, "line", "is not a URL");
     bool spaced = str_find_char(text, ' ') != STR_NONE;
     if (str_find_char(text, '\n') != STR_NONE ||
         (spaced && str_find(str_skip(text, str_find_char(text, ' ')), STR("://")) != STR_NONE))
         return skip(file, "line", "holds more than one URL; give each a line of its own");
-    if (spaced && !cell->quoted && !delimited)
+    if (spaced && !may_have_spaces)
         return skip(file, "line", "has a space; write %20 if that is part of the URL, or # before a remark");
 
     struct url url;
@@ -150,7 +139,7 @@ static bool deliver(struct seed_file *file, const struct cell *cell, bool delimi
     enum url_result result = url_from_user(&file->url, text, &url);
     if (result != URL_OK)
         return skip(file, "URL", url_result_text(result));
-    if (is_guessed(file) && !file->has_told_of_guess && !charset_is_ascii(text)) {
+    if (!file->has_told_of_guess && lines_is_guessed(&file->lines, text)) {
         tell(file, row_at(file, 0), LINES_GUESS);
         file->has_told_of_guess = true;
     }
@@ -158,47 +147,28 @@ static bool deliver(struct seed_file *file, const struct cell *cell, bool delimi
     return file->reader->on_url(file->reader->context, &url, error);
 }
 
-/* Whether the row has more cells than the header, and no sentence's comma explains them. */
-static bool overflows(const struct seed_file *file, size_t column)
+static bool read_table_row(struct seed_file *file, struct str row, struct error *error)
 {
+    const struct layout *layout = &file->layout;
     const struct cells *cells = &file->cells;
-    size_t width = cells_width(cells);
-    if (!file->layout.width || width <= file->layout.width || cells->items[column].quoted ||
-        file->layout.separator == '\t' || column != file->layout.column)
-        return false;
-    for (size_t i = column + 1; i < width; i++)
-        if (cells->items[i].spaced)
-            return false;
-    return true;
-}
-
-static bool read_table_row(struct seed_file *file, struct error *error)
-{
-    const struct cells *cells = &file->cells;
-    size_t column = file->layout.column, width = cells_width(cells);
+    cells_split(&file->cells, row, layout->separator);
+    size_t column = cells->count == 1 ? 0 : layout->column, width = cells_width(cells);
     if (!width || (width == 1 && is_comment(cells->items[0].text)))
         return true;
-    if (column >= width || cells->items[column].kind < CELL_BARE_URL) {
-        /* Its cells have moved, unless it has the header's shape and just lacks its URL. */
-        column = cells_find(cells, cells->count == 1 ? CELL_BARE_URL : CELL_URL);
-        if (column == STR_NONE || cells->count == file->layout.width)
-            return skip(file, "line", "has no URL in the column of URLs");
-    }
-    struct cell cell = cells->items[column];
-    if (overflows(file, column)) {
-        const struct cell *last = &cells->items[width - 1];
-        if (column + 1 < file->layout.width || last->quoted)
-            return skip(file, "line", "has more cells than the header; put the URL in quotes");
-        cell.text = str_between(cell.text.ptr, last->text.ptr + last->text.len);
-    }
-    return deliver(file, &cell, true, error);
+    if (column >= width || cells->items[column].kind < CELL_BARE_URL)
+        return skip(file, "line", "has no URL in the column of URLs");
+    /* The extra cells may be the rest of the URL, unless they come from a sentence such as "Hello, world". */
+    if (layout->width && width > layout->width && layout->separator != '\t' &&
+        str_find(row, (struct str){(char[]){layout->separator, ' '}, 2}) == STR_NONE)
+        return skip(file, "line", "has more cells than the header; put the URL in quotes");
+    return deliver(file, &cells->items[column], true, error);
 }
 
 static bool read_list_row(struct seed_file *file, struct error *error)
 {
     struct cells *cells = &file->cells;
     struct str line = str_trim(buf_str(&row_at(file, 0)->text));
-    if (layout_row_separator(cells, line)) {
+    if (layout_split_lone_row(cells, line)) {
         size_t column = cells_find(cells, CELL_URL);
         if (column == STR_NONE)
             column = cells_find(cells, CELL_BARE_URL);
@@ -209,27 +179,27 @@ static bool read_list_row(struct seed_file *file, struct error *error)
     }
     cells_split(cells, line, 0);
     return !cells_width(cells) || is_comment(cells->items[0].text) ||
-           deliver(file, &cells->items[0], false, error);
+           deliver(file, &cells->items[0], str_starts(line, STR("\"")), error);
 }
 
 static bool read_rows(struct seed_file *file, struct error *error)
 {
     for (fill_window(file); file->count; fill_window(file)) {
         const struct row *row = row_at(file, 0);
-        file->used = 1;
+        size_t used = 1;
         bool go_on;
         if (row->too_long) {
             go_on = skip(file, "line", "is too long");
         } else if (file->layout.separator) {
-            file->used = cells_split_lines(&file->cells, &file->texts[file->first], file->count,
-                                           file->layout.separator, &file->joined);
-            go_on = read_table_row(file, error);
+            used = cells_join_lines(&file->texts[file->first], file->count, file->layout.separator,
+                                    &file->joined);
+            go_on = read_table_row(file, buf_str(&file->joined), error);
         } else {
             go_on = read_list_row(file, error);
         }
         if (!go_on)
             return false;
-        drop_rows(file, file->used);
+        drop_rows(file, used);
     }
     return true;
 }
@@ -249,7 +219,6 @@ bool seeds_read(const char *path, struct seeds_reader *reader, struct error *err
         buf_free(&file.window[i].text);
     cells_free(&file.cells);
     buf_free(&file.joined);
-    buf_free(&file.unquoted);
     buf_free(&file.url);
     return lines_close(&file.lines, error) && good;
 }

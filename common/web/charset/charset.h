@@ -33,10 +33,16 @@ bool charset_is_ascii_safe(const struct charset *charset);
  * A byte order mark is not looked for. False only if the sink asked to stop. */
 bool charset_decode(const struct charset *charset, struct str bytes, struct sink out);
 
-/* The same for bytes that come in pieces, cut anywhere. charset_decoder_end() frees the decoder. */
+/* The same for bytes that come in pieces, cut anywhere. charset_decoder_end() frees the decoder.
+ * `charset` is NULL for a file that cannot declare one and may be too long to look through first. It is then
+ * UTF-16 if a byte order mark or its zero bytes say so, and otherwise UTF-8 with windows-1252 for stray
+ * bytes. */
 struct charset_decoder *charset_decoder_begin(const struct charset *charset, struct sink out);
 bool charset_decoder_add(struct charset_decoder *decoder, struct str bytes);
 bool charset_decoder_end(struct charset_decoder *decoder);
+
+/* Whether a decoder that was given no charset has read a byte as windows-1252 so far. */
+bool charset_decoder_has_guessed(const struct charset_decoder *decoder);
 
 /* Appends the bytes, not yet percent-encoded, that stand for UTF-8 `text` in the query of a link on a page in
  * `charset`. A character that the set lacks becomes "&#N;", written "%26%23N%3B". */

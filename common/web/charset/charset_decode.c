@@ -5,13 +5,14 @@
 #include "base/utf8.h"
 #include "web/charset/charset_private.h"
 
-enum { PIECE_SIZE = 4 * KIB, LONGEST_SEQUENCE = 8 };
+enum { PIECE_SIZE = 4 * KIB, LONGEST_SEQUENCE = 8, LONGEST_BOM = 3 };
 enum { PATCHED_PIECE_SIZE = 256 }; /* small, since each error makes us search it again */
 
 static const struct str replacement = STR_INIT("\xef\xbf\xbd");
 
 struct charset_decoder {
-    const struct charset *charset;
+    const struct charset *charset; /* NULL until the first bytes have shown it */
+    bool is_undeclared, has_guessed;
     iconv_t converter;
     const struct charset_patch *patch;
     struct sink out;
@@ -28,6 +29,14 @@ static void emit(struct charset_decoder *decoder, struct str text)
         decoder->stopped = !sink_write(decoder->out, text);
 }
 
+static void emit_code_point(struct charset_decoder *decoder, uint32_t code_point)
+{
+    struct buf text = {0};
+    utf8_add(&text, code_point);
+    emit(decoder, buf_str(&text));
+    buf_free(&text);
+}
+
 /* Each step_*() decodes some of `bytes` and returns how many it used. 0 means that it needs more input. */
 
 static size_t step_utf8(struct charset_decoder *decoder, struct str bytes)
@@ -36,6 +45,11 @@ static size_t step_utf8(struct charset_decoder *decoder, struct str bytes)
     emit(decoder, str_head(bytes, valid));
     if (valid || (!decoder->ended && charset_is_cut_utf8(bytes)))
         return valid;
+    if (decoder->is_undeclared) {
+        decoder->has_guessed = true;
+        emit_code_point(decoder, charset_upper_half(charset_windows_1252)[bytes.ptr[0] & 0x7f]);
+        return 1;
+    }
     struct str rest = bytes;
     utf8_next(&rest);
     emit(decoder, replacement);
@@ -102,10 +116,7 @@ static size_t step_multi_byte(struct charset_decoder *decoder, struct str bytes)
     uint16_t code_point = charset_patch_decode(decoder->patch, bytes);
     if (!code_point)
         return convert(decoder, bytes, charset_patch_find(decoder->patch, bytes, PATCHED_PIECE_SIZE));
-    struct buf text = {0};
-    utf8_add(&text, code_point);
-    emit(decoder, buf_str(&text));
-    buf_free(&text);
+    emit_code_point(decoder, code_point);
     return 2;
 }
 
@@ -115,6 +126,25 @@ static size_t step_replacement(struct charset_decoder *decoder, struct str bytes
         emit(decoder, replacement);
     decoder->started = true;
     return bytes.len;
+}
+
+static void use_charset(struct charset_decoder *decoder, const struct charset *charset)
+{
+    decoder->charset = charset;
+    decoder->patch = charset_patch(charset);
+    if (charset->kind == CHARSET_UTF16 || charset->kind == CHARSET_MULTI_BYTE)
+        decoder->converter = charset_open_iconv("UTF-8", charset->decode_as);
+}
+
+/* An ASCII character in UTF-16 has a zero byte, which other text never has. */
+static const struct charset *unicode_form(struct str sample)
+{
+    size_t zeros[2] = {0};
+    for (size_t i = 0; i < sample.len; i++)
+        zeros[i % 2] += sample.ptr[i] == 0;
+    if (MAX(zeros[0], zeros[1]) <= sample.len / 8)
+        return charset_utf8;
+    return zeros[1] > zeros[0] ? charset_utf16le : charset_utf16be;
 }
 
 /* Decodes all that it can, and keeps the rest in `cut`. */
@@ -128,8 +158,12 @@ static void decode(struct charset_decoder *decoder, struct str bytes)
         [CHARSET_REPLACEMENT] = step_replacement,
     };
     decoder->cut_len = 0;
+    if (!decoder->charset && (bytes.len >= LONGEST_BOM || decoder->ended)) {
+        const struct charset *marked = charset_take_bom(&bytes);
+        use_charset(decoder, marked ? marked : unicode_form(str_head(bytes, PIECE_SIZE)));
+    }
     while (bytes.len && !decoder->stopped) {
-        size_t used = steps[decoder->charset->kind](decoder, bytes);
+        size_t used = decoder->charset ? steps[decoder->charset->kind](decoder, bytes) : 0;
         if (!used) {
             memmove(decoder->cut, bytes.ptr, bytes.len);
             decoder->cut_len = bytes.len;
@@ -141,9 +175,9 @@ static void decode(struct charset_decoder *decoder, struct str bytes)
 
 static struct charset_decoder start(const struct charset *charset, struct sink out)
 {
-    struct charset_decoder decoder = {.charset = charset, .patch = charset_patch(charset), .out = out};
-    if (charset->kind == CHARSET_UTF16 || charset->kind == CHARSET_MULTI_BYTE)
-        decoder.converter = charset_open_iconv("UTF-8", charset->decode_as);
+    struct charset_decoder decoder = {.is_undeclared = !charset, .out = out};
+    if (charset)
+        use_charset(&decoder, charset);
     return decoder;
 }
 
@@ -178,6 +212,11 @@ bool charset_decoder_add(struct charset_decoder *decoder, struct str bytes)
     if (bytes.len)
         decode(decoder, bytes);
     return !decoder->stopped;
+}
+
+bool charset_decoder_has_guessed(const struct charset_decoder *decoder)
+{
+    return decoder->has_guessed;
 }
 
 bool charset_decoder_end(struct charset_decoder *decoder)
