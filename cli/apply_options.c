@@ -33,6 +33,13 @@ static const unsigned undoes[OPTION_COUNT] = {
     [OPTION_proxy] = REASON_BIT(REASON_TLS) | REASON_BIT(REASON_PROTOCOL) | REASON_BIT(REASON_ADDRESS),
 };
 
+/* New settings that are ready to be stored. */
+struct change {
+    struct conf *conf;
+    struct buf encoded;
+    unsigned reasons; /* the REASON_BITs that they may undo */
+};
+
 struct seeding {
     struct crawl *crawl;
     struct txn *txn;
@@ -71,32 +78,61 @@ static bool names_modules(const struct settings *settings)
            settings_next(settings, OPTION_module_option, &(size_t){0});
 }
 
+/* The slow part, which needs no lock: compiles patterns, and tries the modules. `change->conf` is NULL if the
+ * options are not valid. */
+static void prepare_change(struct crawl *crawl, const struct settings *newer, struct change *change,
+                           struct error *error)
+{
+    struct settings old = {0}, merged = {0};
+    struct txn txn;
+    store_read(crawl->store, &txn);
+    crawl_refresh(crawl, &txn);
+    crawl_settings(crawl, &txn, &old);
+    store_end(&txn);
+    settings_merge(&merged, &old);
+    settings_merge(&merged, newer);
+    *change = (struct change){.conf = conf_new(&merged, error)};
+    if (change->conf && names_modules(newer) && !modules_try(crawl->directory, change->conf->global, error)) {
+        conf_free(change->conf);
+        change->conf = NULL;
+    }
+    for (int id = 0; id < OPTION_COUNT; id++)
+        if (undoes[id] && !hash_equal(digest_of_option(&old, id), digest_of_option(&merged, id)))
+            change->reasons |= undoes[id];
+    settings_encode(&merged, &change->encoded);
+    settings_free(&old);
+    settings_free(&merged);
+}
+
+static void free_change(struct change *change)
+{
+    conf_free(change->conf);
+    buf_free(&change->encoded);
+}
+
+/* Begins the write transaction. If somebody else changes the settings before we have the lock, we start over.
+ */
 static bool store_options(struct crawl *crawl, struct txn *txn, const struct settings *newer,
                           struct error *error)
 {
-    struct settings old = {0}, merged = {0};
-    crawl_settings(crawl, txn, &old);
-    settings_merge(&merged, &old);
-    settings_merge(&merged, newer);
-    struct conf *trial = conf_new(&merged, error);
-    bool valid = trial && (!names_modules(newer) || modules_try(crawl->directory, trial->global, error)) &&
-                 member_follow_options(txn, crawl->conf->global, trial->global, error);
-    if (valid) {
-        unsigned reasons = 0;
-        for (int id = 0; id < OPTION_COUNT; id++)
-            if (undoes[id] && !hash_equal(digest_of_option(&old, id), digest_of_option(&merged, id)))
-                reasons |= undoes[id];
-        rescan_if_needed(txn, reasons);
-        struct buf bytes = {0};
-        settings_encode(&merged, &bytes);
-        shelf_put_settings(txn, buf_str(&bytes));
-        buf_free(&bytes);
-        txn->totals.generation++;
-        crawl_refresh(crawl, txn);
+    struct change change;
+    for (;;) {
+        prepare_change(crawl, newer, &change, error);
+        store_write(crawl->store, txn);
+        if (crawl_is_current(crawl, txn))
+            break;
+        store_end(txn);
+        free_change(&change);
     }
-    conf_free(trial);
-    settings_free(&old);
-    settings_free(&merged);
+    bool valid = change.conf && member_follow_options(txn, crawl->conf->global, change.conf->global, error);
+    if (valid) {
+        rescan_if_needed(txn, change.reasons);
+        shelf_put_settings(txn, buf_str(&change.encoded));
+        txn->totals.generation++;
+        crawl_adopt(crawl, txn, change.conf);
+        change.conf = NULL;
+    }
+    free_change(&change);
     return valid;
 }
 
@@ -163,7 +199,7 @@ static bool add_seed(void *context, const struct url *given, struct error *error
     if (frontier_add_seed(txn, &seeding->crawl->rules, &url))
         rescan_if_needed(txn, REASON_BIT(REASON_SCOPE) | REASON_BIT(REASON_ADDRESS));
     if (++seeding->count % SEEDS_IN_ONE_COMMIT == 0)
-        store_renew(txn);
+        rules_renew(&seeding->crawl->rules, txn);
     return true;
 }
 
@@ -233,7 +269,22 @@ static bool add_cookies(struct txn *txn, const struct settings *files, struct er
     return true;
 }
 
-void apply_options(struct crawl *crawl, struct txn *txn, struct args *args)
+/* Secrets that come with seeds are for those seeds alone, so apply_options_add() stores them. */
+void apply_options_begin(struct crawl *crawl, struct txn *txn, const struct args *args)
+{
+    struct settings options = {0}, left = {0};
+    struct error error;
+    settings_merge(&options, &args->settings);
+    if (apply_options_names_seeds(args))
+        settings_take(&options, OPTION_SECRET, &left);
+    settings_take(&options, OPTION_ONCE, &left);
+    if (!apply_options_merge(crawl, txn, &options, &error))
+        log_usage("%s", error.text);
+    settings_free(&options);
+    settings_free(&left);
+}
+
+void apply_options_add(struct crawl *crawl, struct txn *txn, struct args *args)
 {
     struct settings files = {0}, secrets = {0};
     struct seeding seeding = {crawl, txn, .secrets = &secrets};
@@ -241,8 +292,7 @@ void apply_options(struct crawl *crawl, struct txn *txn, struct args *args)
     if (apply_options_names_seeds(args))
         settings_take(&args->settings, OPTION_SECRET, &secrets);
     settings_take(&args->settings, OPTION_ONCE, &files);
-    if (!apply_options_merge(crawl, txn, &args->settings, &error) || !add_cookies(txn, &files, &error) ||
-        !add_seeds(&seeding, args, &files, &error))
+    if (!add_cookies(txn, &files, &error) || !add_seeds(&seeding, args, &files, &error))
         log_usage("%s", error.text);
     txn->totals.generation++;
     buf_free(&seeding.bare);

@@ -53,7 +53,6 @@ static void resize_unsupervised(struct crawl *crawl, enum ring_type type)
 static bool store_settings(struct crawl *crawl, const struct settings *settings, struct error *error)
 {
     struct txn txn;
-    store_write(crawl->store, &txn);
     bool stored = apply_options_merge(crawl, &txn, settings, error);
     rescan_run(&txn, &crawl->rules);
     if (stored && txn.totals.limit != LIMIT_NONE)

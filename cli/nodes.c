@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "cluster/member.h"
 #include "cluster/post.h"
+#include "store/roster.h"
 
 #define GLANCE (100 * MILLISECOND)
 
@@ -97,7 +98,7 @@ struct nodes nodes_read(const struct crawl *crawl, struct txn *txn, enum node_st
         return nodes;
     nodes.reports = mem_zalloc(nodes.count * sizeof *nodes.reports);
     for (uint32_t i = 0; i < nodes.count; i++)
-        if (!termination_read_roster(partition_roster(txn), i + 1, &nodes.reports[i]))
+        if (!termination_read_roster(roster_get(txn), i + 1, &nodes.reports[i]))
             nodes.reports[i] = (struct node_report){0};
     termination_count(&nodes.reports[nodes.self - 1], txn);
     nodes.reports[nodes.self - 1].state = state;
@@ -107,7 +108,7 @@ struct nodes nodes_read(const struct crawl *crawl, struct txn *txn, enum node_st
 bool nodes_have_good_seed(struct txn *txn)
 {
     struct node_report report;
-    for (uint32_t number = 1; termination_read_roster(partition_roster(txn), number, &report); number++)
+    for (uint32_t number = 1; termination_read_roster(roster_get(txn), number, &report); number++)
         if (report.has_good_seed)
             return true;
     return false;

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "archive/body.h"
-#include "parserd/outlinks.h"
+#include "archive/reader.h"
+#include "frontier/outlinks.h"
 #include "proc/modules_page.h"
 #include "store/shelf.h"
 #include "web/http/headers.h"
@@ -22,9 +22,9 @@ struct draft {
 
 struct parser {
     struct daemon *daemon;
-    uint32_t generation; /* of the rules that `harvest.seen` was filled under */
+    uint32_t generation; /* of the rules that `outlinks.seen` was filled under */
     struct outlinks outlinks;
-    struct body body;
+    struct reader reader;
     struct document document;
     struct draft drafts[CONSUMER_BATCH];
 };
@@ -37,24 +37,29 @@ struct work {
     uint64_t max_size;
     struct str user_agent;
     bool obeys_robots;
-    struct str head, coding_head, body;
+    struct str head, body;
     const struct page_row *page;
 };
 
-static void use_stored_page(struct work *work, struct txn *txn, uint64_t page)
+static void open_page(struct work *work, struct txn *txn, const struct url_entry *entry)
 {
-    struct body *stored = &work->parser->body;
-    body_load(stored, txn, page);
-    work->draft->page = page;
-    work->head = stored->page.head;
-    work->coding_head = stored->coding_head;
-    work->body = stored->raw;
-    work->page = &stored->page.row;
-    work->draft->reading.flags |= stored->page.row.truncation ? URL_TRUNCATED : 0;
+    struct reader *reader = &work->parser->reader;
+    const struct record *record = work->record;
+    if (record->report.kind == REPORT_PAGE) {
+        struct page page = {record->report.id, record->page, record->url, record->request, record->head};
+        reader_open_fresh(reader, &page, record->body);
+    } else if (reader_open(reader, NULL, txn, entry, READER_BODY)) {
+        work->draft->reading.flags |= reader->page.row.truncation ? URL_TRUNCATED : 0;
+    } else {
+        reader_fail(reader, txn);
+    }
+    work->draft->page = reader->page.id;
+    work->head = reader->page.head;
+    work->page = &reader->page.row;
 }
 
-/* A page keeps the options of its fetch, and a reparse has today's. Only `robots = ignore` holds at once, as
- * it does for the pages that are stored. */
+/* A page is parsed with the options that it was fetched with, and a reparse with the current ones. A change
+ * to `robots = ignore` applies at once, since its rescan only finds pages that have been parsed already. */
 static void choose_options(struct work *work, const struct options *today)
 {
     const struct report *report = &work->record->report;
@@ -64,7 +69,8 @@ static void choose_options(struct work *work, const struct options *today)
     work->obeys_robots = today->robots == ROBOTS_OBEY && !(report->flags & REPORT_IGNORES_ROBOTS);
 }
 
-/* The way is read now rather than sent along, since a shorter one may have been found meanwhile. */
+/* The route is read from the store and not from the ring, since a shorter one may have been found during the
+ * fetch. */
 static void look_up(struct work *work)
 {
     struct parser *parser = work->parser;
@@ -75,8 +81,7 @@ static void look_up(struct work *work)
     store_read(crawl->store, &txn);
     crawl_refresh(crawl, &txn);
     urls_need(&txn, work->record->report.url, &entry);
-    if (work->record->report.kind == REPORT_REPARSE)
-        use_stored_page(work, &txn, entry.row.page);
+    open_page(work, &txn, &entry);
     store_end(&txn);
 
     if (parser->generation != crawl->generation)
@@ -91,11 +96,12 @@ static void look_up(struct work *work)
 
 static void decode(struct work *work)
 {
-    bool partial;
-    work->body = body_decode(&work->parser->body, work->coding_head, work->body, work->max_size, &partial);
+    struct reader *reader = &work->parser->reader;
+    reader->max_size = work->max_size;
+    work->body = reader_body(reader);
     work->draft->reading.bytes = work->body.len;
-    work->draft->reading.flags |= partial ? URL_TRUNCATED : 0;
-    work->draft->reading.is_over_size = partial && work->body.len == work->max_size;
+    work->draft->reading.flags |= reader->is_partial ? URL_TRUNCATED : 0;
+    work->draft->reading.is_over_size = reader->is_partial && work->body.len == work->max_size;
 }
 
 static void take_sitemap(void *page_links, struct str link)
@@ -132,8 +138,8 @@ static void extract_from_document(struct work *work)
                    (document->limit || page_links->too_long ? URL_TOO_MANY_LINKS : 0));
 }
 
-/* An error page is left alone: its relative links are meant for wherever it stands in for, and lead nowhere.
- */
+/* An error page's links are not taken. One template answers for every missing path, so its relative links
+ * would lead to ever more missing paths. */
 static void extract(struct work *work)
 {
     struct page_links *page_links = &work->draft->page_links;
@@ -150,7 +156,8 @@ static void extract(struct work *work)
 
 static void scope(struct work *work)
 {
-    outlinks_end(&work->draft->page_links);
+    struct crawl *crawl = &work->parser->daemon->crawl;
+    outlinks_judge(&work->draft->page_links, crawl->store, &crawl->rules);
 }
 
 static const struct {
@@ -166,14 +173,8 @@ static const struct {
 static bool prepare(void *context, size_t index, const struct record *record)
 {
     struct parser *parser = context;
-    struct work work = {parser,
-                        record,
-                        &parser->drafts[index],
-                        .head = record->head,
-                        .coding_head = record->head,
-                        .body = record->body,
-                        .page = &record->page};
-    *work.draft = (struct draft){.page = record->report.id};
+    struct work work = {parser, record, .draft = &parser->drafts[index]};
+    *work.draft = (struct draft){0};
     for (size_t i = 0; i < COUNT_OF(chain); i++) {
         workers_step(parser->daemon->ring, chain[i].step);
         chain[i].run(&work);
@@ -212,7 +213,7 @@ void parser_free(struct consumer *consumer)
 {
     struct parser *parser = consumer->context;
     outlinks_free(&parser->outlinks);
-    body_free(&parser->body);
+    reader_free(&parser->reader);
     document_free(&parser->document);
     free(parser);
 }

@@ -24,10 +24,9 @@ static bool may_start_empty(const struct settings *settings)
 }
 
 /* A pass that was killed or stopped is resumed rather than followed by another. */
-static void begin_pass(struct txn *txn)
+static void begin_pass(struct txn *txn, const struct totals *before)
 {
-    bool is_under_way =
-        txn->totals.pass > 1 && !txn->totals.finished && (txn->totals.due || txn->totals.rescan_from);
+    bool is_under_way = before->pass > 1 && !before->finished && (before->due || before->rescan_from);
     if (is_under_way)
         log_warn("pass %u has not finished, so it goes on", txn->totals.pass);
     else if (txn->totals.responses)
@@ -46,18 +45,19 @@ static void prepare(struct crawl *crawl, struct args *args, const struct command
     supervisor_claim(crawl);
 
     struct txn txn;
-    store_write(crawl->store, &txn);
+    const struct totals before = store_totals(crawl->store);
+    apply_options_begin(crawl, &txn, args);
     if (command == &command_recrawl)
-        begin_pass(&txn);
-    apply_options(crawl, &txn, args);
+        begin_pass(&txn, &before);
+    apply_options_add(crawl, &txn, args);
     const struct options *options = crawl->conf->global;
     if (command != &command_init && !txn.totals.last_url && !options->keep_running && !options->cluster.name)
         log_usage("there is no URL to start from; give one, as in `ringcrawl crawl https://example.com/`");
-    modules_start(crawl->directory, options);
     txn.totals.finished = false;
     rescan_transients(&txn);
     rescan_run(&txn, &crawl->rules);
     store_end(&txn);
+    modules_start(crawl->directory, crawl->conf->global);
 }
 
 static enum exit_code run(struct args *args, const struct command *command)

@@ -59,8 +59,8 @@ static enum exit_code run_add(struct args *args)
         nodes_expect_cluster(&crawl);
     if (lockfile_holder(&crawl, POST_SPIDER) || lockfile_holder(&crawl, POST_SUPERVISOR))
         refuse_what_needs_a_start(&args->settings);
-    store_write(crawl.store, &txn);
-    apply_options(&crawl, &txn, args);
+    apply_options_begin(&crawl, &txn, args);
+    apply_options_add(&crawl, &txn, args);
     rescan_run(&txn, &crawl.rules);
     store_end(&txn);
     log_event("added seeds");

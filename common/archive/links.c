@@ -1,5 +1,6 @@
 #include "archive/links.h"
 
+#include "frontier/route.h"
 #include "web/http/headers.h"
 #include "web/robots/robots.h"
 

@@ -4,6 +4,7 @@
 
 #include "base/hook.h"
 #include "base/log.h"
+#include "frontier/inbox.h"
 #include "frontier/rescan.h"
 
 enum {
@@ -114,10 +115,10 @@ static void commit(struct post *post, uint64_t last_sent, uint64_t last_received
     struct txn txn;
     struct message message;
     HOOK_CRASH("before-post-commit");
-    store_write(post->store, &txn);
+    rules_write(post->rules, post->store, &txn);
     message_remove_through(&txn, last_sent);
     for (struct str rest = buf_str(&post->arrived); message_decode(&rest, &message);)
-        if (!partition_receive(&txn, post->rules, &message))
+        if (!inbox_receive(&txn, post->rules, &message))
             log_event("another node sent %.*s, which is no URL", STR_ARG(str_head(message.url, KIB)));
     txn.totals.partition.received = MAX(txn.totals.partition.received, last_received);
     rescan_run(&txn, post->rules);

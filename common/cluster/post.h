@@ -10,6 +10,7 @@
 
 #include "cluster/nats.h"
 #include "frontier/partition.h"
+#include "frontier/rules.h"
 
 struct post {
     uint64_t published; /* the place in the log of the latest message sent */

@@ -10,6 +10,7 @@
 #include "cluster/member.h"
 #include "cluster/post.h"
 #include "store/queue.h"
+#include "store/roster.h"
 
 /* Between exchanges. Links are gathered for longer when the queue is long, since nobody is short of work. */
 #define SHORT_REST (20 * MILLISECOND)
@@ -124,7 +125,7 @@ static bool claim_number(struct relay *relay)
 static void admit(struct relay *relay, uint64_t crawl)
 {
     struct txn txn;
-    store_write(relay->host.store, &txn);
+    rules_write(relay->host.rules, relay->host.store, &txn);
     member_admit(&txn, relay->host.options(relay->host.context, &txn), crawl);
     store_end(&txn);
     relay->host.wake(relay->host.context);
@@ -187,11 +188,11 @@ static void save_roster(struct relay *relay)
     struct txn txn;
     termination_write_roster(&relay->termination, &roster);
     store_read(relay->host.store, &txn);
-    bool is_same = str_equal(partition_roster(&txn), buf_str(&roster));
+    bool is_same = str_equal(roster_get(&txn), buf_str(&roster));
     store_end(&txn);
     if (!is_same) {
         store_write(relay->host.store, &txn);
-        partition_put_roster(&txn, buf_str(&roster));
+        roster_put(&txn, buf_str(&roster));
         store_end(&txn);
     }
     buf_free(&roster);

@@ -1,6 +1,6 @@
 #include "frontier/cookie_wall.h"
 
-/* A gate may set its cookie in a few steps. */
+/* How often one URL is fetched again in a pass. Some walls set their cookies in several rounds. */
 enum { MOST_COMEBACKS = 3 };
 
 struct loop {
@@ -30,7 +30,8 @@ static bool find_loop(struct txn *txn, const struct redirect *start, struct loop
     return true;
 }
 
-/* Its redirect is forgotten, so that nothing follows from it twice. `spelling` may be NULL. */
+/* Has a URL that redirected fetched again, as `spelling` unless that is NULL. Its redirect is forgotten, so
+ * that the same loop is not acted on twice. */
 static void come_back(struct txn *txn, uint64_t id, const struct url *spelling)
 {
     struct url_entry entry;
@@ -40,7 +41,7 @@ static void come_back(struct txn *txn, uint64_t id, const struct url *spelling)
     if (row->comebacks >= MOST_COMEBACKS || (row->flags & URL_COME_BACK))
         return;
     if (row->due == DUE_FETCH)
-        row->flags |= URL_COME_BACK; /* its other half is still to come: see settle.c */
+        row->flags |= URL_COME_BACK; /* it has not settled yet, and settle.c will queue it */
     else if (row->state == URL_FETCHED && row->status / 100 == 3)
         urls_want_fetch(txn, row);
     else
@@ -52,6 +53,7 @@ static void come_back(struct txn *txn, uint64_t id, const struct url *spelling)
         urls_save(txn, &entry);
 }
 
+/* Fetches a URL again if it was sent to a step of the wall before the wall had given its cookies. */
 static void come_back_if_early(struct txn *txn, const struct redirect *redirect, const struct redirect *step)
 {
     if (!redirect->row.opened && redirect->row.times.asked < step->row.opened)
@@ -64,8 +66,9 @@ static void recall_sources(struct txn *txn, const struct redirect *step)
         come_back_if_early(txn, &source, step);
 }
 
-/* Every step is marked before any has its sources recalled, since those include the step before it. */
-static void open_gate(struct txn *txn, struct loop *loop, uint64_t page)
+/* Marks the steps of a loop as a wall, and recalls the URLs that were sent to them. All steps are marked
+ * first, since each redirects to the next and would otherwise be recalled as a page. */
+static void open_wall(struct txn *txn, struct loop *loop, uint64_t page)
 {
     for (struct redirect *hop = loop->hops; hop < loop->hops + loop->count; hop++) {
         hop->row.opened = loop->last_answered;
@@ -87,7 +90,7 @@ static void go_round(struct txn *txn, struct loop *loop, const struct url *url)
     uint64_t page = is_respelled ? named.id : loop->first_asked;
     come_back(txn, page, is_respelled ? url : NULL);
     if (loop->has_cookies)
-        open_gate(txn, loop, page);
+        open_wall(txn, loop, page);
 }
 
 void cookie_wall_take_redirect(struct txn *txn, uint64_t to, const struct url *url, const struct route *route,

@@ -9,6 +9,7 @@
 #include "store/redirects.h"
 #include "store/urls.h"
 
-/* For the redirect that `way` ends in. It names the URL `to`, spelled as `url`, which is the caller's own. */
+/* Records the redirect that is the last step of `route`. It leads to the URL with the id `to`, which it
+ * spells as `url`. `url` may not be a view of the store. */
 void cookie_wall_take_redirect(struct txn *txn, uint64_t to, const struct url *url, const struct route *route,
                                struct redirect_times times);

@@ -1,9 +1,13 @@
 #include "frontier/rescan.h"
 
-#include "store/table.h"
+#include "frontier/admission.h"
+#include "store/scope_names.h"
 
 /* Few enough that the workers of a running crawl soon get the write lock again. */
 enum { URLS_AT_ONCE = 20000 };
+
+/* A sweep of at most SMALL_SWEEP rows is always cheap. The rows of a host's larger sweeps are added up. */
+enum { SMALL_SWEEP = 64, MOST_SWEPT = 1 << 16 };
 
 void rescan_ask(struct txn *txn, unsigned reasons)
 {
@@ -20,13 +24,12 @@ void rescan_new_pass(struct txn *txn)
     rescan_ask(txn, 0);
 }
 
-static void rescan_url(struct txn *txn, const struct frontier_rules *rules, struct url_entry *entry)
+static void rescan_url(struct txn *txn, struct scope *scope, struct url_entry *entry)
 {
     struct url_row *row = &entry->row;
     unsigned reasons = txn->totals.rescan_reasons;
     bool robots_changed = reasons & REASON_BIT(REASON_ROBOTS);
-    bool obey_robots =
-        robots_changed && rules->judge(rules->context, txn, &entry->url, &row->route).obey_robots;
+    bool obey_robots = robots_changed && scope_judge(scope, txn, &entry->url, &row->route).obey_robots;
     struct url_row old = *row;
     if (!(row->flags & URL_OUT_OF_RULES) && row->state != URL_ELSEWHERE && row->due != DUE_FETCH &&
         (row->pass != txn->totals.pass || (reasons & REASON_BIT(row->reason))))
@@ -36,35 +39,55 @@ static void rescan_url(struct txn *txn, const struct frontier_rules *rules, stru
     if (memcmp(&old, row, sizeof old) != 0)
         urls_save(txn, entry);
     if (obey_robots && row->due == DUE_FETCH)
-        frontier_add_robots(txn, entry);
+        admission_add_robots(txn, entry);
     if ((row->flags & URL_OUT_OF_RULES) || row->follow != FOLLOW_ALL || !row->pass)
-        frontier_judge_again(txn, rules, entry->id);
+        admission_judge_again(txn, scope, entry->id);
 }
 
 void rescan_run(struct txn *txn, const struct frontier_rules *rules)
 {
+    if (txn->totals.rescan_from)
+        rules->follow_settings(rules->context, txn);
     for (unsigned count = 1; txn->totals.rescan_from; count++) {
         struct url_entry entry = {.id = txn->totals.rescan_from - 1};
         if (!urls_next(txn, &entry)) {
             txn->totals.rescan_from = txn->totals.rescan_reasons = 0;
             break;
         }
-        rescan_url(txn, rules, &entry);
+        rescan_url(txn, rules->scope, &entry);
         txn->totals.rescan_from = entry.id + 1;
         if (count % URLS_AT_ONCE == 0)
-            store_renew(txn);
+            rules_renew(rules, txn);
     }
 }
 
 void rescan_transients(struct txn *txn)
 {
-    struct str nothing;
     struct url_entry entry = {0};
-    for (unsigned count = 1; table_next_id(txn, TABLE_TRANSIENT, &entry.id, &nothing); count++) {
-        urls_need(txn, entry.id, &entry);
+    for (unsigned count = 1; urls_next_transient(txn, &entry); count++) {
         urls_want_fetch(txn, &entry.row);
         urls_save(txn, &entry);
         if (count % URLS_AT_ONCE == 0)
             store_renew(txn);
     }
+}
+
+static void judge_again(void *scope, struct txn *txn, uint64_t id)
+{
+    admission_judge_again(txn, scope, id);
+}
+
+/* Two cases are left to a rescan: a host with too many rows for one transaction, and a host that gains folder
+ * after folder, where a sweep for each would take quadratic time. */
+void rescan_near(struct txn *txn, struct scope *scope, struct str hostname, bool whole_domain)
+{
+    uint64_t swept = scope_names_swept(txn, hostname);
+    if (swept < MOST_SWEPT) {
+        uint64_t count = urls_each_near(txn, hostname, whole_domain, URLS_AT_ONCE, judge_again, scope);
+        if (count > SMALL_SWEEP)
+            scope_names_put_swept(txn, hostname, swept + count);
+        if (count < URLS_AT_ONCE)
+            return;
+    }
+    rescan_ask(txn, 0);
 }

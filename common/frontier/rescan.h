@@ -4,7 +4,7 @@
  * crawl cannot finish before it has. */
 #pragma once
 
-#include "frontier/frontier.h"
+#include "frontier/rules.h"
 
 /* Asks for a rescan of the URLs that failed or were skipped for these reasons, given as REASON_BITs.
  * Whatever the rules refused is judged again by any rescan. */
@@ -16,5 +16,9 @@ void rescan_new_pass(struct txn *txn);
 /* Finishes any rescan, renewing the write transaction as it goes. */
 void rescan_run(struct txn *txn, const struct frontier_rules *rules);
 
-/* Queues the URLs that failed for a passing cause, renewing the write transaction as it goes. */
+/* Queues the URLs that failed for a transient cause, renewing the write transaction as it goes. */
 void rescan_transients(struct txn *txn);
+
+/* For when the scope has grown on a hostname or its whole domain: sweeps their URLs, judging each again. The
+ * work is bounded. What it leaves undone goes to a rescan, which the spider runs when the queue is empty. */
+void rescan_near(struct txn *txn, struct scope *scope, struct str hostname, bool whole_domain);

@@ -1,53 +1,60 @@
 #include "frontier/scope.h"
 
 #include "frontier/trap.h"
+#include "store/scope_names.h"
 #include "web/url/domain.h"
 
 struct question {
     struct scope *scope;
-    const struct options *options;
+    struct txn *txn;
+    const struct options *options; /* of the URL's host */
     const struct url *url;
     const struct route *route;
-    struct verdict verdict;
+    enum follow_level follow; /* less than FOLLOW_ALL once the URL is found to be outside the scope */
 };
 
-struct str scope_name(struct scope *scope, int extent, const struct url *seed)
+/* A URL's name for SCOPE_FOLDER, SCOPE_HOST or SCOPE_DOMAIN, valid until the next call. Names are stored, so
+ * their form may not change. */
+static struct str name_of(struct scope *scope, int extent, const struct url *url)
 {
     struct buf *name = &scope->name;
     name->len = 0;
     buf_add_char(name, "fhd"[extent]);
     if (extent != SCOPE_FOLDER) {
-        buf_add(name, extent == SCOPE_HOST ? url_hostname(seed) : domain_of(url_hostname(seed)));
+        buf_add(name, extent == SCOPE_HOST ? url_hostname(url) : domain_of(url_hostname(url)));
         return buf_str(name);
     }
-    /* Of the key, so that another spelling of a path, or a session id in it, is still the same folder. */
+    /* From the normalised URL, so that /%64ocs/ and /docs;jsessionid=1/ are both the folder /docs/. */
     struct url key;
     scope->path.len = 0;
-    url_key(&scope->path, seed);
+    url_key(&scope->path, url);
     url_split(buf_str(&scope->path), &key);
     buf_add(name, url_host(&key));
     buf_add(name, str_head(url_path(&key), str_find_last_char(url_path(&key), '/') + 1));
     return buf_str(name);
 }
 
-bool scope_has(struct scope *scope, int extent, const struct url *url)
+static bool is_within(struct scope *scope, struct txn *txn, int extent, const struct url *url)
 {
     if (extent == SCOPE_ANY)
         return true;
-    struct str name = scope_name(scope, extent, url);
+    struct str name = name_of(scope, extent, url);
     if (extent != SCOPE_FOLDER)
-        return scope->has_name(scope->context, name);
+        return scope_names_has(txn, name);
     for (size_t len = 1; len <= name.len; len++)
-        if (name.ptr[len - 1] == '/' && scope->has_name(scope->context, str_head(name, len)))
+        if (name.ptr[len - 1] == '/' && scope_names_has(txn, str_head(name, len)))
             return true;
     return false;
 }
 
-/* A rule returns whether it has decided. */
-static bool refuse(struct question *question, enum reason reason)
+/* All three names go in, so that the option `scope` can be changed later. */
+enum scope_growth scope_widen(struct scope *scope, struct txn *txn, const struct url *seed)
 {
-    question->verdict.reason = reason;
-    return true;
+    int chosen = (int)scope->conf->global->scope;
+    bool was_within = is_within(scope, txn, chosen, seed);
+    for (int extent = SCOPE_FOLDER; extent <= SCOPE_DOMAIN; extent++)
+        scope_names_add(txn, name_of(scope, extent, seed));
+    return was_within ? SCOPE_GREW_NOT : chosen == SCOPE_DOMAIN ? SCOPE_GREW_ON_DOMAIN : SCOPE_GREW_ON_HOST;
 }
 
 static bool matches(struct question *question, const struct patterns *patterns)
@@ -63,7 +70,7 @@ static bool robots_txt(struct question *question)
 
 static bool blocked(struct question *question)
 {
-    return matches(question, &question->options->block) && refuse(question, REASON_BLOCKED);
+    return matches(question, &question->options->block);
 }
 
 static bool seed(struct question *question)
@@ -73,104 +80,118 @@ static bool seed(struct question *question)
 
 static bool too_many_hops(struct question *question)
 {
-    return question->route->hops > ROUTE_MAX_HOPS && refuse(question, REASON_TRAP);
+    return question->route->hops > ROUTE_MAX_HOPS;
 }
 
 static bool too_many_indexes(struct question *question)
 {
-    return question->route->indexes > ROUTE_MAX_INDEXES && refuse(question, REASON_TRAP);
+    return question->route->indexes > ROUTE_MAX_INDEXES;
 }
 
+/* What a page embeds, and what check-links asks for, passes this rule with a lower follow level. */
 static bool outside(struct question *question)
 {
     const struct route *route = question->route;
     int extent = (int)question->options->scope;
     if (route->role == ROLE_SITEMAP)
         extent = MAX(extent, SCOPE_HOST);
-    if (scope_has(question->scope, extent, question->url))
+    if (is_within(question->scope, question->txn, extent, question->url))
         return false;
-    question->verdict.follow = route->embeds ? FOLLOW_EMBEDS : FOLLOW_REDIRECTS;
+    question->follow = route->embeds ? FOLLOW_EMBEDS : FOLLOW_REDIRECTS;
     bool is_checked = question->options->check_links && route->role == ROLE_PAGE;
-    return !route->embeds && !is_checked && refuse(question, REASON_SCOPE);
+    return !route->embeds && !is_checked;
 }
 
 static bool excluded(struct question *question)
 {
-    return matches(question, &question->options->exclude) && refuse(question, REASON_SCOPE);
+    return matches(question, &question->options->exclude);
 }
 
 static bool repeating_path(struct question *question)
 {
-    return trap_in_path(url_path(question->url)) && refuse(question, REASON_TRAP);
+    return trap_in_path(url_path(question->url));
 }
 
 static bool repeating_query(struct question *question)
 {
     struct str query = url_path_and_query(question->url);
     str_cut(&query, '?');
-    return query.len && trap_in_query(query) && refuse(question, REASON_TRAP);
+    return query.len && trap_in_query(query);
 }
 
 static bool only_checked(struct question *question)
 {
-    return question->verdict.follow == FOLLOW_REDIRECTS;
+    return question->follow == FOLLOW_REDIRECTS;
 }
 
 static bool not_included(struct question *question)
 {
     const struct route *route = question->route;
     return question->options->include.count && route->role == ROLE_PAGE &&
-           !(route->flags & ROUTE_FROM_SEED) && !matches(question, &question->options->include) &&
-           refuse(question, REASON_SCOPE);
+           !(route->flags & ROUTE_FROM_SEED) && !matches(question, &question->options->include);
 }
 
 static bool too_deep(struct question *question)
 {
-    return question->route->depth > question->options->max_depth && refuse(question, REASON_DEPTH);
+    return question->route->depth > question->options->max_depth;
 }
 
 static bool embedded(struct question *question)
 {
-    return question->verdict.follow == FOLLOW_EMBEDS;
+    return question->follow == FOLLOW_EMBEDS;
 }
 
-static bool inside(struct question *question)
+static bool anything_else(struct question *question)
 {
-    return question->verdict.follow == FOLLOW_ALL;
+    (void)question;
+    return true;
 }
 
+/* The first rule that applies decides. A rule may read the settings and the scope's names, and whatever else
+ * changes only along with the settings' generation: see scope_version(). */
 static const struct {
-    bool (*decides)(struct question *question);
+    bool (*applies)(struct question *question);
+    enum reason reason; /* REASON_NONE to fetch the URL */
     const char *text;
 } rules[] = {
-    {robots_txt, "it is its host's robots.txt"},
-    {blocked, "it matches a pattern of block"},
-    {seed, "it is a seed"},
-    {too_many_hops, "more than 20 redirects in a row lead to it"},
-    {too_many_indexes, "more than 5 sitemap indexes in a row lead to it"},
-    {outside, "it is outside the scope of every seed"},
-    {excluded, "it matches a pattern of exclude"},
-    {repeating_path, "a part of its path comes four times in a row"},
-    {repeating_query, "its query repeats or holds itself, over and over"},
-    {only_checked, "it is outside the scope, and check-links is on"},
-    {not_included, "it matches no pattern of include"},
-    {too_deep, "it is deeper than max-depth"},
-    {embedded, "it is outside the scope, but a page embeds it"},
-    {inside, "it is in the scope"},
+    {robots_txt, REASON_NONE, "it is its host's robots.txt"},
+    {blocked, REASON_BLOCKED, "it matches a pattern of block"},
+    {seed, REASON_NONE, "it is a seed"},
+    {too_many_hops, REASON_TRAP, "more than 20 redirects in a row lead to it"},
+    {too_many_indexes, REASON_TRAP, "more than 5 sitemap indexes in a row lead to it"},
+    {outside, REASON_SCOPE, "it is outside the scope of every seed"},
+    {excluded, REASON_SCOPE, "it matches a pattern of exclude"},
+    {repeating_path, REASON_TRAP, "a part of its path comes four times in a row"},
+    {repeating_query, REASON_TRAP, "its query repeats or holds itself, over and over"},
+    {only_checked, REASON_NONE, "it is outside the scope, and check-links is on"},
+    {not_included, REASON_SCOPE, "it matches no pattern of include"},
+    {too_deep, REASON_DEPTH, "it is deeper than max-depth"},
+    {embedded, REASON_NONE, "it is outside the scope, but a page embeds it"},
+    {anything_else, REASON_NONE, "it is in the scope"},
 };
 
-struct verdict scope_judge(struct scope *scope, const struct url *url, const struct route *route)
+struct verdict scope_judge(struct scope *scope, struct txn *txn, const struct url *url,
+                           const struct route *route)
 {
     const struct options *options = conf_for_host(scope->conf, url_hostname(url));
-    struct question question = {
-        scope, options, url, route, {REASON_NONE, FOLLOW_ALL, options->robots == ROBOTS_OBEY}};
-    for (size_t i = 0; i < COUNT_OF(rules); i++) {
-        scope->rule = rules[i].text;
-        scope->pattern = NULL;
-        if (rules[i].decides(&question))
-            break;
-    }
-    return question.verdict;
+    struct question question = {scope, txn, options, url, route, FOLLOW_ALL};
+    size_t i = 0;
+    for (scope->pattern = NULL; !rules[i].applies(&question); scope->pattern = NULL)
+        i++;
+    scope->rule = rules[i].text;
+    return (struct verdict){rules[i].reason, question.follow, options->robots == ROBOTS_OBEY};
+}
+
+void scope_use(struct scope *scope, const struct conf *conf)
+{
+    scope->conf = conf;
+    scope->confs_used++;
+}
+
+/* Each of the three only rises, since names are never removed. */
+uint64_t scope_version(const struct scope *scope, struct txn *txn)
+{
+    return scope->confs_used + (uint64_t)txn->totals.generation + scope_names_count(txn);
 }
 
 void scope_free(struct scope *scope)

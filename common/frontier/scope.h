@@ -1,30 +1,46 @@
-/* scope - whether a URL is to be fetched, and which of its links are followed. No I/O.
+/* scope - whether a URL is to be fetched, and which of its links are followed.
  *
- * The seeds may be millions, so they are not kept here. Each gives three names, for its folder, its host and
- * its domain. The caller keeps the set of names, and is asked about it. */
+ * A URL passes a table of rules, and the first that decides gives the verdict. There may be millions of
+ * seeds, so they are not kept in memory: each leaves the names of its folder, host and domain in the store.
+ */
 #pragma once
 
 #include "conf/conf.h"
-#include "store/route.h"
+#include "frontier/route.h"
+#include "store/store.h"
 #include "web/url/url.h"
 
+struct verdict {
+    enum reason reason; /* REASON_NONE if it is to be fetched */
+    enum follow_level follow;
+    bool obey_robots;
+};
+
+/* All zeros, then scope_use(). */
 struct scope {
     const struct conf *conf;
-    bool (*has_name)(void *context, struct str name);
-    void *context;
 
     /* Set by scope_judge(), for `why`: the rule that decided, and the user's pattern if one did. */
     const char *rule, *pattern;
 
-    struct buf name, path; /* private */
+    /* Private. */
+    uint32_t confs_used;
+    struct buf name, path;
 };
 
-struct verdict scope_judge(struct scope *scope, const struct url *url, const struct route *route);
+/* `conf` must last until the next call. */
+void scope_use(struct scope *scope, const struct conf *conf);
 
-/* A seed's name for SCOPE_FOLDER, SCOPE_HOST or SCOPE_DOMAIN, valid until the next call. Names are stored. */
-struct str scope_name(struct scope *scope, int extent, const struct url *seed);
+/* It only reads the store. */
+struct verdict scope_judge(struct scope *scope, struct txn *txn, const struct url *url,
+                           const struct route *route);
 
-/* Whether the seeds' names take in a URL, at this extent. */
-bool scope_has(struct scope *scope, int extent, const struct url *url);
+/* Never 0. While it stays the same, so does every verdict of this `scope`. */
+uint64_t scope_version(const struct scope *scope, struct txn *txn);
+
+enum scope_growth { SCOPE_GREW_NOT, SCOPE_GREW_ON_HOST, SCOPE_GREW_ON_DOMAIN };
+
+/* Adds a seed's folder, host and domain, and says where URLs may have come into the scope by that. */
+enum scope_growth scope_widen(struct scope *scope, struct txn *txn, const struct url *seed);
 
 void scope_free(struct scope *scope);

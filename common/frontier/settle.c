@@ -1,21 +1,16 @@
 #include "frontier/settle.h"
 
+#include "frontier/admission.h"
 #include "store/origins.h"
-#include "store/table.h"
 
 enum { READING_FLAGS = URL_HAS_LINKS | URL_NOFOLLOW | URL_NOINDEX | URL_TRUNCATED | URL_TOO_MANY_LINKS };
 
-_Static_assert(sizeof(struct unsettled) == 32, "the mark is stored");
-
-/* False if this half is not wanted any more. */
+/* Gets or begins the record of a fetch. False if it has this part already, or the URL has settled since. */
 static bool open_unsettled(struct txn *txn, const struct report *report, enum part part,
                            struct unsettled *unsettled)
 {
-    struct str value;
-    if (table_get(txn, TABLE_UNSETTLED, key_of_id(report->id), &value)) {
-        table_row(txn, value, unsettled, sizeof *unsettled);
+    if (unsettled_get(txn, report->id, unsettled))
         return !(unsettled->parts & part);
-    }
     struct url_entry entry;
     urls_need(txn, report->url, &entry);
     *unsettled = (struct unsettled){.url = report->url};
@@ -40,7 +35,8 @@ static void give_up(struct url_row *row, enum reason reason, enum url_limit limi
     }
 }
 
-/* What the spider knows and cannot write itself. `pages` is how many this adds to the host's. */
+/* Stores what the spider has reported about the origin and the run, since the fetch loop never takes the
+ * write lock itself. `pages` is added to the origin's count. */
 static void update_origin(struct txn *txn, const struct report *report, uint32_t id, unsigned pages)
 {
     txn->totals.elapsed = MAX(txn->totals.elapsed, report->elapsed);
@@ -113,7 +109,7 @@ static void settle(struct txn *txn, const struct report *report, const struct un
     urls_save(txn, &entry);
     txn->totals.pages += is_page;
     update_origin(txn, report, row->origin, is_page);
-    table_delete(txn, TABLE_UNSETTLED, key_of_id(report->id));
+    unsettled_remove(txn, report->id);
 }
 
 static void add_part(struct txn *txn, const struct report *report, struct unsettled *unsettled,
@@ -124,7 +120,7 @@ static void add_part(struct txn *txn, const struct report *report, struct unsett
     if (unsettled->parts == (PART_WRITTEN | PART_PARSED))
         settle(txn, report, unsettled);
     else
-        TABLE_PUT(txn, TABLE_UNSETTLED, key_of_id(report->id), VALUE_OF(*unsettled));
+        unsettled_put(txn, report->id, unsettled);
 }
 
 bool settle_begin_body(struct txn *txn, const struct report *report)
@@ -133,7 +129,7 @@ bool settle_begin_body(struct txn *txn, const struct report *report)
     struct page stored;
     if (pages_get(txn, report->id, &stored) || !open_unsettled(txn, report, PART_WRITTEN, &unsettled))
         return false;
-    TABLE_PUT(txn, TABLE_UNSETTLED, key_of_id(report->id), VALUE_OF(unsettled));
+    unsettled_put(txn, report->id, &unsettled);
     return true;
 }
 
@@ -144,7 +140,7 @@ void settle_written(struct txn *txn, const struct report *report, struct page *p
     page->row.hop = report->kind == REPORT_HOP;
     if (page->row.hop) {
         pages_put(txn, page);
-        table_delete(txn, TABLE_UNSETTLED, key_of_id(report->id));
+        unsettled_remove(txn, report->id);
         return;
     }
     struct unsettled unsettled;
@@ -195,8 +191,7 @@ void settle_crashed(struct txn *txn, const struct report *report, enum part part
         add_part(txn, report, &unsettled, part);
     } else if (report->kind == REPORT_FINAL && open_unsettled(txn, report, part, &unsettled)) {
         unsettled.crashed = (uint8_t)part;
-        settle(txn, report,
-               &unsettled); /* the spider has passed its queue entry, and no other half will come */
+        settle(txn, report, &unsettled); /* a failure has no second part to wait for */
     }
 }
 
@@ -223,18 +218,16 @@ void settle_noted(struct txn *txn, const struct frontier_rules *rules, const str
     urls_save(txn, &entry);
     update_origin(txn, report, row->origin, 0);
     if (report->kind != REPORT_RETRY && !row->page && (row->flags & URL_FOUND_BARE))
-        frontier_drop_session(txn, rules, entry.id);
-    else if (row->flags & URL_OUT_OF_RULES) /* they may have changed again while this was in the ring */
-        frontier_judge_again(txn, rules, entry.id);
+        admission_drop_session(txn, rules->scope, entry.id);
+    else if (row->flags & URL_OUT_OF_RULES) /* the rules may have changed again meanwhile */
+        admission_judge_again(txn, rules->scope, entry.id);
 }
 
 void settle_recover(struct txn *txn)
 {
-    struct str value;
-    for (uint64_t id = 0; table_next_id(txn, TABLE_UNSETTLED, &id, &value);) {
-        struct unsettled unsettled;
+    struct unsettled unsettled;
+    for (uint64_t id = 0; unsettled_next(txn, &id, &unsettled);) {
         struct url_entry entry;
-        table_row(txn, value, &unsettled, sizeof unsettled);
         urls_need(txn, unsettled.url, &entry);
         if (unsettled.parts & ~unsettled.crashed & PART_WRITTEN) {
             unsettled.reading.flags = URL_HAS_LINKS;
@@ -242,7 +235,7 @@ void settle_recover(struct txn *txn)
             settle(txn, &(struct report){.id = id}, &unsettled);
         } else {
             pages_remove_pieces(txn, id);
-            table_delete(txn, TABLE_UNSETTLED, key_of_id(id));
+            unsettled_remove(txn, id);
         }
     }
 }

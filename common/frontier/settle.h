@@ -1,15 +1,17 @@
 /* settle - record what the spider reports, so that a kill at any moment loses nothing and counts nothing
  * twice.
  *
- * A page needs two halves, written and parsed, which come in either order and at least once each. The first
- * leaves a mark under the fetch's id. The second settles the URL: the mark and the queue entry go, and the
- * counts rise. A half that is there already, or whose URL has settled since, is ignored. tests/model checks
- * this. */
+ * A fetched page is committed in two parts, by a writer and by a parser. They come in either order, and at
+ * least once each. The first leaves an `unsettled` row under the fetch id. The second settles the URL: that
+ * row and the queue entry go, and the counts rise. A part that is there already, or whose URL has settled
+ * since, is ignored. tests/model checks this. */
 #pragma once
 
-#include "frontier/frontier.h"
+#include "frontier/rules.h"
 #include "store/notes.h"
 #include "store/pages.h"
+#include "store/unsettled.h"
+#include "store/urls.h"
 
 enum report_kind {
     REPORT_PAGE,    /* a response, for the writer and the parser */
@@ -23,7 +25,7 @@ enum report_flag {
     REPORT_TRANSIENT = 1 << 0,      /* the cause may pass, so the next run tries again */
     REPORT_OUT_OF_RULES = 1 << 1,   /* the rules have changed since the URL was queued */
     REPORT_OPENED = 1 << 2,         /* the host is a seed's, and `opened` has its first address's range */
-    REPORT_IGNORES_ROBOTS = 1 << 6, /* as the fetch did */
+    REPORT_IGNORES_ROBOTS = 1 << 6, /* the fetch was made with robots = ignore */
     REPORT_COOKIES = 1 << 7,        /* the site has cookies, so the same request may get another answer */
 };
 
@@ -32,7 +34,7 @@ struct report {
     uint64_t url;
     uint64_t seq;
     uint64_t old_page;  /* url_row.page when the fetch began */
-    uint64_t max_size;  /* that the fetch had, for the body decoded */
+    uint64_t max_size;  /* max-page-size as the fetch had it; it limits decoding too */
     int64_t retry_at;   /* wall */
     int64_t rest_until; /* wall, for the host */
     int64_t rest;
@@ -47,27 +49,8 @@ struct report {
 
 enum { REPORT_RUN_SHIFT = 40 };
 
-enum part { PART_WRITTEN = 1, PART_PARSED = 2 };
-
-/* What the parser found. */
-struct reading {
-    uint64_t bytes;         /* decoded */
-    uint16_t route_version; /* of the way that its links went in under */
-    uint16_t flags;         /* URL_HAS_LINKS, URL_NOFOLLOW, URL_NOINDEX, URL_TRUNCATED, URL_TOO_MANY_LINKS */
-    bool is_over_size;      /* decoding passed max-page-size */
-    uint8_t spare[3];
-};
-
-struct unsettled {
-    uint64_t url;
-    struct reading reading;
-    uint8_t parts;   /* enum half; none while a large body is going in */
-    uint8_t crashed; /* enum half */
-    uint8_t spare[6];
-};
-
-/* For a body that takes several commits: call it in each, and put no piece if it says that the page is
- * stored. */
+/* For a body that takes several commits: call it in each. False means that the page is stored already, and
+ * that no piece may be put. */
 bool settle_begin_body(struct txn *txn, const struct report *report);
 
 /* Puts the row of a page or a hop. Its pieces go in this transaction or earlier ones. */
@@ -76,7 +59,7 @@ void settle_written(struct txn *txn, const struct report *report, struct page *p
 /* For a page or a reparse. Its links go in this transaction or earlier ones. */
 void settle_parsed(struct txn *txn, const struct report *report, const struct reading *reading);
 
-/* In place of the half whose workers the page crashed. */
+/* Takes the place of a part that will never come, because the page crashes the workers of that kind. */
 void settle_crashed(struct txn *txn, const struct report *report, enum part part, const struct note *note);
 
 /* For a retry, a failure or a skip. */

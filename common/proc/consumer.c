@@ -7,12 +7,12 @@
 #include "base/hook.h"
 #include "proc/modules.h"
 #include "proc/sandbox.h"
+#include "proc/spool.h"
 #include "proc/stored_hook.h"
 #include "store/shelf.h"
 #include "store/tasks.h"
 
-/* The first crash may have been another page's doing, so a page is given up when it crashes a worker alone.
- */
+/* A page that was in a crashed batch is tried again alone, and is given up if that worker crashes too. */
 enum { MOST_CRASHES = 2 };
 
 enum { NICENESS = 5 };
@@ -20,7 +20,7 @@ enum { NICENESS = 5 };
 struct job {
     enum { JOB_PASS, JOB_WORK, JOB_CRASHED } kind;
     struct record record;
-    bool is_last; /* the other kind has finished it */
+    bool is_last; /* the other kind of worker has finished with the slot */
 };
 
 struct batch {
@@ -78,7 +78,8 @@ static void give_up(struct daemon *daemon, struct txn *txn, const struct record 
 static void commit_job(struct batch *batch, struct txn *txn, size_t first, size_t i)
 {
     const struct record *record = &batch->jobs[i].record;
-    /* With either half, since the page's links may need them after a kill. */
+    /* Whichever worker commits first stores the cookies, since the page's links may need them after a kill.
+     */
     if (record->domain.len && !batch->jobs[i].is_last)
         shelf_put_cookies(txn, record->domain, record->report.id, record->cookies);
     if (batch->jobs[i].kind == JOB_CRASHED) {
@@ -102,7 +103,7 @@ static void commit(struct batch *batch, size_t first, size_t end)
         return;
     struct txn txn;
     workers_step(daemon->ring, STEP_LOCK);
-    store_write(daemon->crawl.store, &txn);
+    rules_write(&daemon->crawl.rules, daemon->crawl.store, &txn);
     for (size_t i = first; i < end; i++)
         commit_job(batch, &txn, first, i);
     workers_step(daemon->ring, STEP_COMMIT);
@@ -128,7 +129,7 @@ static void announce(struct batch *batch, size_t first, size_t end)
     store_end(&txn);
 }
 
-/* Rule 5: this follows the commit. */
+/* Slots are returned only after the commit: rule 5 of shm/README. */
 static void give_back(struct batch *batch, size_t first, size_t end)
 {
     struct daemon *daemon = batch->daemon;
@@ -138,7 +139,7 @@ static void give_back(struct batch *batch, size_t first, size_t end)
     for (struct job *job = batch->jobs + first; job < batch->jobs + end; job++) {
         record_release(&job->record);
         if (job->is_last && job->record.spool)
-            record_remove_spool(daemon->crawl.directory, job->record.spool);
+            spool_remove(daemon->crawl.directory, job->record.spool);
     }
 }
 
@@ -147,8 +148,8 @@ static bool goes_alone(const struct batch *batch, size_t i)
     return ring_goes_alone(batch->daemon->ring, batch->daemon->type, batch->slots[i]);
 }
 
-/* A commit costs much the same for few pages as for many. So while another has the write lock, the time goes
- * into what has become ready meanwhile. Returns how many slots that adds. */
+/* A commit costs much the same for few pages as for many. So while another process has the write lock, we
+ * claim more slots instead of waiting. Returns how many. */
 static size_t top_up(struct batch *batch, size_t count)
 {
     struct daemon *daemon = batch->daemon;
@@ -174,9 +175,9 @@ static void consume(struct batch *batch, size_t count)
     }
 }
 
-/* The spider is the one part that cannot be spread over cores, and the longer it runs, the larger our
- * batches. */
-static void give_route_to_the_spider(void)
+/* Lowers our priority. The spider is the bottleneck, and when it runs without interruption our batches get
+ * larger, and so cheaper. */
+static void yield_to_the_spider(void)
 {
     if (sched_getscheduler(0) == SCHED_OTHER)
         sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
@@ -188,7 +189,7 @@ void consumer_run(struct daemon *daemon, const struct consumer *consumer)
     static struct batch batch;
     batch.daemon = daemon;
     batch.consumer = consumer;
-    give_route_to_the_spider();
+    yield_to_the_spider();
     sandbox_start(daemon);
     if (!daemon->crawl.conf->global->module.count)
         sandbox_lock_down();
@@ -205,7 +206,7 @@ void consumer_run(struct daemon *daemon, const struct consumer *consumer)
             consume(&batch, count);
         } else {
             workers_step(daemon->ring, STEP_WAIT);
-            ring_wait(daemon->ring, daemon->type, turn); /* rule 7: we hold nothing */
+            ring_wait(daemon->ring, daemon->type, turn); /* holding no slot: rule 7 of shm/README */
         }
     }
 }

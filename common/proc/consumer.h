@@ -15,7 +15,7 @@ struct consumer {
      * True asks for the commit now, because much is waiting in memory. */
     bool (*prepare)(void *context, size_t index, const struct record *record);
 
-    /* Under the write lock. It may renew the transaction. */
+    /* Under the write lock. It may call rules_renew(). */
     void (*commit)(void *context, struct txn *txn, size_t index, const struct record *record);
 
     /* Once that is on the disk. */

@@ -17,57 +17,60 @@ void crawl_settings(const struct crawl *crawl, struct txn *txn, struct settings 
         log_fatal("cannot use the options stored in %s: %s", crawl->directory, error.text);
 }
 
+void crawl_adopt(struct crawl *crawl, struct txn *txn, struct conf *conf)
+{
+    conf_free(crawl->conf);
+    crawl->conf = conf;
+    crawl->settings_digest = hash_128(shelf_settings(txn), 0);
+    scope_use(&crawl->scope, conf);
+}
+
 bool crawl_refresh(struct crawl *crawl, struct txn *txn)
 {
-    if (crawl->conf && crawl->generation == txn->totals.generation)
+    if (txn->writing || (crawl->conf && crawl->generation == txn->totals.generation))
         return false;
     struct settings settings = {0};
     struct error error;
     crawl_settings(crawl, txn, &settings);
-    conf_free(crawl->conf);
-    crawl->conf = conf_new(&settings, &error);
-    if (!crawl->conf)
+    struct conf *conf = conf_new(&settings, &error);
+    if (!conf)
         log_fatal("cannot use the options stored in %s: %s", crawl->directory, error.text);
     settings_free(&settings);
-    crawl->scope.conf = crawl->conf;
+    crawl_adopt(crawl, txn, conf);
     crawl->generation = txn->totals.generation;
     if (!crawl->is_view) /* modules belong to the main thread */
         modules_follow(crawl->conf->global);
     return true;
 }
 
-static bool has_name(void *txn, struct str name)
+/* New seeds raise the generation too. They are no reason to leave the lock, and may come without end. */
+bool crawl_is_current(const struct crawl *crawl, struct txn *txn)
 {
-    return shelf_has_scope(txn, name);
+    return crawl->conf && (crawl->generation == txn->totals.generation ||
+                           hash_equal(crawl->settings_digest, hash_128(shelf_settings(txn), 0)));
+}
+
+static void follow_settings(void *context, struct txn *txn)
+{
+    struct crawl *crawl = context;
+    while (!crawl_is_current(crawl, txn)) {
+        store_end(txn);
+        store_read(crawl->store, txn);
+        crawl_refresh(crawl, txn);
+        store_end(txn);
+        store_write(crawl->store, txn);
+    }
 }
 
 struct verdict crawl_judge(struct crawl *crawl, struct txn *txn, const struct url *url,
                            const struct route *route)
 {
     crawl_refresh(crawl, txn);
-    crawl->scope.context = txn;
-    return scope_judge(&crawl->scope, url, route);
+    return scope_judge(&crawl->scope, txn, url, route);
 }
 
-static struct verdict judge(void *crawl, struct txn *txn, const struct url *url, const struct route *route)
-{
-    return crawl_judge(crawl, txn, url, route);
-}
-
-/* All three names go in, so that `scope` can be changed later. */
-static enum frontier_growth widen(void *context, struct txn *txn, const struct url *seed)
-{
-    struct crawl *crawl = context;
-    crawl_refresh(crawl, txn);
-    crawl->scope.context = txn;
-    int chosen = (int)crawl->conf->global->scope;
-    bool was_inside = scope_has(&crawl->scope, chosen, seed);
-    for (int extent = SCOPE_FOLDER; extent <= SCOPE_DOMAIN; extent++)
-        shelf_put_scope(txn, scope_name(&crawl->scope, extent, seed));
-    return was_inside ? GREW_NOT : chosen == SCOPE_DOMAIN ? GREW_ON_DOMAIN : GREW_ON_HOST;
-}
-
-/* A tmpfs that was mounted for the crawl is sticky too, but it is empty, and none of the system's. */
+/* Whether it is a folder like /tmp, which must not be made private. The sticky bit alone does not tell: an
+ * empty tmpfs that was mounted for the crawl has it too. */
 static bool is_shared(const char *directory, const struct stat *folder)
 {
     static const char *const commons[] = {"/tmp", "/var/tmp", "/dev/shm", "/run/lock"};
@@ -111,7 +114,7 @@ static void make_directory(const char *directory)
 
 static void prepare(struct crawl *crawl, const char *directory)
 {
-    *crawl = (struct crawl){directory, .rules = {judge, widen, crawl}, .scope = {.has_name = has_name}};
+    *crawl = (struct crawl){directory, .rules = {&crawl->scope, follow_settings, crawl}};
 }
 
 void crawl_open_view(struct crawl *view, const struct crawl *crawl)

@@ -2,8 +2,8 @@
  */
 #pragma once
 
+#include "base/hash.h"
 #include "frontier/frontier.h"
-#include "frontier/scope.h"
 #include "shm/segment.h"
 
 struct crawl {
@@ -11,8 +11,11 @@ struct crawl {
     struct store *store;
     struct conf *conf;           /* as of the last crawl_refresh() */
     uint32_t generation;         /* of `conf` */
-    struct frontier_rules rules; /* they refresh the crawl themselves */
+    struct frontier_rules rules; /* rules_write() and rules_renew() may replace `conf` */
     struct scope scope;
+
+    /* Private. */
+    struct hash128 settings_digest;
     bool is_view;
 };
 
@@ -25,8 +28,16 @@ void crawl_close(struct crawl *crawl);
 void crawl_open_view(struct crawl *view, const struct crawl *crawl);
 void crawl_close_view(struct crawl *view);
 
-/* Follows any change of the settings, and returns whether there was one. That frees the old `conf`. */
+/* Follows any change of the settings, and returns whether there was one. That frees the old `conf`, and may
+ * restart modules, which is too slow for the write lock. So in a write transaction it does nothing: begin
+ * those with rules_write(). */
 bool crawl_refresh(struct crawl *crawl, struct txn *txn);
+
+/* Whether `conf` was made from the settings that this transaction has. */
+bool crawl_is_current(const struct crawl *crawl, struct txn *txn);
+
+/* For whoever has just stored new settings: takes over the `conf` that was made from them. */
+void crawl_adopt(struct crawl *crawl, struct txn *txn, struct conf *conf);
 
 /* The verdict of the rules as they are now. `crawl->scope` then tells which one decided. */
 struct verdict crawl_judge(struct crawl *crawl, struct txn *txn, const struct url *url,

@@ -27,8 +27,6 @@ void record_move_texts(struct record *record, char *room);
 /* What it takes in a slot. */
 size_t record_size(const struct record *record);
 
-#define record_remove_spool spool_remove
-
 /* Copies it into a slot that the spider holds. False if the ring has no room for it just now. */
 bool record_put(struct ring *ring, uint32_t slot, const struct record *record);
 

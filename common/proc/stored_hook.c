@@ -16,7 +16,6 @@ static struct reader reader;
 
 void stored_hook_promise(struct daemon *daemon, struct txn *txn, const struct record *record)
 {
-    crawl_refresh(&daemon->crawl, txn);
     if (record->report.kind == REPORT_PAGE)
         tasks_put(txn, record->report.id, (struct task){.ring = run_state_began(daemon->ring)});
 }

@@ -19,20 +19,6 @@ void shelf_put_settings(struct txn *txn, struct str settings)
     TABLE_PUT(txn, TABLE_META, key_of_name("settings"), settings);
 }
 
-bool shelf_has_scope(struct txn *txn, struct str name)
-{
-    struct str nothing;
-    return table_get(txn, TABLE_SCOPE, key_of_hash(name), &nothing);
-}
-
-bool shelf_put_scope(struct txn *txn, struct str name)
-{
-    if (shelf_has_scope(txn, name))
-        return false;
-    TABLE_PUT(txn, TABLE_SCOPE, key_of_hash(name), STR(""));
-    return true;
-}
-
 struct str shelf_secrets(struct txn *txn, struct str origin)
 {
     return get(txn, TABLE_SECRETS, key_of_hash(origin));

@@ -1,4 +1,4 @@
-/* shelf - what the store keeps for others without looking inside: settings, scope, secrets, cookies, fields.
+/* shelf - what the store keeps for others without looking inside: settings, secrets, cookies, fields.
  * A getter returns a view, which is empty if there is nothing. */
 #pragma once
 
@@ -6,10 +6,6 @@
 
 struct str shelf_settings(struct txn *txn);
 void shelf_put_settings(struct txn *txn, struct str settings);
-
-/* The scope is a set of names that the rules make from the seeds. The putter tells whether it was new. */
-bool shelf_has_scope(struct txn *txn, struct str name);
-bool shelf_put_scope(struct txn *txn, struct str name);
 
 struct str shelf_secrets(struct txn *txn, struct str origin);
 void shelf_put_secrets(struct txn *txn, struct str origin, struct str secrets);

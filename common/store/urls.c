@@ -86,15 +86,21 @@ bool urls_next_seed(struct txn *txn, struct url_entry *entry)
     return table_next_id(txn, TABLE_SEEDS, &entry->id, &nothing) && urls_get(txn, entry->id, entry);
 }
 
-uint64_t urls_each_near(struct txn *txn, struct str hostname, bool whole_domain,
+bool urls_next_transient(struct txn *txn, struct url_entry *entry)
+{
+    struct str nothing;
+    return table_next_id(txn, TABLE_TRANSIENT, &entry->id, &nothing) && urls_get(txn, entry->id, entry);
+}
+
+uint64_t urls_each_near(struct txn *txn, struct str hostname, bool whole_domain, uint64_t most,
                         void (*each)(void *context, struct txn *txn, uint64_t id), void *context)
 {
     struct key prefix = origin_prefix(hostname);
     prefix.len = whole_domain ? DOMAIN_PREFIX : ORIGIN_PREFIX;
     struct str value;
     uint64_t count = 0;
-    for (struct key key = prefix;
-         table_seek(txn, TABLE_INDEX, &key, &value) && memcmp(key.bytes, prefix.bytes, prefix.len) == 0;
+    for (struct key key = prefix; count < most && table_seek(txn, TABLE_INDEX, &key, &value) &&
+                                  memcmp(key.bytes, prefix.bytes, prefix.len) == 0;
          key_add(&key, 0, 1)) {
         uint64_t id;
         table_row(txn, value, &id, sizeof id);

@@ -64,9 +64,12 @@ bool urls_next(struct txn *txn, struct url_entry *entry);
 /* The same for the URLs that the user gave. */
 bool urls_next_seed(struct txn *txn, struct url_entry *entry);
 
+/* The same for those that are URL_TRANSIENT. */
+bool urls_next_transient(struct txn *txn, struct url_entry *entry);
+
 /* Calls `each` with the id of every URL on this hostname, or with `whole_domain` on any that ends in the same
- * two labels; and of a few others. `each` may change rows. Returns how many. */
-uint64_t urls_each_near(struct txn *txn, struct str hostname, bool whole_domain,
+ * two labels; and of a few others. `each` may change rows. Returns how many, and stops at `most`. */
+uint64_t urls_each_near(struct txn *txn, struct str hostname, bool whole_domain, uint64_t most,
                         void (*each)(void *context, struct txn *txn, uint64_t id), void *context);
 
 /* These two keep the queue, the hosts and the totals in step with the row: set `due`, and the seq follows.

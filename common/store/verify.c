@@ -3,10 +3,12 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "frontier/settle.h"
 #include "store/env.h"
+#include "store/notes.h"
+#include "store/pages.h"
 #include "store/queue.h"
 #include "store/redirects.h"
+#include "store/unsettled.h"
 #include "store/verify_private.h"
 #include "web/http/headers.h"
 

@@ -1,21 +1,15 @@
-/* What the frontier makes of several ways and spellings, and what a growing scope costs, under the real
+/* What the frontier makes of several routes and spellings, and what a growing scope costs, under the real
  * rules. */
+#include <stdio.h>
+
 #include "frontier/rescan.h"
 #include "frontier/settle.h"
 #include "proc/crawl.h"
+#include "store/shelf.h"
 #include "tests/support/test.h"
 
 static struct crawl crawl;
 static struct txn txn;
-static struct frontier_rules rules;
-static unsigned verdicts;
-
-static struct verdict count_verdict(void *context, struct txn *in, const struct url *url,
-                                    const struct route *route)
-{
-    verdicts++;
-    return crawl.rules.judge(context, in, url, route);
-}
 
 static struct url url_of(const char *path)
 {
@@ -27,11 +21,9 @@ static struct url url_of(const char *path)
 static void begin(void)
 {
     crawl_open(&crawl, scratch_path("crawl"), STORE_CREATE);
-    rules = crawl.rules;
-    rules.judge = count_verdict;
     store_write(crawl.store, &txn);
     struct url seed = url_of("/in/");
-    frontier_add_seed(&txn, &rules, &seed);
+    frontier_add_seed(&txn, &crawl.rules, &seed);
 }
 
 static struct url_entry entry_of(const char *path)
@@ -46,8 +38,8 @@ static struct url_entry entry_of(const char *path)
 static bool add(const char *path, struct route route)
 {
     struct url url = url_of(path);
-    bool is_new = frontier_would_change(&txn, &url, &route);
-    frontier_add(&txn, &rules, &url, &route);
+    bool is_new = frontier_judge(&txn, &crawl.rules, &(struct found_url){url, .route = route});
+    frontier_add(&txn, &crawl.rules, &url, &route);
     return is_new;
 }
 
@@ -67,7 +59,7 @@ TEST_ROWS(a_link_makes_a_page_of_an_asset_in_either_order_and_even_if_refused, 4
 static void refuse(uint64_t url, uint64_t fetch)
 {
     struct report report = {.id = fetch, .url = url, .kind = REPORT_FINAL, .reason = REASON_ROBOTS};
-    settle_noted(&txn, &rules, &report, &(struct note){.id = fetch});
+    settle_noted(&txn, &crawl.rules, &report, &(struct note){.id = fetch});
 }
 
 TEST_ROWS(a_bare_spelling_gets_one_turn_whether_it_comes_before_the_skip_or_after, 2)
@@ -93,7 +85,7 @@ TEST_ROWS(a_bare_spelling_gets_one_turn_whether_it_comes_before_the_skip_or_afte
 static bool widen(const char *path)
 {
     struct url url = url_of(path);
-    return frontier_widen(&txn, &rules, &url);
+    return frontier_widen(&txn, &crawl.rules, &url);
 }
 
 TEST(a_folder_within_the_scope_is_no_growth)
@@ -113,7 +105,62 @@ TEST(many_new_folders_on_a_host_are_left_to_one_rescan)
         add(scratch_printf("/%d/a", i), by_link);
     for (int i = 0; i < FOLDERS; i++)
         widen(scratch_printf("/%d/", i));
-    rescan_run(&txn, &rules);
+    ck_assert_uint_gt(txn.totals.states[URL_SKIPPED], FOLDERS - 50);
+    rescan_run(&txn, &crawl.rules);
     ck_assert_uint_eq(txn.totals.states[URL_SKIPPED], 0);
-    ck_assert_uint_lt(verdicts, 50UL * FOLDERS);
+}
+
+TEST(the_first_sweep_of_a_huge_host_is_cut_short_and_left_to_a_rescan)
+{
+    enum { URLS = 25000 };
+    begin();
+    for (int i = 0; i < URLS; i++) {
+        char text[64];
+        struct url url;
+        snprintf(text, sizeof text, "http://example.com/out/%d", i);
+        url_split(str_of(text), &url);
+        frontier_add(&txn, &crawl.rules, &url, &by_link);
+    }
+    widen("/out/");
+    ck_assert(txn.totals.states[URL_SKIPPED] >= 5000 && txn.totals.rescan_from);
+    rescan_run(&txn, &crawl.rules);
+    ck_assert_uint_eq(txn.totals.states[URL_SKIPPED], 0);
+}
+
+/* As `ringcrawl set` would, from another process. */
+static void store_setting(const char *word)
+{
+    struct settings settings = {0};
+    struct buf bytes = {0};
+    struct error error;
+    ck_assert(settings_set_word(&settings, word, &error));
+    settings_encode(&settings, &bytes);
+    shelf_put_settings(&txn, buf_str(&bytes));
+    txn.totals.generation++;
+    buf_free(&bytes);
+    settings_free(&settings);
+}
+
+TEST_ROWS(a_verdict_from_before_the_lock_holds_unless_the_scope_or_the_settings_have_moved, 3)
+{
+    begin();
+    struct found_url link = {url_of("/out/a"), .route = by_link};
+    ck_assert(frontier_judge(&txn, &crawl.rules, &link) && link.verdict.reason == REASON_SCOPE);
+    link.verdict.reason = REASON_TRAP; /* no rule says so, which shows whether they are asked again */
+    if (_i == 1)
+        widen("/out/");
+    if (_i == 2)
+        store_setting("scope=host");
+    rules_renew(&crawl.rules, &txn);
+    frontier_offer(&txn, &crawl.rules, &link, (struct redirect_times){0});
+    ck_assert_int_eq(entry_of("/out/a").row.reason, _i ? REASON_NONE : REASON_TRAP);
+}
+
+TEST(settings_are_never_reloaded_under_the_write_lock)
+{
+    begin();
+    store_setting("max-depth=7");
+    ck_assert(!crawl_refresh(&crawl, &txn) && crawl.conf->global->max_depth != 7);
+    rules_renew(&crawl.rules, &txn);
+    ck_assert_int_eq(crawl.conf->global->max_depth, 7);
 }

@@ -57,32 +57,28 @@ static const struct {
     {"scope=any", HOST "/a", {.step = ROUTE_REDIRECT, .hops = ROUTE_MAX_HOPS + 1}, REASON_TRAP, "redirects"},
 };
 
-static bool has_name(void *context, struct str name)
-{
-    const struct str *names = context;
-    return str_equal(name, names[SCOPE_FOLDER]) || str_equal(name, names[SCOPE_HOST]) ||
-           str_equal(name, names[SCOPE_DOMAIN]);
-}
-
 TEST_ROWS(first_rule_that_decides_is_named, COUNT_OF(cases))
 {
     struct settings settings = {0};
     struct error error;
     ck_assert_msg(settings_set_word(&settings, cases[_i].setting, &error), "%s", error.text);
     struct conf *conf = conf_new(&settings, &error);
-    struct str names[SCOPE_DOMAIN + 1];
-    struct scope scope = {conf, has_name, .context = names};
+    struct scope scope = {0};
+    struct txn txn;
     struct url url;
+    scope_use(&scope, conf);
+    store_write(store_open(scratch_path(""), STORE_CREATE, &error), &txn);
     url_split(STR(SEED), &url);
-    for (int extent = SCOPE_FOLDER; extent <= SCOPE_DOMAIN; extent++)
-        names[extent] = scratch_copy(scope_name(&scope, extent, &url));
+    scope_widen(&scope, &txn, &url);
 
     url_split(str_of(cases[_i].url), &url);
-    struct verdict verdict = scope_judge(&scope, &url, &cases[_i].route);
+    struct verdict verdict = scope_judge(&scope, &txn, &url, &cases[_i].route);
     ASSERT_CONTAINS(str_of(scope.rule), cases[_i].rule);
     ck_assert_int_eq(verdict.reason, cases[_i].reason);
     if (!verdict.reason)
         ck_assert_int_eq(verdict.follow == FOLLOW_ALL, strstr(scope.rule, "outside") == NULL);
+    store_end(&txn);
+    store_close(txn.store);
     scope_free(&scope);
     conf_free(conf);
     settings_free(&settings);

@@ -1,4 +1,4 @@
-#include "parserd/seen.h"
+#include "frontier/seen.h"
 
 #include "tests/support/test.h"
 #include "web/url/url.h"
@@ -65,7 +65,6 @@ TEST(a_better_route_is_news)
         {{.step = ROUTE_REDIRECT, .depth = 5}, true},
         {{.step = ROUTE_EMBED, .depth = 5, .embeds = 1, .flags = ROUTE_ASSET}, true},
         {{.step = ROUTE_EMBED, .depth = 5, .embeds = 1}, true},
-        {{.step = ROUTE_LINK, .depth = 2, .flags = ROUTE_FROM_SEED}, true},
     };
     struct seen seen = {0};
     uint32_t place;

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "archive/body.h"
+#include "frontier/frontier.h"
 #include "frontier/rescan.h"
 #include "frontier/settle.h"
 #include "store/env.h"
@@ -11,25 +12,21 @@
 
 static struct store *store;
 static struct txn txn;
-static uint32_t max_depth = 100;
+static struct options options = {.scope = SCOPE_ANY, .max_depth = 100, .robots = ROBOTS_IGNORE};
+static const struct conf conf = {&options, &options, .section_count = 1};
+static struct scope scope;
 
-static struct verdict judge(void *context, struct txn *in, const struct url *url, const struct route *route)
+static void keep_settings(void *context, struct txn *in)
 {
-    (void)context, (void)in, (void)url;
-    return (struct verdict){route->depth > max_depth ? REASON_DEPTH : REASON_NONE, FOLLOW_ALL, false};
+    (void)context, (void)in;
 }
 
-static enum frontier_growth widen(void *context, struct txn *in, const struct url *seed)
-{
-    (void)context, (void)in, (void)seed;
-    return GREW_NOT;
-}
-
-static const struct frontier_rules rules = {judge, widen, NULL};
+static const struct frontier_rules rules = {&scope, keep_settings, NULL};
 
 static void open_store(void)
 {
     struct error error;
+    scope_use(&scope, &conf);
     store = store_open(scratch_path(""), STORE_CREATE, &error);
     ck_assert_msg(store != NULL, "%s", error.text);
 }
@@ -122,14 +119,14 @@ TEST(url_is_queued_once_by_the_shortest_route)
 TEST(skipped_url_is_revived_by_a_shorter_route_or_by_a_rescan)
 {
     begin();
-    max_depth = 2;
+    options.max_depth = 2;
     ck_assert_int_eq(link_at("/a", 4).reason, REASON_DEPTH);
     ck_assert_int_eq(link_at("/b", 9).reason, REASON_DEPTH);
     ck_assert_int_eq(link_at("/b", 3).state, URL_SKIPPED);
     ck_assert_int_eq(link_at("/c", 9).state, URL_SKIPPED);
     ck_assert_int_eq(link_at("/a", 2).state, URL_QUEUED);
 
-    max_depth = 3;
+    options.max_depth = 3;
     rescan_ask(&txn, REASON_BIT(REASON_DEPTH));
     rescan_run(&txn, &rules);
     ck_assert(entry_of("/b").row.state == URL_QUEUED && entry_of("/c").row.state == URL_SKIPPED);
@@ -377,7 +374,8 @@ static void redirect_at(const char *from, const char *to, int64_t time, bool has
 {
     struct url url = url_of(to);
     struct route route = {entry_of(from).id, 1, ROUTE_REDIRECT, .flags = has_cookies ? ROUTE_COOKIE_SET : 0};
-    frontier_add_redirect(&txn, &rules, &url, &route, (struct redirect_times){2 * time, 2 * time + 1});
+    frontier_offer(&txn, &rules, &(struct found_url){url, .route = route},
+                   (struct redirect_times){2 * time, 2 * time + 1});
 }
 
 /* /a and /b are sent to /set, which sends all to /a. /c is asked for when the cookie is there. */

@@ -1,10 +1,10 @@
-#include "parserd/seen.h"
+#include "frontier/seen.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
 
-/* An entry is 48 bits of a hash, then a depth. With the bits that chose its place, a false hit is out of
- * reach. */
+/* An entry is 48 bits of a hash, then a depth. With the 18 bits that chose its place, a false hit is too
+ * unlikely to matter. */
 enum { ENTRIES = 1 << 18, SIZE = ENTRIES * sizeof(uint64_t), DEPTH_MASK = 0xffff };
 
 /* One huge page: each lookup is at a random place, and would otherwise miss the TLB as well as the cache. */
@@ -27,7 +27,8 @@ static void follow_base(struct seen *seen, const struct url *base)
         hash_64(str_head(base->text, base->path + str_find_last_char(url_path(base), '/') + 1), 0);
 }
 
-/* Stands for as much of the base as the link's meaning depends on. */
+/* A hash of as much of the base as the link depends on: the origin for "/a", the folder for "a", and all of
+ * it for "?a". */
 static uint64_t seed_for(struct seen *seen, struct str text, const struct url *base)
 {
     if (str_starts(text, STR("https://")) || str_starts(text, STR("http://")))
@@ -44,8 +45,7 @@ bool seen_is_new(struct seen *seen, const struct reference *reference, const str
                  uint32_t *place)
 {
     *place = SEEN_NOWHERE;
-    if ((route->step != ROUTE_LINK && route->step != ROUTE_EMBED) || route->depth > DEPTH_MASK ||
-        (route->flags & ROUTE_FROM_SEED))
+    if ((route->step != ROUTE_LINK && route->step != ROUTE_EMBED) || route->depth > DEPTH_MASK)
         return true;
     if (!seen->entries)
         seen->entries = new_entries();

@@ -12,14 +12,15 @@
 /* All zeros is an empty cache. */
 struct seen {
     uint64_t *entries;
-    struct buf base; /* that the seeds are of */
+    struct buf base; /* the base URL that the three hash seeds were made from */
     uint64_t origin_seed, folder_seed, page_seed;
 };
 
 /* The place where a link was noted. */
 enum { SEEN_NOWHERE = 0 };
 
-/* False if the link is known, by a way that is no longer. Otherwise it is noted, and `*place` says where. */
+/* False if the link is known, by a route that is no longer. Otherwise it is noted, and `*place` says where.
+ */
 bool seen_is_new(struct seen *seen, const struct reference *reference, const struct route *route,
                  uint32_t *place);
 

@@ -1,0 +1,142 @@
+#include "frontier/outlinks.h"
+
+#include "frontier/forward.h"
+#include "web/url/domain.h"
+
+/* Each link may dirty a page of the store, which LMDB holds in memory until the commit. */
+enum { LINKS_IN_ONE_TXN = 8192 };
+
+/* In a spill, the URL's text follows it. */
+struct link {
+    struct found_url found;
+    uint32_t place; /* in `seen` */
+    enum forward_kind forward;
+};
+
+static const enum route_step steps[] = {
+    [REFERENCE_LINK] = ROUTE_LINK,         [REFERENCE_EMBED] = ROUTE_EMBED,
+    [REFERENCE_REDIRECT] = ROUTE_REDIRECT, [REFERENCE_REFRESH] = ROUTE_LINK,
+    [REFERENCE_SITEMAP] = ROUTE_SITEMAP,
+};
+
+static void put_link(struct spill *spill, const struct link *link)
+{
+    spill_add(spill, (struct str){(const char *)link, sizeof *link});
+    spill_add(spill, link->found.url.text);
+}
+
+static bool next_link(struct str *rest, struct link *link)
+{
+    if (!rest->len)
+        return false;
+    memcpy(link, rest->ptr, sizeof *link);
+    link->found.url.text.ptr = rest->ptr + sizeof *link;
+    *rest = str_skip(*rest, sizeof *link + link->found.url.text.len);
+    return true;
+}
+
+void outlinks_begin(struct outlinks *outlinks, struct page_links *page)
+{
+    spill_reset(&outlinks->taken);
+    page->outlinks = outlinks;
+    page->start = page->end = outlinks->judged.len;
+}
+
+static bool is_downgrade(const struct page_links *from, enum route_step step, const struct url *to)
+{
+    return !url_is_https(to) && (url_is_https(&from->url) || (from->route.flags & ROUTE_DOWNGRADED)) &&
+           (step == ROUTE_REDIRECT ||
+            str_equal(domain_of(url_hostname(&from->url)), domain_of(url_hostname(to))));
+}
+
+static bool resolve(struct page_links *page, const struct reference *reference, struct url *url)
+{
+    struct outlinks *outlinks = page->outlinks;
+    outlinks->resolved.len = outlinks->bare.len = 0;
+    enum url_result result = reference_resolve(&outlinks->resolved, reference, url);
+    page->too_long |= result == URL_TOO_LONG;
+    if (result == URL_OK && url_userinfo(url).len)
+        url_without_userinfo(&outlinks->bare, url, url);
+    return result == URL_OK;
+}
+
+bool outlinks_take(void *context, const struct reference *reference)
+{
+    struct page_links *page = context;
+    struct outlinks *outlinks = page->outlinks;
+    enum route_step step = steps[reference->kind];
+    outlinks->found++;
+    page->link_count += reference->kind == REFERENCE_LINK;
+    if (!route_is_followed(page->follow, &page->route, step))
+        return true;
+
+    struct route route = route_extend(&page->route, page->id, step);
+    route.flags |= reference->is_asset && route.embeds ? ROUTE_ASSET : 0;
+    enum forward_kind forward = forward_kind_of(reference);
+    uint32_t place = SEEN_NOWHERE;
+    struct url url;
+    if ((!forward && !seen_is_new(&outlinks->seen, reference, &route, &place)) ||
+        !resolve(page, reference, &url))
+        return true;
+    route.flags &= (uint8_t)~ROUTE_DOWNGRADED;
+    route.flags |= is_downgrade(page, step, &url) ? ROUTE_DOWNGRADED : 0;
+    route.flags |= step == ROUTE_REDIRECT && page->has_cookies ? ROUTE_COOKIE_SET : 0;
+    put_link(&outlinks->taken, &(struct link){{url, .route = route}, place, forward});
+    return true;
+}
+
+static bool is_held_back(const struct page_links *page, const struct link *link)
+{
+    return page->nofollow && link->found.route.step != ROUTE_EMBED && !link->forward;
+}
+
+void outlinks_judge(struct page_links *page, struct store *store, const struct frontier_rules *rules)
+{
+    struct outlinks *outlinks = page->outlinks;
+    if (!outlinks->taken.len)
+        return;
+    const struct forward_page source = {&page->url, &page->route, page->link_count};
+    struct txn txn;
+    struct link link;
+    unsigned count = 0;
+    store_read(store, &txn);
+    for (struct str rest = spill_view(&outlinks->taken); next_link(&rest, &link);) {
+        forward_decide(&source, link.forward, &link.found.url, &link.found.route);
+        if (is_held_back(page, &link)) {
+            seen_forget(&outlinks->seen, link.place);
+        } else if (frontier_judge(&txn, rules, &link.found)) {
+            put_link(&outlinks->judged, &link);
+            outlinks->kept++;
+        }
+        if (++count % LINKS_IN_ONE_TXN == 0)
+            store_renew(&txn);
+    }
+    store_end(&txn);
+    page->end = outlinks->judged.len;
+}
+
+void outlinks_commit(const struct page_links *page, struct txn *txn, const struct frontier_rules *rules)
+{
+    struct str rest = str_skip(str_head(spill_view(&page->outlinks->judged), page->end), page->start);
+    struct link link;
+    for (unsigned count = 1; next_link(&rest, &link); count++) {
+        frontier_offer(txn, rules, &link.found, page->times);
+        if (count % LINKS_IN_ONE_TXN == 0)
+            rules_renew(rules, txn);
+    }
+}
+
+void outlinks_reset(struct outlinks *outlinks)
+{
+    spill_reset(&outlinks->judged);
+    outlinks->found = outlinks->kept = 0;
+}
+
+void outlinks_free(struct outlinks *outlinks)
+{
+    seen_free(&outlinks->seen);
+    spill_free(&outlinks->taken);
+    spill_free(&outlinks->judged);
+    buf_free(&outlinks->resolved);
+    buf_free(&outlinks->bare);
+}

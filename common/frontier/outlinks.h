@@ -1,0 +1,58 @@
+/* outlinks - carry the links of a batch of pages to the frontier, doing all that can be done before the write
+ * lock is taken.
+ *
+ *     for each page:  outlinks_begin(), outlinks_take() for each reference, outlinks_judge()
+ *     under the lock: outlinks_commit() for each page
+ *     afterwards:     outlinks_reset()
+ */
+#pragma once
+
+#include "base/spill.h"
+#include "frontier/frontier.h"
+#include "frontier/seen.h"
+
+/* All zeros is empty. Long lists go to a file, so a page with a million links takes no more memory than any
+ * other. */
+struct outlinks {
+    struct seen seen;
+    uint64_t found, kept; /* references taken, and links that wait for the commit, since the last reset */
+
+    /* Private. */
+    struct spill taken;  /* of the latest page */
+    struct spill judged; /* of the batch */
+    struct buf resolved, bare;
+};
+
+/* One page of the batch. */
+struct page_links {
+    /* Set by the caller. */
+    uint64_t id; /* of the page's URL */
+    struct url url;
+    struct route route;
+    enum follow_level follow;
+    struct redirect_times times;
+    bool has_cookies;
+    bool nofollow; /* may be set until outlinks_judge(); what a browser loads unasked is still followed */
+
+    bool too_long; /* a link was passed over for its length */
+
+    /* Private. */
+    struct outlinks *outlinks;
+    size_t start, end; /* in `judged` */
+    size_t link_count; /* as written, without the embeds */
+};
+
+void outlinks_begin(struct outlinks *outlinks, struct page_links *page);
+
+/* A reference_callback for the page that was begun last. It resolves what has not been seen lately. */
+bool outlinks_take(void *page, const struct reference *reference);
+
+/* Ends the page: judges its links in a read transaction of its own, and keeps those that tell something new.
+ */
+void outlinks_judge(struct page_links *page, struct store *store, const struct frontier_rules *rules);
+
+/* Offers the page's links to the frontier. It may renew the transaction, which rules_write() began. */
+void outlinks_commit(const struct page_links *page, struct txn *txn, const struct frontier_rules *rules);
+
+void outlinks_reset(struct outlinks *outlinks);
+void outlinks_free(struct outlinks *outlinks);
