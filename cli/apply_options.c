@@ -7,7 +7,9 @@
 #include "frontier/rescan.h"
 #include "frontier/settle.h"
 #include "proc/modules.h"
-#include "store/shelf.h"
+#include "store/cookies.h"
+#include "store/secrets.h"
+#include "store/settings.h"
 #include "web/http/cookie.h"
 #include "web/url/domain.h"
 
@@ -127,7 +129,7 @@ static bool store_options(struct crawl *crawl, struct txn *txn, const struct set
     bool valid = change.conf && member_follow_options(txn, crawl->conf->global, change.conf->global, error);
     if (valid) {
         rescan_if_needed(txn, change.reasons);
-        shelf_put_settings(txn, buf_str(&change.encoded));
+        settings_put_stored(txn, buf_str(&change.encoded));
         txn->totals.generation++;
         crawl_adopt(crawl, txn, change.conf);
         change.conf = NULL;
@@ -142,11 +144,11 @@ static void give_secrets(struct txn *txn, struct str origin, const struct settin
     struct buf name = {0}, bytes = {0};
     struct error error;
     buf_add(&name, origin);
-    if (!settings_decode(&merged, shelf_secrets(txn, origin), &error))
+    if (!settings_decode(&merged, secrets_get(txn, origin), &error))
         log_fatal("cannot use the credentials stored for %.*s: %s", STR_ARG(origin), error.text);
     settings_merge(&merged, secrets);
     settings_encode(&merged, &bytes);
-    shelf_put_secrets(txn, buf_str(&name), buf_str(&bytes));
+    secrets_put(txn, buf_str(&name), buf_str(&bytes));
     settings_free(&merged);
     buf_free(&name);
     buf_free(&bytes);
@@ -159,9 +161,9 @@ bool apply_options_merge(struct crawl *crawl, struct txn *txn, const struct sett
     settings_merge(&options, settings);
     settings_take(&options, OPTION_SECRET, &secrets);
     bool stored = store_options(crawl, txn, &options, error);
-    bool only_some = shelf_has_secrets(txn);
+    bool only_some = secrets_any(txn);
     for (struct url_entry seed = {0}; stored && secrets.count && urls_next_seed(txn, &seed);)
-        if (!only_some || shelf_secrets(txn, url_origin(&seed.url)).len)
+        if (!only_some || secrets_get(txn, url_origin(&seed.url)).len)
             give_secrets(txn, url_origin(&seed.url), &secrets);
     settings_free(&options);
     settings_free(&secrets);
@@ -209,12 +211,12 @@ static bool add_cookie(void *txn, struct str domain, struct str line, struct err
     struct buf saved = {0};
     struct str site = domain_of(domain);
     (void)error;
-    cookie_load(&jar, shelf_cookies(txn, site), clock_wall());
+    cookie_load(&jar, cookies_get(txn, site), clock_wall());
     cookie_load(&jar, line, clock_wall());
     cookie_save(&jar, &saved);
     /* Newer than all that the runs so far have stored, and older than what the next one will. */
-    shelf_put_cookies(txn, site, (uint64_t)(((struct txn *)txn)->totals.run + 1) << REPORT_RUN_SHIFT,
-                      buf_str(&saved));
+    cookies_put(txn, site, (uint64_t)(((struct txn *)txn)->totals.run + 1) << REPORT_RUN_SHIFT,
+                buf_str(&saved));
     cookie_jar_free(&jar);
     buf_free(&saved);
     return true;

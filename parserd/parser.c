@@ -5,7 +5,7 @@
 #include "archive/reader.h"
 #include "frontier/outlinks.h"
 #include "proc/modules_page.h"
-#include "store/shelf.h"
+#include "store/derived.h"
 #include "web/http/headers.h"
 #include "web/links/document.h"
 #include "web/robots/robots.h"
@@ -46,7 +46,8 @@ static void open_page(struct work *work, struct txn *txn, const struct url_entry
     struct reader *reader = &work->parser->reader;
     const struct record *record = work->record;
     if (record->report.kind == REPORT_PAGE) {
-        struct page page = {record->report.id, record->page, record->url, record->request, record->head};
+        struct page page = {record->report.id, record->page, record->url, record->request,
+                            .head = record->head};
         reader_open_fresh(reader, &page, record->body);
     } else if (reader_open(reader, NULL, txn, entry, READER_BODY)) {
         work->draft->reading.flags |= reader->page.row.truncation ? URL_TRUNCATED : 0;
@@ -188,7 +189,7 @@ static void enqueue(void *context, struct txn *txn, size_t index, const struct r
     struct draft *draft = &parser->drafts[index];
     workers_step(parser->daemon->ring, STEP_ENQUEUE);
     if (draft->fields)
-        shelf_put_fields(txn, draft->page, str_of(draft->fields));
+        derived_put(txn, draft->page, DERIVED_FIELDS, str_of(draft->fields));
     free(draft->fields);
     outlinks_commit(&draft->page_links, txn, &parser->daemon->crawl.rules);
     settle_parsed(txn, &record->report, &draft->reading);

@@ -94,7 +94,8 @@ static bool prepare(void *context, size_t index, const struct record *record)
         return false;
     workers_step(writer->daemon->ring, STEP_COMPRESS);
     struct page *page = &writer->drafts[index];
-    *page = (struct page){record->report.id, record->page, record->url, record->request, record->head};
+    *page =
+        (struct page){record->report.id, record->page, record->url, record->request, .head = record->head};
     page->row.digest = digest_of(record);
     page->row.body_of = unchanged_body(&writer->unchanged, &writer->daemon->crawl, record, page->row.digest);
     if (!page->row.body_of) {

@@ -8,8 +8,8 @@
 #include "base/utf8.h"
 #include "cli/command.h"
 #include "export/output.h"
-#include "store/shelf.h"
-#include "store/verify.h"
+#include "store/settings.h"
+#include "store/verify/verify.h"
 
 static struct output output;
 
@@ -62,7 +62,7 @@ static void check_settings(struct verify *verify, struct store *store)
     struct settings settings = {0};
     struct error error;
     store_read(store, &txn);
-    if (!settings_decode(&settings, shelf_settings(&txn), &error)) {
+    if (!settings_decode(&settings, settings_get_stored(&txn), &error)) {
         buf_add(&output.pending, STR("options: "));
         print_fault(verify, str_of(error.text));
         verify->faults++;

@@ -7,7 +7,7 @@
 #include "base/set.h"
 #include "export/export.h"
 #include "export/output.h"
-#include "store/shelf.h"
+#include "store/derived.h"
 #include "web/text/prose.h"
 
 static const char *const own_members[] = {"url",  "status",   "fetched_at", "title",
@@ -107,7 +107,7 @@ static bool load(struct corpus *corpus, struct txn *txn, const struct url_entry 
     if (!export_read(corpus->job, txn, page.id))
         return false;
     corpus->fields.len = 0;
-    buf_add(&corpus->fields, shelf_fields(txn, page.id));
+    buf_add(&corpus->fields, derived_get(txn, page.id, DERIVED_FIELDS));
     return true;
 }
 

@@ -9,7 +9,7 @@
 #include "proc/sandbox.h"
 #include "proc/spool.h"
 #include "proc/stored_hook.h"
-#include "store/shelf.h"
+#include "store/cookies.h"
 #include "store/tasks.h"
 
 /* A page that was in a crashed batch is tried again alone, and is given up if that worker crashes too. */
@@ -81,7 +81,7 @@ static void commit_job(struct batch *batch, struct txn *txn, size_t first, size_
     /* Whichever worker commits first stores the cookies, since the page's links may need them after a kill.
      */
     if (record->domain.len && !batch->jobs[i].is_last)
-        shelf_put_cookies(txn, record->domain, record->report.id, record->cookies);
+        cookies_put(txn, record->domain, record->report.id, record->cookies);
     if (batch->jobs[i].kind == JOB_CRASHED) {
         give_up(batch->daemon, txn, record);
     } else if (batch->jobs[i].kind == JOB_WORK) {
@@ -125,7 +125,7 @@ static void announce(struct batch *batch, size_t first, size_t end)
     workers_step(batch->daemon->ring, STEP_COMMIT);
     store_write(batch->daemon->crawl.store, &txn);
     for (size_t i = first; i < end; i++)
-        tasks_remove(&txn, batch->jobs[i].record.report.id);
+        tasks_remove(&txn, TASK_STORED_HOOK, batch->jobs[i].record.report.id);
     store_end(&txn);
 }
 

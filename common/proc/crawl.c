@@ -8,12 +8,12 @@
 
 #include "base/log.h"
 #include "proc/modules.h"
-#include "store/shelf.h"
+#include "store/settings.h"
 
 void crawl_settings(const struct crawl *crawl, struct txn *txn, struct settings *settings)
 {
     struct error error;
-    if (!settings_decode(settings, shelf_settings(txn), &error))
+    if (!settings_decode(settings, settings_get_stored(txn), &error))
         log_fatal("cannot use the options stored in %s: %s", crawl->directory, error.text);
 }
 
@@ -21,7 +21,7 @@ void crawl_adopt(struct crawl *crawl, struct txn *txn, struct conf *conf)
 {
     conf_free(crawl->conf);
     crawl->conf = conf;
-    crawl->settings_digest = hash_128(shelf_settings(txn), 0);
+    crawl->settings_digest = hash_128(settings_get_stored(txn), 0);
     scope_use(&crawl->scope, conf);
 }
 
@@ -47,7 +47,7 @@ bool crawl_refresh(struct crawl *crawl, struct txn *txn)
 bool crawl_is_current(const struct crawl *crawl, struct txn *txn)
 {
     return crawl->conf && (crawl->generation == txn->totals.generation ||
-                           hash_equal(crawl->settings_digest, hash_128(shelf_settings(txn), 0)));
+                           hash_equal(crawl->settings_digest, hash_128(settings_get_stored(txn), 0)));
 }
 
 static void follow_settings(void *context, struct txn *txn)

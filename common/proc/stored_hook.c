@@ -9,7 +9,8 @@
 #include "proc/modules_page.h"
 #include "store/tasks.h"
 
-/* With no slot to blame, this is all that keeps a page from crashing every writer that starts. */
+/* The ring counts a page's crashes, but a lost page has no slot. Without this it could crash every new
+ * writer. */
 enum { MOST_TRIES = 3 };
 
 static struct reader reader;
@@ -17,7 +18,7 @@ static struct reader reader;
 void stored_hook_promise(struct daemon *daemon, struct txn *txn, const struct record *record)
 {
     if (record->report.kind == REPORT_PAGE)
-        tasks_put(txn, record->report.id, (struct task){.ring = run_state_began(daemon->ring)});
+        tasks_add(txn, TASK_STORED_HOOK, record->report.id, run_state_began(daemon->ring));
 }
 
 void stored_hook_tell(const struct record *record)
@@ -29,40 +30,43 @@ void stored_hook_tell(const struct record *record)
     modules_page_stored(record->url, record->head, reader_body(&reader));
 }
 
-static bool next_lost(struct daemon *daemon, struct txn *txn, uint64_t *page, struct task *row)
+/* The owner of a task is the ring that holds its page, named by the time at which it began. */
+static bool is_our_ring(void *daemon, int64_t owner)
 {
-    while (tasks_next(txn, page, row))
-        if (row->ring != run_state_began(daemon->ring))
-            return true;
-    return false;
+    return owner == run_state_began(((struct daemon *)daemon)->ring);
+}
+
+static bool find_lost(struct daemon *daemon, struct txn *txn, struct task *task)
+{
+    *task = (struct task){.kind = TASK_STORED_HOOK};
+    return tasks_next_free(txn, task, is_our_ring, daemon);
 }
 
 /* False if there is none left. */
 static bool tell_of_one_lost(struct daemon *daemon)
 {
     struct txn txn;
-    struct task row;
-    uint64_t page = 0;
+    struct task task;
     store_write(daemon->crawl.store, &txn);
-    bool found = next_lost(daemon, &txn, &page, &row);
-    if (found) {
-        tasks_put(&txn, page, (struct task){row.ring, ++row.tries});
-        if (!reader_open_fetch(&reader, daemon->crawl.conf, &txn, page, READER_BODY))
-            reader_fail(&reader, &txn);
-    }
+    bool found = find_lost(daemon, &txn, &task);
+    if (found)
+        tasks_claim(&txn, &task, TASK_UNCLAIMED); /* no slot holds it, so if we die the next writer must */
+    bool is_sound = found && reader_open_fetch(&reader, daemon->crawl.conf, &txn, task.page, READER_BODY);
     store_end(&txn);
     if (!found)
         return false;
 
-    struct str url = reader.page.url;
+    struct str url = is_sound ? reader.page.url : STR("");
     workers_url(daemon->ring, url);
-    if (row.tries > MOST_TRIES)
+    if (!is_sound)
+        log_event("modules do not hear of a damaged page: %s", reader.damage.text);
+    else if (task.row.tries > MOST_TRIES)
         log_event("modules do not hear of %.*s, since writers keep dying on it", STR_ARG(str_head(url, KIB)));
     else
         modules_page_stored(url, reader.page.head,
                             reader.page.row.status == 304 ? STR("") : reader_body(&reader));
     store_write(daemon->crawl.store, &txn);
-    tasks_remove(&txn, page);
+    tasks_remove(&txn, task.kind, task.page);
     store_end(&txn);
     return true;
 }
@@ -71,13 +75,13 @@ void stored_hook_catch_up(struct daemon *daemon)
 {
     struct txn txn;
     store_read(daemon->crawl.store, &txn);
-    bool is_behind = next_lost(daemon, &txn, &(uint64_t){0}, &(struct task){0});
+    bool is_behind = find_lost(daemon, &txn, &(struct task){0});
     store_end(&txn);
     if (!is_behind)
         return;
 
     /* One writer at a time, or they would use up each other's tries. */
-    char *path = crawl_path(&daemon->crawl, "herald.lock");
+    char *path = crawl_path(&daemon->crawl, "hook.lock");
     int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (lock < 0 || flock(lock, LOCK_EX) < 0)
         log_fatal("cannot lock %s: %m; mend that and run the same command to resume", path);

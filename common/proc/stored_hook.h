@@ -1,7 +1,7 @@
 /* stored_hook - a writer tells the modules of each page that it has stored, at least once.
  *
  * The slot is held until the hook has returned, so if the writer dies another does it again. In case the ring
- * is lost too, the page's own commit lists it as untold, and a second commit takes it off that list. */
+ * is lost too, the page's own commit adds a task, and a second commit removes that task. */
 #pragma once
 
 #include "proc/daemon.h"

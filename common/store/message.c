@@ -71,10 +71,11 @@ void message_post(struct txn *txn, uint32_t node, const struct message *message)
 
 bool message_next(struct txn *txn, uint64_t *id, uint32_t *node, struct str *encoded)
 {
-    struct str value;
+    struct value value;
     if (!table_next_id(txn, TABLE_OUTBOX, id, &value))
         return false;
-    *encoded = table_row(txn, value, node, sizeof *node);
+    TABLE_ROW(value, node);
+    *encoded = value.text;
     return true;
 }
 

@@ -2,16 +2,15 @@
 
 #include "store/table.h"
 
-_Static_assert(sizeof(struct note_row) == 24, "the row is stored");
-
 bool notes_next(struct txn *txn, uint64_t url, struct note *note)
 {
     struct key key = key_of_pair(url, note->id + 1);
-    struct str value;
+    struct value value;
     if (!table_seek(txn, TABLE_NOTES, &key, &value) || key_number(&key, 0, 8) != url)
         return false;
     note->id = key_number(&key, 8, 8);
-    note->detail = table_row(txn, value, &note->row, sizeof note->row);
+    TABLE_ROW(value, &note->row);
+    note->detail = value.text;
     return true;
 }
 

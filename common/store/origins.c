@@ -2,14 +2,14 @@
 
 #include "store/table.h"
 
-_Static_assert(sizeof(struct origin_row) == 64, "the row is stored");
-
 void origins_need(struct txn *txn, uint32_t id, struct origin_entry *origin)
 {
-    struct str value = {0};
-    table_get(txn, TABLE_ORIGINS, key_of_id(id), &value);
+    struct value value;
+    if (!table_get(txn, TABLE_ORIGINS, key_of_id(id), &value))
+        table_damaged(txn, "an origin's row is missing");
     origin->id = id;
-    origin->name = table_row(txn, value, &origin->row, sizeof origin->row);
+    origin->name = value.text;
+    TABLE_ROW(value, &origin->row);
 }
 
 bool origins_next(struct txn *txn, struct origin_entry *origin)
@@ -22,10 +22,10 @@ bool origins_next(struct txn *txn, struct origin_entry *origin)
 
 bool origins_find(struct txn *txn, struct str name, struct origin_entry *origin)
 {
-    struct str value;
+    struct value value;
     if (!table_get(txn, TABLE_ORIGIN_INDEX, key_of_hash(name), &value))
         return false;
-    table_row(txn, value, &origin->id, sizeof origin->id);
+    TABLE_ROW(value, &origin->id);
     origins_need(txn, origin->id, origin);
     return true;
 }
@@ -60,13 +60,12 @@ void origins_add_seed(struct txn *txn, const struct url *seed)
     struct str name = url_hostname(seed);
     for (name.len -= str_ends(name, STR(".")); name.len && !origins_have_https_seed(txn, name);
          str_cut(&name, '.'))
-        TABLE_PUT(txn, TABLE_HTTPS, key_of_hash(name), STR(""));
+        TABLE_PUT(txn, TABLE_HTTPS, key_of_hash(name), NO_ROW);
 }
 
 bool origins_have_https_seed(struct txn *txn, struct str hostname)
 {
-    struct str nothing;
-    return table_get(txn, TABLE_HTTPS, key_of_hash(hostname), &nothing);
+    return table_get(txn, TABLE_HTTPS, key_of_hash(hostname), NULL);
 }
 
 void origins_count(struct txn *txn, const struct url_row *old, const struct url_row *row)

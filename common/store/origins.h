@@ -15,11 +15,12 @@ struct origin_row {
     uint64_t pages;     /* as totals.pages, for the pass below */
     uint64_t robots;    /* the URL id of its robots.txt, or 0 */
     int64_t rest_until; /* wall time */
-    int64_t rest;       /* the latest one */
+    int64_t rest;       /* how long the latest rest was */
     uint32_t pass;
-    uint8_t flags;         /* enum origin_flag */
-    uint8_t last_failure;  /* enum reason */
-    uint16_t robots_depth; /* as in its way, so that a link need not read that row; 0 if there is none */
+    uint8_t flags;        /* enum origin_flag */
+    uint8_t last_failure; /* enum reason */
+    uint16_t
+        robots_depth; /* the depth of that URL, to save reading its row for each link; 0 if there is none */
 };
 
 struct origin_entry {
@@ -31,7 +32,7 @@ struct origin_entry {
 void origins_need(struct txn *txn, uint32_t id, struct origin_entry *origin);
 bool origins_find(struct txn *txn, struct str name, struct origin_entry *origin);
 
-/* Moves to the entry after `host->id`. Start at 0; the transaction may be renewed between calls. */
+/* Moves to the entry after `origin->id`. Start at 0; the transaction may be renewed between calls. */
 bool origins_next(struct txn *txn, struct origin_entry *origin);
 
 /* The id of this origin, which is new if it had none. */
@@ -44,5 +45,5 @@ void origins_add_seed(struct txn *txn, const struct url *seed);
 /* Whether the user gave an https URL on this hostname, or on a subdomain of it. */
 bool origins_have_https_seed(struct txn *txn, struct str hostname);
 
-/* For urls.c: follows a change of one of the host's URLs. */
+/* For urls.c: updates the origin's counts when one of its URLs changes. */
 void origins_count(struct txn *txn, const struct url_row *old, const struct url_row *row);

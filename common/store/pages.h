@@ -19,9 +19,8 @@ enum page_packing { PAGE_PLAIN, PAGE_DEFLATE };
 struct page_row {
     uint64_t url;      /* its URL's id */
     uint64_t previous; /* that URL's response before this one, or 0 */
-    uint64_t
-        body_of;  /* the fetch that holds the body: this one, or after a 304 or no change an earlier one */
-    int64_t time; /* wall, when the request began */
+    uint64_t body_of;  /* the fetch that holds the body: this one, or an earlier one if it is the same */
+    int64_t time;      /* wall, when the request began */
     int64_t duration;
     uint64_t size;          /* of the body that came with this response */
     struct hash128 digest;  /* of that */
@@ -42,14 +41,17 @@ struct page {
     struct str url;     /* as requested. It differs from its URL's only after a redirect of robots.txt */
     struct str request; /* the request's head, without the user's headers, credentials and cookies */
     struct str head;    /* the response's, as it came, to its empty line */
+    bool is_damaged;    /* the row does not match its checksum, so only `id` can be trusted */
 };
 
+/* False if the row is missing or damaged. */
 bool pages_get(struct txn *txn, uint64_t id, struct page *page);
 
-/* For an id that another row gave: a missing row is damage. */
+/* For an id that another row gave: a missing or damaged row ends the process. */
 void pages_need(struct txn *txn, uint64_t id, struct page *page);
 
-/* Moves to the page after `page->id`. Start at 0; the transaction may be renewed between calls. */
+/* Moves to the page after `page->id`, which may be a damaged one. Start at 0; the transaction may be renewed
+ * between calls. */
 bool pages_next(struct txn *txn, struct page *page);
 
 /* `page->row.url_len` and `request_len` are filled in. */
@@ -59,6 +61,11 @@ void pages_put(struct txn *txn, struct page *page);
 void pages_put_piece(struct txn *txn, uint64_t id, uint32_t piece, struct str packed);
 void pages_remove_pieces(struct txn *txn, uint64_t id);
 
-/* Writes the body of `owner`, a page whose `body_of` is its own id, as it came. False if it is damaged; a
- * sink that refuses only ends it early. */
+/* The owner of a body is the page whose `body_of` is its own id. An altered body does not match its digest.
+ */
+enum page_health { PAGE_SOUND, PAGE_UNREADABLE, PAGE_ALTERED };
+enum page_health pages_check_body(struct txn *txn, struct packer *packer, const struct page *owner);
+
+/* Writes the body as it came. False, with nothing written, if it is damaged. A sink that refuses only ends it
+ * early. */
 bool pages_read_body(struct txn *txn, struct packer *packer, const struct page *owner, struct sink out);

@@ -2,15 +2,13 @@
 
 #include "store/table.h"
 
-_Static_assert(sizeof(struct redirect_row) == 40, "the row is stored");
-
 static bool get_of_any_pass(struct txn *txn, uint64_t from, struct redirect *redirect)
 {
-    struct str value;
+    struct value value;
     if (!table_get(txn, TABLE_REDIRECTS, key_of_id(from), &value))
         return false;
     redirect->from = from;
-    table_row(txn, value, &redirect->row, sizeof redirect->row);
+    TABLE_ROW(value, &redirect->row);
     return true;
 }
 
@@ -21,9 +19,8 @@ bool redirects_get(struct txn *txn, uint64_t from, struct redirect *redirect)
 
 bool redirects_next_to(struct txn *txn, uint64_t to, struct redirect *redirect)
 {
-    struct str nothing;
     for (struct key key = key_of_pair(to, redirect->from + 1);
-         table_seek(txn, TABLE_SOURCES, &key, &nothing) && key_number(&key, 0, 8) == to; key_add(&key, 0, 1))
+         table_seek(txn, TABLE_SOURCES, &key, NULL) && key_number(&key, 0, 8) == to; key_add(&key, 0, 1))
         if (redirects_get(txn, key_number(&key, 8, 8), redirect))
             return true;
     return false;
@@ -33,7 +30,7 @@ void redirects_put(struct txn *txn, const struct redirect *redirect)
 {
     redirects_remove(txn, redirect->from);
     TABLE_PUT(txn, TABLE_REDIRECTS, key_of_id(redirect->from), VALUE_OF(redirect->row));
-    TABLE_PUT(txn, TABLE_SOURCES, key_of_pair(redirect->row.to, redirect->from), STR(""));
+    TABLE_PUT(txn, TABLE_SOURCES, key_of_pair(redirect->row.to, redirect->from), NO_ROW);
 }
 
 void redirects_remove(struct txn *txn, uint64_t from)

@@ -1,4 +1,4 @@
-/* redirects - where each redirect leads, and which lead to a URL. A URL's way names only one of those. */
+/* redirects - where each redirect leads, and which lead to a URL. A URL's route names only one of those. */
 #pragma once
 
 #include "store/store.h"
@@ -11,7 +11,7 @@ struct redirect_times {
 struct redirect_row {
     uint64_t to; /* a URL's id */
     struct redirect_times times;
-    int64_t opened; /* if it is a step of a cookie wall, when the gate last gave its cookies; else 0 */
+    int64_t opened; /* if it is a step of a cookie wall, when the wall last gave its cookies; else 0 */
     uint32_t pass;
     uint8_t has_cookies;
     uint8_t spare[3];

@@ -4,12 +4,10 @@
 
 struct str roster_get(struct txn *txn)
 {
-    struct str roster = {0};
-    table_get(txn, TABLE_META, key_of_name("roster"), &roster);
-    return roster;
+    return table_text(txn, TABLE_ROSTER, key_of_name("roster"));
 }
 
 void roster_put(struct txn *txn, struct str roster)
 {
-    TABLE_PUT(txn, TABLE_META, key_of_name("roster"), roster);
+    TABLE_PUT(txn, TABLE_ROSTER, key_of_name("roster"), NO_ROW, roster);
 }

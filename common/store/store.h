@@ -1,7 +1,8 @@
 /* store - the crawl directory's LMDB environment, and its transactions. docs/store.md has the format.
  *
  * Once a store is open, trouble with it is trouble with the machine, so every function of this folder ends
- * the process through log_fatal() rather than return an error. Nothing is lost by that: see settle.h.
+ * the process through log_fatal() rather than return an error. Nothing is lost by that: docs/store.md says
+ * why.
  *
  * A thread has one transaction at a time. What it reads is a view, which lasts until the transaction ends or
  * writes. Keep read transactions short: the file grows for as long as one is open. */
@@ -11,7 +12,7 @@
 #include "base/error.h"
 #include "web/reason.h"
 
-enum { STORE_FORMAT = 2 };
+enum { STORE_FORMAT = 3, STORE_OLDEST_FORMAT = 2 };
 
 enum store_mode { STORE_READ, STORE_WRITE, STORE_CREATE };
 
@@ -39,7 +40,7 @@ enum url_limit {
     URL_LIMIT_COUNT
 };
 
-/* A node's place in its cluster. All zeros for a crawl on one machine. */
+/* A node's place in its cluster. All zeros for a crawl on one machine. It cannot grow: add to the totals. */
 struct totals_partition {
     uint64_t directory, crawl; /* random ids */
     uint32_t node, nodes;      /* 0 until it has joined */
@@ -47,18 +48,19 @@ struct totals_partition {
     uint64_t received; /* its place in the cluster's log */
 };
 
-/* The totals of a crawl. They change in the transaction that they count, so they are always exact. */
+/* The totals of a crawl. They change in the transaction that they count, so they are always exact. New fields
+ * go at the end. */
 struct totals {
     uint64_t states[8];   /* URLs by enum url_state */
-    uint64_t reasons[24]; /* URLs by enum reason */
-    uint64_t limits[8];   /* URLs by enum url_limit */
+    uint64_t reasons[32]; /* URLs by enum reason */
+    uint64_t limits[32];  /* URLs by enum url_limit */
     uint64_t due;         /* URLs that wait for a fetch: those queued, and in a later pass the others too */
     uint64_t pages;       /* fetched in this pass, without robots.txt and sitemaps */
     uint64_t bytes;       /* of bodies in this pass, as they came */
     uint64_t responses;   /* in all passes */
     uint64_t all_bytes;
     uint64_t truncated;     /* URLs whose page is cut */
-    uint64_t broken_robots; /* hosts whose robots.txt answers 5xx */
+    uint64_t broken_robots; /* origins whose robots.txt answers 5xx */
     int64_t elapsed;        /* time spent crawling in this pass */
     uint64_t last_url, last_seq, last_change, last_sample;
     uint64_t rescan_from; /* see rescan.h */
@@ -74,6 +76,8 @@ struct totals {
     struct totals_partition partition;
     uint32_t not_found;    /* URLs whose page is a 404, without robots.txt and sitemaps */
     uint32_t other_errors; /* likewise, any other 4xx or 5xx */
+    uint64_t tasks[8];     /* those that are owed, by enum task_kind */
+    uint64_t first_format; /* the format in which the crawl began, which tells what its ringcrawl could do */
 };
 
 struct store;
@@ -85,12 +89,14 @@ struct txn {
     struct store *store;
     struct MDB_txn *mdb;
     bool writing;
+    bool is_old; /* the store has an earlier format, or its migration is not finished */
     struct totals totals_before;
     struct buf scratch, key, changelog;
     int64_t locked_at;
 };
 
-/* NULL if there is no crawl there, or it has a newer format, or it cannot be opened. Not across fork(). */
+/* NULL if there is no crawl there, or it has a newer format, or it cannot be opened. An earlier format is
+ * read as it is, and is migrated when it is opened for writing. A store does not survive fork(). */
 struct store *store_open(const char *directory, enum store_mode mode, struct error *error);
 void store_close(struct store *store);
 

@@ -1,18 +1,22 @@
-/* table - keys and values in the store's tables. For the files of this folder: the others use those. */
+/* table - keys and values in the store's tables. Only the files of common/store use this directly.
+ *
+ * A value is a row, which is a struct or a number, and then a text. Either may be empty. The row's length is
+ * stored with it, so a struct can gain fields at its end: in older rows they read as zero. Give such a struct
+ * no padding, but name its spare bytes. A table that the file does not have yet reads as empty. */
 #pragma once
 
 #include "base/hash.h"
 #include "store/store.h"
 
 enum table {
-#define TABLE(id, name) TABLE_##id,
+#define TABLE(id, name, layout) TABLE_##id,
 #include "store/tables.def"
 #undef TABLE
     TABLE_COUNT
 };
 
 struct key {
-    uint8_t bytes[24];
+    uint8_t bytes[40];
     size_t len;
 };
 
@@ -37,31 +41,67 @@ struct key key_of_pair(uint64_t first, uint64_t second);
 struct key key_of_name(const char *name);
 struct key key_of_hash(struct str text);
 
-/* The bytes of a row or a number, as a value. */
-#define VALUE_OF(object) ((struct str){(const char *)&(object), sizeof(object)})
+static inline struct str key_bytes(const struct key *key)
+{
+    return (struct str){(const char *)key->bytes, key->len};
+}
 
-bool table_get(struct txn *txn, enum table table, struct key key, struct str *value);
+static inline bool key_starts(const struct key *key, const struct key *prefix)
+{
+    return str_starts(key_bytes(key), key_bytes(prefix));
+}
+
+/* The bytes of a struct or a number, as a row. */
+#define VALUE_OF(object) ((struct str){(const char *)&(object), sizeof(object)})
+#define NO_ROW ((struct str){0})
+
+/* A row without the zeros at its end, which reading puts back. For a small number that is never rewritten. */
+struct str table_trim(struct str row);
+
+/* Views of the transaction. A raw table's value is all text. */
+struct value {
+    struct str row, text;
+    bool is_damaged; /* it does not match its checksum, and both views are empty */
+};
+
+/* Copies a value's row, which may not be aligned, and fills the rest of `*to` with zeros. */
+#define TABLE_ROW(value, to) table_row(value, to, sizeof *(to))
+void table_row(struct value value, void *to, size_t size);
+
+/* These end the process if the value is damaged. `value` may be NULL. */
+bool table_get(struct txn *txn, enum table table, struct key key, struct value *value);
 
 /* Moves `*key` to the first key that is not below it. False at the end of the table. */
-bool table_seek(struct txn *txn, enum table table, struct key *key, struct str *value);
+bool table_seek(struct txn *txn, enum table table, struct key *key, struct value *value);
 
 /* In a table keyed by id: moves `*id` to the next one above it. */
-bool table_next_id(struct txn *txn, enum table table, uint64_t *id, struct str *value);
+bool table_next_id(struct txn *txn, enum table table, uint64_t *id, struct value *value);
 
-/* The value is its parts in a row. None of them may be a view of this transaction. */
+/* The text under this key, which is empty if there is none. */
+struct str table_text(struct txn *txn, enum table table, struct key key);
+
+/* For callers that can go on without a damaged value: these only set `is_damaged`. */
+bool table_try_get(struct txn *txn, enum table table, struct key key, struct value *value);
+
+/* Moves to the first key above `*key`, whatever its length. Start with an empty key. */
+bool table_try_next(struct txn *txn, enum table table, struct key *key, struct value *value);
+
+/* The first part is the row, and the others make up the text. None may be a view of this transaction. */
 void table_put(struct txn *txn, enum table table, struct key key, const struct str *parts, size_t count);
 
 #define TABLE_PUT(txn, table, key, ...) \
     table_put(txn, table, key, (struct str[]){__VA_ARGS__}, COUNT_OF(((struct str[]){__VA_ARGS__})))
 
-/* Replaces the first bytes of a value that exists. */
-void table_patch(struct txn *txn, enum table table, struct key key, struct str start);
+/* Replaces the row of a value that exists. Its text stays, and so do fields that a later build has added. */
+void table_patch(struct txn *txn, enum table table, struct key key, struct str row);
 
 bool table_delete(struct txn *txn, enum table table, struct key key);
+
+/* Deletes all keys that begin with `prefix`, and returns how many. */
+uint64_t table_delete_all(struct txn *txn, enum table table, struct key prefix);
+
 uint64_t table_count(struct txn *txn, enum table table);
+const char *table_name(enum table table);
 
-/* Copies the row at the start of `value`, where it may not be aligned, and returns what follows it. */
-struct str table_row(struct txn *txn, struct str value, void *row, size_t size);
-
-/* For what cannot be in a sound store. */
+/* Ends the process, for something that cannot be in a sound store. */
 _Noreturn void table_damaged(struct txn *txn, const char *what);

@@ -1,20 +1,53 @@
-/* tasks - the stored pages that modules have yet to hear of. It is empty unless one has a `stored` hook. */
+/* tasks - work that is owed for a stored page, such as rendering it. Each task is done at least once.
+ *
+ * Add a task in the transaction that stores or judges the page. A worker claims it in one transaction, does
+ * the work outside any, and removes it in the transaction that stores the result (see derived.h). If the
+ * worker dies in between, another claims the task. totals.tasks counts them, and the crawl is not finished
+ * while some are owed. */
 #pragma once
 
 #include "store/store.h"
 
-struct task {
-    int64_t ring;   /* which ring had the page: see run_state_began() */
-    uint64_t tries; /* since that ring was lost */
+/* The numbers are stored. */
+enum task_kind {
+    TASK_STORED_HOOK, /* tell the modules of the page */
+    TASK_RENDER,
+    TASK_KINDS
 };
 
-void tasks_put(struct txn *txn, uint64_t page, struct task row);
-void tasks_remove(struct txn *txn, uint64_t page);
+enum { TASK_UNCLAIMED = 0 };
 
-/* Moves to the one after `*page`. Start at 0. */
-bool tasks_next(struct txn *txn, uint64_t *page, struct task *row);
+struct task_row {
+    int64_t owner;  /* whoever has claimed it. Each kind has its own way to name an owner */
+    uint64_t tries; /* claims so far. A task that keeps killing its workers should be given up */
+};
 
-static inline bool tasks_any(struct txn *txn)
-{
-    return tasks_next(txn, &(uint64_t){0}, &(struct task){0});
-}
+struct task {
+    enum task_kind kind;
+    uint64_t page; /* a fetch id */
+    struct task_row row;
+};
+
+/* Does nothing, and returns false, if the page has a task of this kind already. */
+bool tasks_add(struct txn *txn, enum task_kind kind, uint64_t page, int64_t owner);
+
+bool tasks_get(struct txn *txn, enum task_kind kind, uint64_t page, struct task *task);
+
+/* Moves to the task of `task->kind` after `task->page`, the oldest page first. Start at 0. */
+bool tasks_next(struct txn *txn, struct task *task);
+
+/* The same, but passes over the tasks whose owner is still alive. */
+bool tasks_next_free(struct txn *txn, struct task *task, bool (*is_alive)(void *context, int64_t owner),
+                     void *context);
+
+/* Counts a try. Find the task in the same write transaction, so that no two workers claim it. */
+void tasks_claim(struct txn *txn, struct task *task, int64_t owner);
+
+/* Gives a claimed task back without counting the try, as a worker does that is asked to stop. */
+void tasks_release(struct txn *txn, struct task *task);
+
+/* False if there was none. */
+bool tasks_remove(struct txn *txn, enum task_kind kind, uint64_t page);
+
+/* Of any kind. */
+bool tasks_any(struct txn *txn);

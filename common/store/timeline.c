@@ -6,10 +6,10 @@
 bool timeline_seek(struct txn *txn, int64_t wall, struct timeline_sample *sample)
 {
     struct key key = key_of_id((uint64_t)(MAX(wall, 0) / SECOND));
-    struct str value;
+    struct value value;
     if (!table_seek(txn, TABLE_TIMELINE, &key, &value))
         return false;
-    table_row(txn, value, sample, sizeof *sample);
+    TABLE_ROW(value, sample);
     return true;
 }
 

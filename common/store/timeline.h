@@ -11,5 +11,5 @@ struct timeline_sample {
 /* The first sample at or after a wall time. */
 bool timeline_seek(struct txn *txn, int64_t wall, struct timeline_sample *sample);
 
-/* For store.c, at each commit. */
+/* Called at each commit. */
 void timeline_sample(struct txn *txn, int64_t wall);

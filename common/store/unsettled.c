@@ -2,23 +2,21 @@
 
 #include "store/table.h"
 
-_Static_assert(sizeof(struct unsettled) == 32, "the row is stored");
-
 bool unsettled_get(struct txn *txn, uint64_t fetch, struct unsettled *row)
 {
-    struct str value;
+    struct value value;
     if (!table_get(txn, TABLE_UNSETTLED, key_of_id(fetch), &value))
         return false;
-    table_row(txn, value, row, sizeof *row);
+    TABLE_ROW(value, row);
     return true;
 }
 
 bool unsettled_next(struct txn *txn, uint64_t *fetch, struct unsettled *row)
 {
-    struct str value;
+    struct value value;
     if (!table_next_id(txn, TABLE_UNSETTLED, fetch, &value))
         return false;
-    table_row(txn, value, row, sizeof *row);
+    TABLE_ROW(value, row);
     return true;
 }
 

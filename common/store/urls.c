@@ -1,10 +1,10 @@
 #include "store/urls.h"
 
 #include "store/origins.h"
-#include "store/queue.h"
 #include "store/table.h"
 
-_Static_assert(sizeof(struct url_row) == 96, "the row is stored");
+_Static_assert(sizeof(struct route) == 24,
+               "a route begins the stored row, so it can only use its spare bytes");
 
 enum { DOMAIN_PREFIX = 2, ORIGIN_PREFIX = DOMAIN_PREFIX + 4 };
 
@@ -17,7 +17,7 @@ static struct str last_two_labels(struct str hostname)
     return dot == STR_NONE ? hostname : str_skip(hostname, dot + 1);
 }
 
-/* A host's URLs lie together, so that a page's new links dirty few of LMDB's pages. */
+/* A hostname's URLs lie together in the index, so that a page's new links change few of LMDB's pages. */
 static struct key origin_prefix(struct str hostname)
 {
     struct key key = {0};
@@ -37,17 +37,24 @@ struct key urls_index_key(struct txn *txn, const struct url *url)
     return key;
 }
 
-static void read_entry(struct txn *txn, struct str value, struct url_entry *entry)
+bool urls_decode(const struct value *value, struct url_entry *entry)
 {
-    struct str text = table_row(txn, value, &entry->row, sizeof entry->row);
-    if (!url_split(text, &entry->url) || entry->row.state > URL_ELSEWHERE ||
-        entry->row.reason >= REASON_COUNT || MAX(entry->row.cut_by, entry->row.failed_by) >= URL_LIMIT_COUNT)
+    struct url_row *row = &entry->row;
+    TABLE_ROW(*value, row);
+    return url_split(value->text, &entry->url) && row->state <= URL_ELSEWHERE && row->reason < REASON_COUNT &&
+           row->due <= DUE_REPARSE && row->band < BAND_COUNT && row->follow <= FOLLOW_ALL &&
+           row->route.role <= ROLE_ROBOTS && MAX(row->cut_by, row->failed_by) < URL_LIMIT_COUNT;
+}
+
+static void read_entry(struct txn *txn, struct value value, struct url_entry *entry)
+{
+    if (!urls_decode(&value, entry))
         table_damaged(txn, "a URL's row makes no sense");
 }
 
 bool urls_get(struct txn *txn, uint64_t id, struct url_entry *entry)
 {
-    struct str value;
+    struct value value;
     if (!table_get(txn, TABLE_URLS, key_of_id(id), &value))
         return false;
     entry->id = id;
@@ -63,17 +70,17 @@ void urls_need(struct txn *txn, uint64_t id, struct url_entry *entry)
 
 bool urls_find(struct txn *txn, const struct url *url, struct url_entry *entry)
 {
-    struct str value;
+    struct value value;
     uint64_t id;
     if (!table_get(txn, TABLE_INDEX, urls_index_key(txn, url), &value))
         return false;
-    table_row(txn, value, &id, sizeof id);
+    TABLE_ROW(value, &id);
     return urls_get(txn, id, entry);
 }
 
 bool urls_next(struct txn *txn, struct url_entry *entry)
 {
-    struct str value;
+    struct value value;
     if (!table_next_id(txn, TABLE_URLS, &entry->id, &value))
         return false;
     read_entry(txn, value, entry);
@@ -82,14 +89,12 @@ bool urls_next(struct txn *txn, struct url_entry *entry)
 
 bool urls_next_seed(struct txn *txn, struct url_entry *entry)
 {
-    struct str nothing;
-    return table_next_id(txn, TABLE_SEEDS, &entry->id, &nothing) && urls_get(txn, entry->id, entry);
+    return table_next_id(txn, TABLE_SEEDS, &entry->id, NULL) && urls_get(txn, entry->id, entry);
 }
 
 bool urls_next_transient(struct txn *txn, struct url_entry *entry)
 {
-    struct str nothing;
-    return table_next_id(txn, TABLE_TRANSIENT, &entry->id, &nothing) && urls_get(txn, entry->id, entry);
+    return table_next_id(txn, TABLE_TRANSIENT, &entry->id, NULL) && urls_get(txn, entry->id, entry);
 }
 
 uint64_t urls_each_near(struct txn *txn, struct str hostname, bool whole_domain, uint64_t most,
@@ -97,13 +102,13 @@ uint64_t urls_each_near(struct txn *txn, struct str hostname, bool whole_domain,
 {
     struct key prefix = origin_prefix(hostname);
     prefix.len = whole_domain ? DOMAIN_PREFIX : ORIGIN_PREFIX;
-    struct str value;
+    struct value value;
     uint64_t count = 0;
-    for (struct key key = prefix; count < most && table_seek(txn, TABLE_INDEX, &key, &value) &&
-                                  memcmp(key.bytes, prefix.bytes, prefix.len) == 0;
+    for (struct key key = prefix;
+         count < most && table_seek(txn, TABLE_INDEX, &key, &value) && key_starts(&key, &prefix);
          key_add(&key, 0, 1)) {
         uint64_t id;
-        table_row(txn, value, &id, sizeof id);
+        TABLE_ROW(value, &id);
         each(context, txn, id);
         count++;
     }
@@ -147,16 +152,18 @@ void urls_count(struct totals *totals, const struct url_row *row, int sign)
         *(row->status == 404 ? &totals->not_found : &totals->other_errors) += sign;
 }
 
-uint32_t urls_queue(const struct url_row *row)
+struct queue_place urls_place(const struct url_row *row)
 {
-    return row->due == DUE_FETCH ? row->origin : QUEUE_OF_REPARSES;
+    if (row->due == DUE_FETCH)
+        return (struct queue_place){row->origin, row->band, row->seq};
+    return (struct queue_place){QUEUE_OF_REPARSES, BAND_NORMAL, row->seq};
 }
 
 static void follow_flag(struct txn *txn, const struct url_entry *entry, const struct url_row *old,
                         enum url_flag flag, enum table table)
 {
     if (entry->row.flags & ~old->flags & flag)
-        TABLE_PUT(txn, table, key_of_id(entry->id), STR(""));
+        TABLE_PUT(txn, table, key_of_id(entry->id), NO_ROW);
     else if (old->flags & ~entry->row.flags & flag)
         table_delete(txn, table, key_of_id(entry->id));
 }
@@ -172,10 +179,14 @@ static void follow_row(struct txn *txn, struct url_entry *entry, const struct ur
         row->due = DUE_REPARSE;
         row->seq = 0;
     }
-    if (row->due != old->due || !row->seq) {
+    bool stays_due = row->due == DUE_FETCH && old->due == DUE_FETCH;
+    bool moves = stays_due && row->band != old->band;
+    row->has_moved = moves || (stays_due && old->has_moved);
+    if (row->due != old->due || !row->seq || moves) {
+        struct queue_place place = urls_place(row);
         if (old->due != DUE_NOTHING)
-            queue_remove(txn, urls_queue(old), old->seq);
-        row->seq = row->due != DUE_NOTHING ? queue_add(txn, urls_queue(row), entry->id) : 0;
+            queue_remove(txn, urls_place(old));
+        row->seq = row->due != DUE_NOTHING ? queue_add(txn, place.origin, place.band, entry->id) : 0;
     }
     follow_flag(txn, entry, old, URL_TRANSIENT, TABLE_TRANSIENT);
     follow_flag(txn, entry, old, URL_SEED, TABLE_SEEDS);
@@ -187,7 +198,7 @@ void urls_add(struct txn *txn, struct url_entry *entry)
 {
     entry->id = ++txn->totals.last_url;
     follow_row(txn, entry, &(struct url_row){0});
-    TABLE_PUT(txn, TABLE_INDEX, urls_index_key(txn, &entry->url), VALUE_OF(entry->id));
+    TABLE_PUT(txn, TABLE_INDEX, urls_index_key(txn, &entry->url), table_trim(VALUE_OF(entry->id)));
     TABLE_PUT(txn, TABLE_URLS, key_of_id(entry->id), VALUE_OF(entry->row), entry->url.text);
 }
 

@@ -1,6 +1,7 @@
 /* urls - one row for each URL that the crawl has met. Ids rise from 1, in the order of discovery. */
 #pragma once
 
+#include "store/queue.h"
 #include "store/route.h"
 #include "store/store.h"
 #include "web/url/url.h"
@@ -9,8 +10,8 @@
 enum url_due { DUE_NOTHING, DUE_FETCH, DUE_REPARSE };
 
 enum url_flag {
-    URL_OUT_OF_RULES = 1 << 0, /* skipped by the scope's rules, which a better way may satisfy */
-    URL_HAS_LINKS = 1 << 1,    /* so a better way to it is worth a reparse */
+    URL_OUT_OF_RULES = 1 << 0, /* skipped by the scope's rules, which a better route may satisfy */
+    URL_HAS_LINKS = 1 << 1,    /* so a better route to it is worth a reparse */
     URL_NOFOLLOW = 1 << 2,     /* its links were left alone, as it asked */
     URL_NOINDEX = 1 << 3,
     URL_TRUNCATED = 1 << 4,      /* as it came, or when decoded */
@@ -33,7 +34,7 @@ struct url_row {
     uint32_t pass;      /* in which it was last queued */
     uint16_t status;    /* of `page` */
     uint16_t flags;     /* enum url_flag */
-    uint16_t route_version, parsed_version; /* they differ if its links went in under an older way */
+    uint16_t route_version, parsed_version; /* they differ if its links went in under an older route */
     uint8_t state;                          /* enum url_state */
     uint8_t reason;                         /* enum reason */
     uint8_t due;                            /* enum url_due */
@@ -42,6 +43,9 @@ struct url_row {
     uint8_t comebacks;                      /* in this pass */
     uint8_t cut_by;                         /* enum url_limit, if it is truncated */
     uint8_t failed_by;                      /* enum url_limit, if it has failed */
+    uint8_t band;                           /* enum band. To move a queued URL, change it and save the row */
+    uint8_t has_moved;                      /* to another band since it was queued: see queue_cursor.h */
+    uint8_t spare[6];
 };
 
 struct url_entry {
@@ -72,7 +76,7 @@ bool urls_next_transient(struct txn *txn, struct url_entry *entry);
 uint64_t urls_each_near(struct txn *txn, struct str hostname, bool whole_domain, uint64_t most,
                         void (*each)(void *context, struct txn *txn, uint64_t id), void *context);
 
-/* These two keep the queue, the hosts and the totals in step with the row: set `due`, and the seq follows.
+/* These two keep the queue, the origins and the totals in step with the row: set `due`, and the seq follows.
  * A new URL's text is the caller's own; after a save, `entry->url` is no longer valid. */
 void urls_add(struct txn *txn, struct url_entry *entry);
 void urls_save(struct txn *txn, struct url_entry *entry);
@@ -86,8 +90,16 @@ void urls_want_fetch(const struct txn *txn, struct url_row *row);
 /* "queued", "fetched", "failed", "skipped" or "elsewhere". */
 const char *urls_state_name(enum url_state state);
 
-/* For verify.c: a URL's key in the index, the queue of a row that is due, and its part in a totals. `sign` is
- * 1 to count the row, and -1 to take it out again. */
+/* The rest is for the other files of the store. */
+struct value;
+
+/* Fills in all but the id. False if the value is not that of a URL, or has a number that is out of range. */
+bool urls_decode(const struct value *value, struct url_entry *entry);
+
 struct key urls_index_key(struct txn *txn, const struct url *url);
-uint32_t urls_queue(const struct url_row *row);
+
+/* Where the queue entry of a row that is due is. */
+struct queue_place urls_place(const struct url_row *row);
+
+/* `sign` is 1 to count the row in the totals, and -1 to take it out again. */
 void urls_count(struct totals *totals, const struct url_row *row, int sign);

@@ -6,8 +6,9 @@
 #include "frontier/settle.h"
 #include "store/origins.h"
 #include "store/queue.h"
-#include "store/shelf.h"
+#include "store/settings.h"
 #include "store/table.h"
+#include "store/tasks.h"
 #include "tests/support/crawl.h"
 
 /* What a test may damage: a page with two versions that share a body, and the seed. */
@@ -52,7 +53,7 @@ static void lose_piece(struct victim *victim)
 
 static void garble_piece(struct victim *victim)
 {
-    table_patch(&victim->txn, TABLE_BODIES, victim->piece, STR("junk"));
+    TABLE_PUT(&victim->txn, TABLE_BODIES, victim->piece, STR("junk"));
 }
 
 static void alter_body(struct victim *victim)
@@ -85,6 +86,24 @@ static void garble_url(struct victim *victim)
     put_url_row(victim);
 }
 
+static void garble_cut_by(struct victim *victim)
+{
+    victim->page.row.flags |= URL_TRUNCATED;
+    victim->page.row.cut_by = 0x23;
+    put_url_row(victim);
+}
+
+static void garble_failed_by(struct victim *victim)
+{
+    victim->page.row.failed_by = URL_LIMIT_COUNT;
+    put_url_row(victim);
+}
+
+static void miscount_tasks(struct victim *victim)
+{
+    victim->txn.totals.tasks[TASK_RENDER]++;
+}
+
 static void lose_index_entry(struct victim *victim)
 {
     table_delete(&victim->txn, TABLE_INDEX, urls_index_key(&victim->txn, &victim->page.url));
@@ -100,12 +119,12 @@ static void lose_queue_entry(struct victim *victim)
 {
     urls_want_fetch(&victim->txn, &victim->page.row);
     urls_save(&victim->txn, &victim->page);
-    queue_remove(&victim->txn, victim->page.row.origin, victim->page.row.seq);
+    queue_remove(&victim->txn, urls_place(&victim->page.row));
 }
 
 static void add_queue_entry(struct victim *victim)
 {
-    queue_add(&victim->txn, victim->page.row.origin, victim->page.id);
+    queue_add(&victim->txn, victim->page.row.origin, BAND_NORMAL, victim->page.id);
 }
 
 static void finish_early(struct victim *victim)
@@ -166,7 +185,7 @@ static void add_stray_note(struct victim *victim)
 
 static void garble_settings(struct victim *victim)
 {
-    shelf_put_settings(&victim->txn, STR("\xff\xff\xff"));
+    settings_put_stored(&victim->txn, STR("\xff\xff\xff"));
 }
 
 static const struct {
@@ -184,6 +203,9 @@ static const struct {
     {add_surplus_piece, "bodies: a piece belongs to no page"},
     {lose_url, "index: an entry leads to no URL"},
     {garble_url, "urls: a URL's row makes no sense"},
+    {garble_cut_by, "urls: a URL's row makes no sense"},
+    {garble_failed_by, "urls: a URL's row makes no sense"},
+    {miscount_tasks, "tasks: 1 are counted, but there are 0"},
     {lose_index_entry, "/page: the index does not lead to it"},
     {cross_index_entry, "/: the index takes it for another URL"},
     {lose_queue_entry, "/page: it is due, but not in the queue"},

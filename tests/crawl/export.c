@@ -2,7 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "store/shelf.h"
+#include "store/derived.h"
 #include "store/urls.h"
 #include "tests/support/crawl.h"
 
@@ -114,7 +114,7 @@ TEST(corpus_takes_the_fields_of_modules_beside_its_own)
     struct url_entry seed = {0};
     store_write(store, &txn);
     ck_assert(urls_next_seed(&txn, &seed));
-    shelf_put_fields(&txn, seed.row.page, STR("{\"title\":\"Theirs\",\n\"price\":12}"));
+    derived_put(&txn, seed.row.page, DERIVED_FIELDS, STR("{\"title\":\"Theirs\",\n\"price\":12}"));
     store_end(&txn);
     store_close(store);
 

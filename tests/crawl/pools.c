@@ -99,7 +99,7 @@ TEST(set_grows_and_shrinks_pools_and_that_lasts)
 /* The test has the write lock, so the worker cannot have finished its batch when it is told to retire. */
 static int take_write_lock(const struct test_crawl *crawl)
 {
-    int fd = open(scratch_printf("%s/data.mdb", crawl->dir), O_RDONLY | O_CLOEXEC);
+    int fd = open(scratch_printf("%s/write.lock", crawl->dir), O_RDONLY | O_CLOEXEC);
     ck_assert_int_eq(flock(fd, LOCK_EX), 0);
     return fd;
 }

@@ -3,7 +3,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "store/env.h"
+#include "store/engine/env.h"
 #include "tests/support/running.h"
 
 /* What a kill of the spider, or of everything, may repeat with these options. */

@@ -248,7 +248,7 @@ TEST(answers_while_a_change_waits_for_the_store)
 {
     struct test_crawl *crawl = prepared();
     struct dashboard *dashboard = DASHBOARD(crawl);
-    int store = open(scratch_printf("%s/data.mdb", crawl->dir), O_RDONLY | O_CLOEXEC);
+    int store = open(scratch_printf("%s/write.lock", crawl->dir), O_RDONLY | O_CLOEXEC);
     ck_assert_int_eq(flock(store, LOCK_EX), 0);
     pid_t client = fork();
     if (client == 0) {

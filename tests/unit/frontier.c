@@ -5,7 +5,7 @@
 #include "frontier/rescan.h"
 #include "frontier/settle.h"
 #include "proc/crawl.h"
-#include "store/shelf.h"
+#include "store/settings.h"
 #include "tests/support/test.h"
 
 static struct crawl crawl;
@@ -135,7 +135,7 @@ static void store_setting(const char *word)
     struct error error;
     ck_assert(settings_set_word(&settings, word, &error));
     settings_encode(&settings, &bytes);
-    shelf_put_settings(&txn, buf_str(&bytes));
+    settings_put_stored(&txn, buf_str(&bytes));
     txn.totals.generation++;
     buf_free(&bytes);
     settings_free(&settings);

@@ -33,7 +33,9 @@ TEST_ROWS(a_piece_unpacks_to_what_was_packed, 5)
         fill(piece, sizes[i], _i);
         packer_pack(packer, (struct str){piece, sizes[i]}, &packed);
         pages_put_piece(&txn, i, 0, buf_str(&packed));
-        struct page page = {i, .row = {.size = sizes[i], .packing = PAGE_DEFLATE}};
+        struct page page = {i, .row = {.size = sizes[i],
+                                       .digest = hash_128((struct str){piece, sizes[i]}, 0),
+                                       .packing = PAGE_DEFLATE}};
         ck_assert(pages_read_body(&txn, packer, &page, sink_to_buf(&read)));
         ck_assert_msg(str_equal(buf_str(&read), (struct str){piece, sizes[i]}), "%zu bytes differ", sizes[i]);
         ck_assert_uint_le(packed.len, _i < 4 && sizes[i] > 4000 ? sizes[i] * 3 / 4 : sizes[i] + 200);
@@ -57,7 +59,8 @@ TEST(a_piece_replaces_the_last_one_with_its_tail)
     for (size_t size = 4000; size < sizeof bytes; size++) {
         struct buf read = {0};
         pages_put_piece(&txn, 1, 0, (struct str){bytes, size});
-        ck_assert(pages_read_body(&txn, NULL, &(struct page){1, .row.size = size}, sink_to_buf(&read)));
+        struct page page = {1, .row = {.size = size, .digest = hash_128((struct str){bytes, size}, 0)}};
+        ck_assert(pages_read_body(&txn, NULL, &page, sink_to_buf(&read)));
         ck_assert_msg(str_equal(buf_str(&read), (struct str){bytes, size}), "%zu bytes differ", size);
         buf_free(&read);
     }

@@ -6,7 +6,7 @@
 #include "frontier/frontier.h"
 #include "frontier/rescan.h"
 #include "frontier/settle.h"
-#include "store/env.h"
+#include "store/engine/env.h"
 #include "store/queue.h"
 #include "tests/support/test.h"
 
@@ -68,8 +68,11 @@ static struct report report_on(const char *path, uint64_t id, enum report_kind k
 
 static void write_part(const struct report *report, struct str body)
 {
-    struct page page = {
-        .row = {.body_of = report->id, .size = body.len, .status = 200, .pass = txn.totals.pass}};
+    struct page page = {.row = {.body_of = report->id,
+                                .size = body.len,
+                                .digest = hash_128(body, 0),
+                                .status = 200,
+                                .pass = txn.totals.pass}};
     pages_put_piece(&txn, report->id, 0, body);
     settle_written(&txn, report, &page);
 }

@@ -1,12 +1,12 @@
-/* verify_counts - count the rows again. This takes one transaction, or the counts would move meanwhile; so it
- * reads no bodies, and reports on the hosts afterwards. */
+/* counts - count the rows again. This takes one transaction, or the counts would move meanwhile; so it
+ * reads no bodies, and reports on the origins afterwards. */
 #include <inttypes.h>
 
 #include "base/spill.h"
-#include "store/queue.h"
-#include "store/verify_private.h"
+#include "store/tasks.h"
+#include "store/verify/audit.h"
 
-/* What the URLs say, less what the host's row says. */
+/* The counts of an origin's URLs, less those that its row has. They should come to zero. */
 struct surplus {
     uint64_t due, fetched, failed;
 };
@@ -20,10 +20,10 @@ struct recount {
 
 static void count_urls(struct audit *audit, struct recount *recount)
 {
-    struct str value;
+    struct value value;
     struct url_entry entry;
     const struct url_row *row = &entry.row;
-    for (struct key key = {0}; verify_next(audit, TABLE_URLS, &key, &value);) {
+    for (struct key key = {0}; table_try_next(&audit->txn, TABLE_URLS, &key, &value);) {
         if (!verify_get_url(audit, key_number(&key, 0, 8), &entry))
             continue;
         urls_count(&recount->totals, row, 1);
@@ -38,15 +38,23 @@ static void count_urls(struct audit *audit, struct recount *recount)
 
 static void count_responses(struct audit *audit, struct recount *recount)
 {
-    struct str value, unsettled;
+    struct value value, unsettled;
     struct page_row row;
-    for (struct key key = {0}; verify_next(audit, TABLE_PAGES, &key, &value);) {
-        if (value.len < sizeof row || table_get(&audit->txn, TABLE_UNSETTLED, key, &unsettled))
+    for (struct key key = {0}; table_try_next(&audit->txn, TABLE_PAGES, &key, &value);) {
+        if (value.is_damaged || verify_get(audit, TABLE_UNSETTLED, key, &unsettled))
             continue;
-        memcpy(&row, value.ptr, sizeof row);
+        TABLE_ROW(value, &row);
         recount->totals.responses += !row.hop;
         recount->totals.all_bytes += row.hop ? 0 : row.size;
     }
+}
+
+static void count_tasks(struct audit *audit, struct recount *recount)
+{
+    struct value value;
+    for (struct key key = {0}; table_try_next(&audit->txn, TABLE_TASKS, &key, &value);)
+        if (key.bytes[0] < TASK_KINDS)
+            recount->totals.tasks[key.bytes[0]]++;
 }
 
 static void subtract_origins(struct audit *audit, struct recount *recount)
@@ -80,6 +88,8 @@ static void compare_totals(struct audit *audit, const struct recount *recount)
                 found->reasons[reason]);
     for (int limit = URL_LIMIT_NONE + 1; limit < URL_LIMIT_COUNT; limit++)
         compare(audit, "URLs at a limit", "", said->limits[limit], found->limits[limit]);
+    for (int kind = 0; kind < TASK_KINDS; kind++)
+        compare(audit, "tasks", "", said->tasks[kind], found->tasks[kind]);
     compare(audit, "URLs due", "", said->due, found->due);
     compare(audit, "truncated pages", "", said->truncated, found->truncated);
     compare(audit, "pages with links left out", "", said->abridged, found->abridged);
@@ -114,6 +124,7 @@ void verify_counts(struct audit *audit)
     recount.origins = spill_zalloc(size);
     count_urls(audit, &recount);
     count_responses(audit, &recount);
+    count_tasks(audit, &recount);
     subtract_origins(audit, &recount);
     compare_totals(audit, &recount);
     report_origins(audit, &recount);

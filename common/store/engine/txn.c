@@ -1,18 +1,24 @@
-/* store - begin and end transactions. */
+/* txn - begin and end transactions. */
 #include <errno.h>
+#include <stddef.h>
 #include <sys/file.h>
 
 #include "base/clock.h"
 #include "base/hook.h"
-#include "store/env.h"
+#include "store/engine/env.h"
+#include "store/engine/migrate.h"
 #include "store/queue.h"
 #include "store/timeline.h"
 
-_Static_assert(sizeof(struct totals) == 512, "the totals are stored");
+_Static_assert(offsetof(struct totals, first_format) == 832,
+               "the totals are stored, so they grow at the end");
 _Static_assert(REASON_COUNT <= COUNT_OF(((struct totals *)0)->reasons),
                "the totals have a count for each reason");
 
-static void begin(struct store *store, struct txn *txn, bool writing)
+_Static_assert(URL_LIMIT_COUNT <= COUNT_OF(((struct totals *)0)->limits),
+               "the totals have a count for each limit");
+
+static void begin_in_lmdb(struct store *store, struct txn *txn, bool writing)
 {
     *txn = (struct txn){.store = store, .writing = writing};
     for (bool tidied = false;;) {
@@ -30,9 +36,23 @@ static void begin(struct store *store, struct txn *txn, bool writing)
             env_check(store, code, writing ? "write" : "read");
         }
     }
-    struct str value = {0};
-    table_get(txn, TABLE_META, key_of_name("tally"), &value);
-    table_row(txn, value, &txn->totals, sizeof txn->totals);
+}
+
+static void begin(struct store *store, struct txn *txn, bool writing)
+{
+    begin_in_lmdb(store, txn, writing);
+    while (store->lacks_tables && env_count_tables(store, txn->mdb) != store->tables_in_file) {
+        mdb_txn_abort(txn->mdb);
+        pthread_rwlock_unlock(&store->mapped);
+        env_find_new_tables(store);
+        begin_in_lmdb(store, txn, writing);
+    }
+    txn->is_old = migrate_is_owed(txn);
+    struct value totals;
+    if (table_get(txn, TABLE_TOTALS, key_of_name("totals"), &totals))
+        TABLE_ROW(totals, &txn->totals);
+    else
+        migrate_read_old_totals(txn);
     txn->totals_before = txn->totals;
 }
 
@@ -72,7 +92,7 @@ static void commit(struct txn *txn)
     queue_write_changelog(txn);
     timeline_sample(txn, clock_wall());
     if (memcmp(&txn->totals, &txn->totals_before, sizeof txn->totals) != 0)
-        TABLE_PUT(txn, TABLE_META, key_of_name("tally"), VALUE_OF(txn->totals));
+        table_patch(txn, TABLE_TOTALS, key_of_name("totals"), VALUE_OF(txn->totals));
     HOOK_CRASH("before-commit");
     env_check(store, mdb_txn_commit(txn->mdb), "write");
     store->costs.commits++;

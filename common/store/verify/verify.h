@@ -1,7 +1,7 @@
 /* verify - look for all that cannot be in a sound store, in flat memory.
  *
  * The crawl may be running or have been killed: every commit leaves a sound store. Damage to LMDB's own pages
- * is not survived. It ends in the handler of store_on_damage(), or in a signal. */
+ * ends the check, in the handler of store_on_damage(), or in a signal. */
 #pragma once
 
 #include "store/store.h"
@@ -10,7 +10,8 @@ struct verify {
     /* One line without its end, which may hold any bytes. A transaction is open. */
     void (*fault)(void *context, struct str text);
 
-    /* Between rows. It should renew the transaction now and then. */
+    /* Called between rows. It should renew the transaction now and then, so that a running crawl can reuse
+     * pages. */
     void (*breathe)(void *context, struct txn *txn);
     void *context;
 

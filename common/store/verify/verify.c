@@ -3,13 +3,12 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "store/env.h"
+#include "store/engine/env.h"
 #include "store/notes.h"
-#include "store/pages.h"
-#include "store/queue.h"
 #include "store/redirects.h"
+#include "store/tasks.h"
 #include "store/unsettled.h"
-#include "store/verify_private.h"
+#include "store/verify/audit.h"
 #include "web/http/headers.h"
 
 enum { FREE_PAGES_TABLE = 0 }; /* LMDB's own */
@@ -27,49 +26,40 @@ void verify_fault(struct audit *audit, struct str subject, const char *format, .
     audit->verify->fault(audit->verify->context, buf_str(&audit->text));
 }
 
-static struct str key_text(const struct key *key)
+bool verify_get(struct audit *audit, enum table table, struct key key, struct value *value)
 {
-    return (struct str){(const char *)key->bytes, key->len};
+    return table_try_get(&audit->txn, table, key, value) && !value->is_damaged;
 }
 
-bool verify_next(struct audit *audit, enum table table, struct key *key, struct str *value)
+/* A damaged row counts, since that fault is reported with its own table. */
+static bool has_row(struct audit *audit, enum table table, uint64_t id)
 {
-    struct key before = *key;
-    if (key->len == sizeof key->bytes)
-        table_damaged(&audit->txn, "a key is too long");
-    if (key->len)
-        key_add(key, 0, 1);
-    if (!table_seek(&audit->txn, table, key, value))
-        return false;
-    if (str_compare(key_text(key), key_text(&before)) <= 0)
-        table_damaged(&audit->txn, "its keys are out of order");
-    return true;
+    return table_try_get(&audit->txn, table, key_of_id(id), &(struct value){0});
 }
 
-static bool has_row(struct audit *audit, enum table table, uint64_t id, size_t size)
+static uint64_t id_in(struct value value)
 {
-    struct str value;
-    return table_get(&audit->txn, table, key_of_id(id), &value) && value.len >= size;
+    uint64_t id;
+    TABLE_ROW(value, &id);
+    return id;
+}
+
+static bool leads_to(struct audit *audit, enum table table, struct key key, uint64_t id)
+{
+    struct value value;
+    return verify_get(audit, table, key, &value) && id_in(value) == id;
 }
 
 bool verify_get_url(struct audit *audit, uint64_t id, struct url_entry *entry)
 {
-    struct str value;
-    struct url_row *row = &entry->row;
+    struct value value;
     entry->id = id;
-    return table_get(&audit->txn, TABLE_URLS, key_of_id(id), &value) && value.len >= sizeof *row &&
-           url_split(table_row(&audit->txn, value, row, sizeof *row), &entry->url) &&
-           row->state <= URL_ELSEWHERE && row->reason < REASON_COUNT && row->due <= DUE_REPARSE;
-}
-
-static bool get_page(struct audit *audit, uint64_t id, struct page *page)
-{
-    return has_row(audit, TABLE_PAGES, id, sizeof page->row) && pages_get(&audit->txn, id, page);
+    return verify_get(audit, TABLE_URLS, key_of_id(id), &value) && urls_decode(&value, entry);
 }
 
 bool verify_get_origin(struct audit *audit, uint32_t id, struct origin_entry *origin)
 {
-    if (!has_row(audit, TABLE_ORIGINS, id, sizeof origin->row))
+    if (!verify_get(audit, TABLE_ORIGINS, key_of_id(id), &(struct value){0}))
         return false;
     origins_need(&audit->txn, id, origin);
     return true;
@@ -78,17 +68,15 @@ bool verify_get_origin(struct audit *audit, uint32_t id, struct origin_entry *or
 static void check_url_state(struct audit *audit, const struct url_entry *entry)
 {
     const struct url_row *row = &entry->row;
-    uint64_t seq = row->seq - 1, queued = 0;
-    if (row->due != DUE_NOTHING &&
-        (!queue_next(&audit->txn, urls_queue(row), &seq, &queued) || seq != row->seq || queued != entry->id))
+    if (row->due != DUE_NOTHING && !leads_to(audit, TABLE_QUEUE, queue_key(urls_place(row)), entry->id))
         verify_fault(audit, entry->url.text, "it is due, but not in the queue");
     if (row->state == URL_QUEUED && row->due != DUE_FETCH)
         verify_fault(audit, entry->url.text, "it is queued, but no fetch is due");
     if ((row->state == URL_FAILED || row->state == URL_SKIPPED) && !row->reason)
         verify_fault(audit, entry->url.text, "it is %s for no reason", urls_state_name(row->state));
-    if ((row->flags & URL_SEED) && !has_row(audit, TABLE_SEEDS, entry->id, 0))
+    if ((row->flags & URL_SEED) && !has_row(audit, TABLE_SEEDS, entry->id))
         verify_fault(audit, entry->url.text, "it is missing from the seeds");
-    if ((row->flags & URL_TRANSIENT) && !has_row(audit, TABLE_TRANSIENT, entry->id, 0))
+    if ((row->flags & URL_TRANSIENT) && !has_row(audit, TABLE_TRANSIENT, entry->id))
         verify_fault(audit, entry->url.text, "it is missing from the URLs to try again");
 }
 
@@ -98,31 +86,32 @@ static void check_url_page(struct audit *audit, const struct url_entry *entry)
     struct page page;
     if (!row->page && !row->latest && row->state != URL_FETCHED)
         return;
-    if (!get_page(audit, row->page, &page)) {
-        verify_fault(audit, entry->url.text, "its page is missing");
+    if (!pages_get(&audit->txn, row->page, &page)) {
+        verify_fault(audit, entry->url.text, "its page is missing or damaged");
         return;
     }
     if (page.row.url != entry->id || page.row.status != row->status)
         verify_fault(audit, entry->url.text, "its page is of another URL or status");
     uint64_t version = row->latest;
-    while (version > row->page && get_page(audit, version, &page) && page.row.previous < version)
+    while (version > row->page && pages_get(&audit->txn, version, &page) && page.row.previous < version)
         version = page.row.previous;
     if (version != row->page)
         verify_fault(audit, entry->url.text, "its latest response does not lead to its page");
 }
 
-/* The checks of a table's rows return false for one that cannot even be named. */
-static bool check_url(struct audit *audit, const struct key *key, struct str value)
+/* Each table's check reports the faults that it can name by a URL. It returns false for a row that has none.
+ */
+static bool check_url(struct audit *audit, const struct key *key, struct value value)
 {
     struct url_entry entry;
     struct origin_entry origin;
-    if (!verify_get_url(audit, key_number(key, 0, 8), &entry) || entry.id > audit->txn.totals.last_url)
+    entry.id = key_number(key, 0, 8);
+    if (!urls_decode(&value, &entry) || entry.id > audit->txn.totals.last_url)
         return false;
     audit->verify->urls++;
-    if (!table_get(&audit->txn, TABLE_INDEX, urls_index_key(&audit->txn, &entry.url), &value) ||
-        !str_equal(value, VALUE_OF(entry.id)))
+    if (!leads_to(audit, TABLE_INDEX, urls_index_key(&audit->txn, &entry.url), entry.id))
         verify_fault(audit, entry.url.text, "the index does not lead to it");
-    if (entry.row.route.via && !has_row(audit, TABLE_URLS, entry.row.route.via, 0))
+    if (entry.row.route.via && !has_row(audit, TABLE_URLS, entry.row.route.via))
         verify_fault(audit, entry.url.text, "the URL that led to it is missing");
     if ((entry.row.origin || entry.row.due == DUE_FETCH) &&
         (!verify_get_origin(audit, entry.row.origin, &origin) ||
@@ -133,22 +122,13 @@ static bool check_url(struct audit *audit, const struct key *key, struct str val
     return true;
 }
 
-static bool get_named_url(struct audit *audit, struct str value, struct url_entry *entry)
-{
-    uint64_t id;
-    if (value.len < sizeof id)
-        return false;
-    memcpy(&id, value.ptr, sizeof id);
-    return verify_get_url(audit, id, entry);
-}
-
-static bool check_index(struct audit *audit, const struct key *key, struct str value)
+static bool check_index(struct audit *audit, const struct key *key, struct value value)
 {
     struct url_entry entry;
-    if (!get_named_url(audit, value, &entry))
+    if (!verify_get_url(audit, id_in(value), &entry))
         return false;
     struct key right = urls_index_key(&audit->txn, &entry.url);
-    if (!str_equal(key_text(key), key_text(&right)))
+    if (!str_equal(key_bytes(key), key_bytes(&right)))
         verify_fault(audit, entry.url.text, "the index takes it for another URL");
     return true;
 }
@@ -159,48 +139,41 @@ static bool is_flagged(struct audit *audit, const struct key *key, enum url_flag
     return verify_get_url(audit, key_number(key, 0, 8), &entry) && (entry.row.flags & flag);
 }
 
-static bool check_seed(struct audit *audit, const struct key *key, struct str value)
+static bool check_seed(struct audit *audit, const struct key *key, struct value value)
 {
-    return !value.len && is_flagged(audit, key, URL_SEED);
+    return !value.row.len && is_flagged(audit, key, URL_SEED);
 }
 
-static bool check_transient(struct audit *audit, const struct key *key, struct str value)
+static bool check_transient(struct audit *audit, const struct key *key, struct value value)
 {
-    return !value.len && is_flagged(audit, key, URL_TRANSIENT);
+    return !value.row.len && is_flagged(audit, key, URL_TRANSIENT);
 }
 
-static bool get_redirect(struct audit *audit, uint64_t from, struct redirect_row *row)
-{
-    struct str value;
-    if (!table_get(&audit->txn, TABLE_REDIRECTS, key_of_id(from), &value) || value.len != sizeof *row)
-        return false;
-    memcpy(row, value.ptr, sizeof *row);
-    return true;
-}
-
-static bool check_redirect(struct audit *audit, const struct key *key, struct str value)
+static bool check_redirect(struct audit *audit, const struct key *key, struct value value)
 {
     struct redirect_row row;
     uint64_t from = key_number(key, 0, 8);
-    return get_redirect(audit, from, &row) && has_row(audit, TABLE_URLS, from, 0) &&
-           has_row(audit, TABLE_URLS, row.to, 0) &&
-           table_get(&audit->txn, TABLE_SOURCES, key_of_pair(row.to, from), &value);
+    TABLE_ROW(value, &row);
+    return has_row(audit, TABLE_URLS, from) && has_row(audit, TABLE_URLS, row.to) &&
+           verify_get(audit, TABLE_SOURCES, key_of_pair(row.to, from), &value);
 }
 
-static bool check_source(struct audit *audit, const struct key *key, struct str value)
+static bool check_source(struct audit *audit, const struct key *key, struct value value)
 {
     struct redirect_row row;
-    return !value.len && get_redirect(audit, key_number(key, 8, 8), &row) && row.to == key_number(key, 0, 8);
+    if (!verify_get(audit, TABLE_REDIRECTS, key_of_id(key_number(key, 8, 8)), &value))
+        return false;
+    TABLE_ROW(value, &row);
+    return row.to == key_number(key, 0, 8);
 }
 
-static bool check_origin(struct audit *audit, const struct key *key, struct str value)
+static bool check_origin(struct audit *audit, const struct key *key, struct value value)
 {
     struct origin_entry origin;
     struct url_entry robots;
-    if (!verify_get_origin(audit, (uint32_t)key_number(key, 0, 8), &origin))
+    if (!value.text.len || !verify_get_origin(audit, (uint32_t)key_number(key, 0, 8), &origin))
         return false;
-    if (!table_get(&audit->txn, TABLE_ORIGIN_INDEX, key_of_hash(origin.name), &value) ||
-        !str_equal(value, VALUE_OF(origin.id)))
+    if (!leads_to(audit, TABLE_ORIGIN_INDEX, key_of_hash(origin.name), origin.id))
         verify_fault(audit, origin.name, "the index of hosts does not lead to it");
     if (origin.row.robots &&
         (!verify_get_url(audit, origin.row.robots, &robots) || robots.row.origin != origin.id))
@@ -208,67 +181,57 @@ static bool check_origin(struct audit *audit, const struct key *key, struct str 
     return true;
 }
 
-static bool check_queue(struct audit *audit, const struct key *key, struct str value)
+static bool check_queue(struct audit *audit, const struct key *key, struct value value)
 {
     struct url_entry entry;
-    uint64_t seq = key_number(key, 4, 8);
-    if (!get_named_url(audit, value, &entry))
+    if (!verify_get_url(audit, id_in(value), &entry))
         return false;
-    if (entry.row.due == DUE_NOTHING || urls_queue(&entry.row) != key_number(key, 0, 4) ||
-        entry.row.seq != seq || seq > audit->txn.totals.last_seq)
+    struct key own = queue_key(urls_place(&entry.row));
+    if (entry.row.due == DUE_NOTHING || !str_equal(key_bytes(key), key_bytes(&own)) ||
+        entry.row.seq > audit->txn.totals.last_seq)
         verify_fault(audit, entry.url.text, "it has a place in the queue that is not its own");
     return true;
 }
 
-static bool check_unsettled(struct audit *audit, const struct key *key, struct str value)
+static bool check_unsettled(struct audit *audit, const struct key *key, struct value value)
 {
     struct unsettled unsettled;
     struct url_entry entry;
-    if (value.len != sizeof unsettled)
-        return false;
-    memcpy(&unsettled, value.ptr, sizeof unsettled);
+    TABLE_ROW(value, &unsettled);
     if (!verify_get_url(audit, unsettled.url, &entry))
         return false;
     bool is_written = unsettled.parts & ~unsettled.crashed & PART_WRITTEN;
-    if (unsettled.parts > PART_PARSED || is_written != has_row(audit, TABLE_PAGES, key_number(key, 0, 8), 0))
+    if (unsettled.parts > PART_PARSED || is_written != has_row(audit, TABLE_PAGES, key_number(key, 0, 8)))
         verify_fault(audit, entry.url.text, "the mark of its fetch does not say what is stored");
-    return true;
-}
-
-static bool add_to_digest(void *stream, struct str bytes)
-{
-    hash_add(stream, bytes);
     return true;
 }
 
 static void check_body(struct audit *audit, const struct page *page)
 {
-    struct hash_stream *stream = hash_begin();
-    bool is_whole = pages_read_body(&audit->txn, audit->packer, page, (struct sink){add_to_digest, stream});
-    bool matches = hash_equal(hash_end(stream), page->row.digest);
-    if (is_whole && matches)
+    enum page_health health = pages_check_body(&audit->txn, audit->packer, page);
+    if (health == PAGE_SOUND)
         audit->verify->bytes += page->row.size;
     else
         verify_fault(audit, page->url, "its body of pass %u %s", page->row.pass,
-                     is_whole ? "does not match its digest" : "is missing or cannot be unpacked");
+                     health == PAGE_ALTERED ? "does not match its digest"
+                                            : "is missing or cannot be unpacked");
 }
 
 static bool get_earlier(struct audit *audit, const struct page *page, uint64_t id, struct page *earlier)
 {
-    return id < page->id && get_page(audit, id, earlier) && earlier->row.url == page->row.url;
+    return id < page->id && pages_get(&audit->txn, id, earlier) && earlier->row.url == page->row.url;
 }
 
-static bool check_page(struct audit *audit, const struct key *key, struct str value)
+static bool check_page(struct audit *audit, const struct key *key, struct value value)
 {
     struct page page, earlier;
     struct url_entry entry;
-    if (!get_page(audit, key_number(key, 0, 8), &page) ||
-        value.len < sizeof page.row + page.row.url_len + page.row.request_len)
+    if (!pages_get(&audit->txn, key_number(key, 0, 8), &page) || !value.text.len)
         return false;
     audit->verify->responses++;
     if (!verify_get_url(audit, page.row.url, &entry))
         verify_fault(audit, page.url, "it has a response, but its URL is missing");
-    else if (!page.row.hop && page.id > entry.row.latest && !has_row(audit, TABLE_UNSETTLED, page.id, 0))
+    else if (!page.row.hop && page.id > entry.row.latest && !has_row(audit, TABLE_UNSETTLED, page.id))
         verify_fault(audit, page.url, "nothing leads to its response of pass %u", page.row.pass);
     if (headers_status(page.head) != page.row.status)
         verify_fault(audit, page.url, "its head of pass %u does not match its status", page.row.pass);
@@ -281,25 +244,23 @@ static bool check_page(struct audit *audit, const struct key *key, struct str va
     return true;
 }
 
-static bool check_piece(struct audit *audit, const struct key *key, struct str value)
+static bool check_piece(struct audit *audit, const struct key *key, struct value value)
 {
     struct page page;
     uint64_t id = key_number(key, 0, 8);
-    if (!get_page(audit, id, &page))
-        return has_row(audit, TABLE_UNSETTLED, id, 0);
-    return value.len && page.row.body_of == id && key_number(key, 8, 4) * PAGES_PIECE < page.row.size;
+    if (!pages_get(&audit->txn, id, &page))
+        return has_row(audit, TABLE_UNSETTLED, id) || has_row(audit, TABLE_PAGES, id);
+    return value.text.len && page.row.body_of == id && key_number(key, 8, 4) * PAGES_PIECE < page.row.size;
 }
 
-static bool check_note(struct audit *audit, const struct key *key, struct str value)
+static bool check_note(struct audit *audit, const struct key *key, struct value value)
 {
     struct note_row row;
-    if (value.len < sizeof row)
-        return false;
-    memcpy(&row, value.ptr, sizeof row);
-    return row.reason < REASON_COUNT && has_row(audit, TABLE_URLS, key_number(key, 0, 8), 0);
+    TABLE_ROW(value, &row);
+    return row.reason < REASON_COUNT && has_row(audit, TABLE_URLS, key_number(key, 0, 8));
 }
 
-/* What has no rules is still read to its end, which is beyond the end of a file that was cut. */
+/* Reads a value's last byte, to find out whether the disk still has it. */
 static void touch(struct str value)
 {
     if (value.len)
@@ -307,7 +268,7 @@ static void touch(struct str value)
 }
 
 static const struct {
-    bool (*check)(struct audit *audit, const struct key *key, struct str value);
+    bool (*check)(struct audit *audit, const struct key *key, struct value value);
     const char *otherwise;
 } checks[TABLE_COUNT] = {
     [TABLE_URLS] = {check_url, "a URL's row makes no sense"},
@@ -324,19 +285,24 @@ static const struct {
     [TABLE_NOTES] = {check_note, "a note makes no sense, or belongs to no URL"},
 };
 
+static void report_row(struct audit *audit, enum table table, const struct key *key, const char *what)
+{
+    char digits[2 * sizeof key->bytes + 1] = "";
+    for (size_t i = 0; i < key->len; i++)
+        snprintf(digits + 2 * i, 3, "%02x", key->bytes[i]);
+    verify_fault(audit, str_of(table_name(table)), "%s (key %s)", what, digits);
+}
+
 static void check_table(struct audit *audit, enum table table)
 {
     struct verify *verify = audit->verify;
-    struct str value;
-    for (struct key key = {0}; verify_next(audit, table, &key, &value); verify->rows++) {
-        touch(value);
-        if (checks[table].check && !checks[table].check(audit, &key, value)) {
-            char digits[2 * sizeof key.bytes + 1] = "";
-            for (size_t i = 0; i < key.len; i++)
-                snprintf(digits + 2 * i, 3, "%02x", key.bytes[i]);
-            verify_fault(audit, str_of(env_table_names[table]), "%s (key %s)", checks[table].otherwise,
-                         digits);
-        }
+    struct value value;
+    for (struct key key = {0}; table_try_next(&audit->txn, table, &key, &value); verify->rows++) {
+        touch(value.text);
+        if (value.is_damaged)
+            report_row(audit, table, &key, "a row does not match its checksum");
+        else if (checks[table].check && !checks[table].check(audit, &key, value))
+            report_row(audit, table, &key, checks[table].otherwise);
         verify->breathe(verify->context, &audit->txn);
     }
 }
@@ -350,8 +316,9 @@ static void check_free_pages(struct txn *txn)
     env_check(txn->store, mdb_cursor_open(txn->mdb, FREE_PAGES_TABLE, &cursor), "read");
     while ((code = mdb_cursor_get(cursor, &key, &value, MDB_NEXT)) == MDB_SUCCESS) {
         size_t count;
-        struct str pages = table_row(txn, (struct str){value.mv_data, value.mv_size}, &count, sizeof count);
-        if (count > pages.len / sizeof count)
+        struct str pages = {value.mv_data, value.mv_size};
+        TABLE_ROW((struct value){.row = pages}, &count);
+        if (count >= pages.len / sizeof count)
             table_damaged(txn, "its list of free pages makes no sense");
         touch(pages);
     }

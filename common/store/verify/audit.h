@@ -1,10 +1,10 @@
-/* verify_private - what the two halves of verify share. */
+/* audit - what the files of verify share. */
 #pragma once
 
 #include "store/origins.h"
 #include "store/pages.h"
 #include "store/table.h"
-#include "store/verify.h"
+#include "store/verify/verify.h"
 
 struct audit {
     struct verify *verify;
@@ -16,12 +16,10 @@ struct audit {
 /* Reports a fault as "subject: ...". */
 void verify_fault(struct audit *audit, struct str subject, const char *format, ...) PRINTF_LIKE(3, 4);
 
-/* Moves to the row after `*key`, whatever its key's length. Start with an empty key. */
-bool verify_next(struct audit *audit, enum table table, struct key *key, struct str *value);
-
-/* For these a row that makes no sense counts as missing, and is not fatal. */
+/* For these a row that is damaged or makes no sense counts as missing, and does not end the process. */
+bool verify_get(struct audit *audit, enum table table, struct key key, struct value *value);
 bool verify_get_origin(struct audit *audit, uint32_t id, struct origin_entry *origin);
 bool verify_get_url(struct audit *audit, uint64_t id, struct url_entry *entry);
 
-/* Counts the rows again, and compares that with the totals and the hosts. */
+/* Counts the rows again, and compares that with the totals and the origins. */
 void verify_counts(struct audit *audit);
