@@ -28,6 +28,7 @@ static const unsigned undoes[OPTION_COUNT] = {
     [OPTION_module_option] = REASON_BIT(REASON_BLOCKED),
     [OPTION_robots] = REASON_BIT(REASON_ROBOTS) | REASON_BIT(REASON_PROTOCOL),
     [OPTION_user_agent] = REASON_BIT(REASON_ROBOTS),
+    [OPTION_actions] = REASON_BIT(REASON_ACTION),
     [OPTION_allow_net] = REASON_BIT(REASON_ADDRESS),
     [OPTION_deny_net] = REASON_BIT(REASON_ADDRESS),
     [OPTION_insecure] = REASON_BIT(REASON_TLS),
@@ -80,6 +81,13 @@ static bool names_modules(const struct settings *settings)
            settings_next(settings, OPTION_module_option, &(size_t){0});
 }
 
+static void note_credentials(struct txn *txn, const struct settings *settings)
+{
+    for (size_t i = 0; i < settings->count; i++)
+        if ((settings->items[i].option->flags & OPTION_SECRET) && *settings->items[i].value)
+            txn->totals.has_credentials = true;
+}
+
 /* The slow part, which needs no lock: compiles patterns, and tries the modules. `change->conf` is NULL if the
  * options are not valid. */
 static void prepare_change(struct crawl *crawl, const struct settings *newer, struct change *change,
@@ -129,6 +137,7 @@ static bool store_options(struct crawl *crawl, struct txn *txn, const struct set
     bool valid = change.conf && member_follow_options(txn, crawl->conf->global, change.conf->global, error);
     if (valid) {
         rescan_if_needed(txn, change.reasons);
+        note_credentials(txn, newer);
         settings_put_stored(txn, buf_str(&change.encoded));
         txn->totals.generation++;
         crawl_adopt(crawl, txn, change.conf);
@@ -146,6 +155,7 @@ static void give_secrets(struct txn *txn, struct str origin, const struct settin
     buf_add(&name, origin);
     if (!settings_decode(&merged, secrets_get(txn, origin), &error))
         log_fatal("cannot use the credentials stored for %.*s: %s", STR_ARG(origin), error.text);
+    note_credentials(txn, secrets);
     settings_merge(&merged, secrets);
     settings_encode(&merged, &bytes);
     secrets_put(txn, buf_str(&name), buf_str(&bytes));
@@ -217,6 +227,7 @@ static bool add_cookie(void *txn, struct str domain, struct str line, struct err
     /* Newer than all that the runs so far have stored, and older than what the next one will. */
     cookies_put(txn, site, (uint64_t)(((struct txn *)txn)->totals.run + 1) << REPORT_RUN_SHIFT,
                 buf_str(&saved));
+    ((struct txn *)txn)->totals.has_credentials = true;
     cookie_jar_free(&jar);
     buf_free(&saved);
     return true;

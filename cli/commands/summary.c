@@ -138,6 +138,10 @@ static void print_limits(const struct totals *totals, const struct options *opti
     if (totals->abridged)
         fprintf(stderr, "  limit    %s with links left out: too many, too long or nested too deep\n",
                 human_count(totals->abridged).text);
+    if (totals->reasons[REASON_ACTION])
+        fprintf(stderr, "  action   %s link%s left alone that may log out or change something (--actions)\n",
+                human_count(totals->reasons[REASON_ACTION]).text,
+                totals->reasons[REASON_ACTION] > 1 ? "s" : "");
     if (totals->broken_robots)
         fprintf(stderr, "  robots   robots.txt answers 5xx on %s host%s, which forbids everything there\n",
                 human_count(totals->broken_robots).text, totals->broken_robots > 1 ? "s" : "");

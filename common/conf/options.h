@@ -10,9 +10,10 @@
 
 enum { OPTIONS_MAX_POOL = 64 };
 
-/* The values of the two CHOICE options. */
+/* The values of the CHOICE options. */
 enum { SCOPE_FOLDER, SCOPE_HOST, SCOPE_DOMAIN, SCOPE_ANY };
 enum { ROBOTS_OBEY, ROBOTS_IGNORE };
+enum { ACTIONS_SKIP, ACTIONS_FOLLOW };
 
 enum option_flag {
     OPTION_LIVE = 1 << 0,       /* `set` may change it */

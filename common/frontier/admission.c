@@ -180,17 +180,21 @@ static void take_bare(struct txn *txn, struct scope *scope, struct url_entry *en
     urls_need(txn, entry->id, entry);
 }
 
-static bool is_more_than_asset(const struct url_row *row, const struct route *route)
+/* A row has each of these only while all references to its URL have had it. So the "Show" link of /posts/7
+ * outweighs the "Delete" link that has the same URL and another method. */
+enum { FLAGS_OF_ALL_ROUTES = ROUTE_ASSET | ROUTE_ACTION };
+
+static bool is_plainer(const struct url_row *row, const struct route *route)
 {
-    return row->route.flags & ~route->flags & ROUTE_ASSET;
+    return row->route.flags & ~route->flags & FLAGS_OF_ALL_ROUTES;
 }
 
-/* A link names a URL that was only known as an image or the like. This is noted even if the rules refuse the
- * link, because they may change later, and the link will not be seen again. */
-static void take_as_page(struct txn *txn, struct url_entry *entry)
+/* A plain link names a URL that was only known as an image or as an action. This is noted even if the rules
+ * refuse the link, because they may change later, and the link will not be seen again. */
+static void take_as_page(struct txn *txn, struct url_entry *entry, const struct route *route)
 {
     struct url_row *row = &entry->row;
-    row->route.flags &= (uint8_t)~ROUTE_ASSET;
+    row->route.flags &= (uint8_t)(route->flags | ~FLAGS_OF_ALL_ROUTES);
     row->route_version++;
     if (row->state == URL_ELSEWHERE)
         partition_post_link(txn, &entry->url, &row->route);
@@ -228,7 +232,7 @@ bool admission_judge(struct txn *txn, struct scope *scope, struct found_url *fou
     const struct route *route = &found->route;
     struct url_entry entry = {.url = found->url};
     if (urls_find(txn, &found->url, &entry) &&
-        (is_more_than_asset(&entry.row, route) || is_barer(txn, &found->url, &entry)))
+        (is_plainer(&entry.row, route) || is_barer(txn, &found->url, &entry)))
         return true;
     if (!is_open(&entry, route))
         return false;
@@ -241,11 +245,13 @@ uint64_t admission_add(struct txn *txn, struct scope *scope, struct found_url fo
     struct route *route = &found.route;
     struct url_entry entry = {.url = found.url};
     if (urls_find(txn, &found.url, &entry)) {
-        if (is_more_than_asset(&entry.row, route))
-            take_as_page(txn, &entry);
+        if (is_plainer(&entry.row, route))
+            take_as_page(txn, &entry, route);
         if (is_barer(txn, &found.url, &entry))
             take_bare(txn, scope, &entry, &found.url);
-        route->flags &= (uint8_t)(entry.row.route.flags | ~ROUTE_ASSET);
+        if (route->flags & ~entry.row.route.flags & ROUTE_ACTION)
+            found.judged_at = 0;
+        route->flags &= (uint8_t)(entry.row.route.flags | ~FLAGS_OF_ALL_ROUTES);
     }
     if (!is_open(&entry, route))
         return entry.id;

@@ -72,6 +72,7 @@ bool outlinks_take(void *context, const struct reference *reference)
 
     struct route route = route_extend(&page->route, page->id, step);
     route.flags |= reference->is_asset && route.embeds ? ROUTE_ASSET : 0;
+    route.flags |= reference->is_action ? ROUTE_ACTION : 0;
     enum forward_kind forward = forward_kind_of(reference);
     uint32_t place = SEEN_NOWHERE;
     struct url url;

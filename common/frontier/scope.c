@@ -2,6 +2,7 @@
 
 #include "frontier/trap.h"
 #include "store/scope_names.h"
+#include "web/session/action.h"
 #include "web/url/domain.h"
 
 struct question {
@@ -11,6 +12,7 @@ struct question {
     const struct url *url;
     const struct route *route;
     enum follow_level follow; /* less than FOLLOW_ALL once the URL is found to be outside the scope */
+    enum action_sign action;  /* in the URL; set by logs_out() */
 };
 
 /* A URL's name for SCOPE_FOLDER, SCOPE_HOST or SCOPE_DOMAIN, valid until the next call. Names are stored, so
@@ -107,6 +109,34 @@ static bool excluded(struct question *question)
     return matches(question, &question->options->exclude);
 }
 
+/* A visitor without credentials can do no harm, and neither can a crawl. */
+static bool avoids_actions(const struct question *question)
+{
+    return question->txn->totals.has_credentials && question->options->actions == ACTIONS_SKIP;
+}
+
+static bool logs_out(struct question *question)
+{
+    question->action = avoids_actions(question) ? action_in_url(question->url) : ACTION_NONE;
+    return question->action == ACTION_LOGOUT;
+}
+
+static bool names_command(struct question *question)
+{
+    return question->action == ACTION_CHANGE;
+}
+
+/* An embed's token only lets it be read, and a browser would load it unasked. */
+static bool carries_token(struct question *question)
+{
+    return question->action == ACTION_TOKEN && !question->route->embeds;
+}
+
+static bool marked_as_action(struct question *question)
+{
+    return (question->route->flags & ROUTE_ACTION) && avoids_actions(question);
+}
+
 static bool repeating_path(struct question *question)
 {
     return trap_in_path(url_path(question->url));
@@ -161,6 +191,10 @@ static const struct {
     {too_many_indexes, REASON_TRAP, "more than 5 sitemap indexes in a row lead to it"},
     {outside, REASON_SCOPE, "it is outside the scope of every seed"},
     {excluded, REASON_SCOPE, "it matches a pattern of exclude"},
+    {logs_out, REASON_ACTION, "its words say that it logs out, and the crawl has your credentials"},
+    {names_command, REASON_ACTION, "its words name a command, and the crawl has your credentials"},
+    {carries_token, REASON_ACTION, "it carries a one-time token, and the crawl has your credentials"},
+    {marked_as_action, REASON_ACTION, "its link asks for a confirmation or for another method than GET"},
     {repeating_path, REASON_TRAP, "a part of its path comes four times in a row"},
     {repeating_query, REASON_TRAP, "its query repeats or holds itself, over and over"},
     {only_checked, REASON_NONE, "it is outside the scope, and check-links is on"},
@@ -174,7 +208,7 @@ struct verdict scope_judge(struct scope *scope, struct txn *txn, const struct ur
                            const struct route *route)
 {
     const struct options *options = conf_for_host(scope->conf, url_hostname(url));
-    struct question question = {scope, txn, options, url, route, FOLLOW_ALL};
+    struct question question = {scope, txn, options, url, route, FOLLOW_ALL, ACTION_NONE};
     size_t i = 0;
     for (scope->pattern = NULL; !rules[i].applies(&question); scope->pattern = NULL)
         i++;

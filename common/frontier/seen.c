@@ -45,7 +45,8 @@ bool seen_is_new(struct seen *seen, const struct reference *reference, const str
                  uint32_t *place)
 {
     *place = SEEN_NOWHERE;
-    if ((route->step != ROUTE_LINK && route->step != ROUTE_EMBED) || route->depth > DEPTH_MASK)
+    if (reference->is_action || (route->step != ROUTE_LINK && route->step != ROUTE_EMBED) ||
+        route->depth > DEPTH_MASK)
         return true;
     if (!seen->entries)
         seen->entries = new_entries();

@@ -19,6 +19,7 @@ enum route_flag {
     ROUTE_COOKIE_SET = 1 << 1, /* a redirect of this chain set a cookie, or its site had some */
     ROUTE_DOWNGRADED = 1 << 2, /* the route led from https to http, so no secret may follow it */
     ROUTE_ASSET = 1 << 3,      /* only images, scripts and the like name it, or a URL that redirects to it */
+    ROUTE_ACTION = 1 << 4,     /* only links whose markup says that they change something name it */
 };
 
 struct route {

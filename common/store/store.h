@@ -78,6 +78,7 @@ struct totals {
     uint32_t other_errors; /* likewise, any other 4xx or 5xx */
     uint64_t tasks[8];     /* those that are owed, by enum task_kind */
     uint64_t first_format; /* the format in which the crawl began, which tells what its ringcrawl could do */
+    uint64_t has_credentials; /* the user has given cookies, a login or headers */
 };
 
 struct store;

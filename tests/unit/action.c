@@ -1,6 +1,7 @@
 #include "web/session/action.h"
 
 #include "tests/support/test.h"
+#include "web/links/document.h"
 
 static const struct {
     const char *path;
@@ -85,17 +86,27 @@ static const struct {
     {"<a href=x onclick=\"return confirm('Sure?')\">", true},
     {"<a href=x @click=\"confirmRemoval($event)\">", true},
     {"<a href=x hx-delete=x>", true},
+    {"<a a b c d e f g h href=x data-method=put>", true},
     {"<a href=x data-method=get>", false},
     {"<a href=x hx-get=x>", false},
     {"<a href=x data-post=12>", false},
     {"<a href=x onclick=\"track('x')\" title='confirm(x)'>", false},
 };
 
+static bool note_action(void *is_action, const struct reference *reference)
+{
+    *(bool *)is_action = reference->is_action;
+    return true;
+}
+
 TEST_ROWS(judges_a_link_by_its_markup, COUNT_OF(tags))
 {
-    struct html html;
-    struct html_token token;
-    html_start(&html, str_of(tags[_i].tag), HTML_SYNTAX_HTML);
-    ck_assert(html_next(&html, &token));
-    ck_assert_msg(action_in_tag(&token) == tags[_i].is_action, "%s", tags[_i].tag);
+    struct document page = {0};
+    struct url url;
+    bool is_action = !tags[_i].is_action;
+    url_split(STR("http://example.com/"), &url);
+    document_open(&page, &(struct document_input){&url, DOCUMENT_HTML_HEAD, .body = str_of(tags[_i].tag)});
+    document_links(&page, note_action, &is_action);
+    ck_assert_msg(is_action == tags[_i].is_action, "%s", tags[_i].tag);
+    document_free(&page);
 }

@@ -4,6 +4,7 @@
 #include "web/http/headers.h"
 #include "web/links/extractor.h"
 #include "web/links/lazy.h"
+#include "web/session/action.h"
 
 /* These run for every attribute of a page and do little, so the overhead of a call would dominate. */
 #define HOT __attribute__((always_inline)) static inline
@@ -192,6 +193,20 @@ static void read_lazy(const struct page *page, struct extractor_value *value, en
         read_embed(page, value, roles[page->token.tag][SRC] == AS_ASSET); /* it stands in for src */
 }
 
+HOT bool is_action(const struct page *page)
+{
+    size_t count;
+    const struct html_attribute *kept = html_kept_attributes(&page->html, &count);
+    for (size_t i = 0; kept && i < count; i++)
+        if (kept[i].name.len >= ACTION_SHORTEST_ATTRIBUTE && action_in_attribute(&kept[i]))
+            return true;
+    struct html_attribute written;
+    for (struct str rest = page->token.attributes; !kept && html_next_attribute(&rest, &written);)
+        if (action_in_attribute(&written))
+            return true;
+    return false;
+}
+
 HOT void read_value(const struct page *page, struct str written, enum role role)
 {
     struct extractor *extractor = page->extractor;
@@ -205,6 +220,7 @@ HOT void read_value(const struct page *page, struct str written, enum role role)
     case AS_TEXT:
         break;
     case AS_LINK:
+        link.is_action = is_action(page);
         extractor_url(extractor, &value, &link);
         break;
     case AS_ASSET:

@@ -23,6 +23,7 @@ struct reference {
     const struct charset *charset; /* of the query. NULL for UTF-8, or where it makes no difference */
     enum reference_kind kind;
     bool is_asset;   /* an embed that a browser never reads as HTML, such as an image or a script */
+    bool is_action;  /* a link whose markup says that it changes something: see session/action.h */
     bool is_instant; /* a refresh with no delay */
 
     /* Where it is written, without any quotes. `source.ptr` is NULL if there is no place to rewrite: for

@@ -195,23 +195,20 @@ enum action_sign action_in_url(const struct url *url)
     return MAX(sign, own);
 }
 
-bool action_in_tag(const struct html_token *tag)
+static bool holds(struct str text, const char *word)
 {
-    struct html_attribute attribute;
-    for (struct str rest = tag->attributes; html_next_attribute(&rest, &attribute);) {
-        struct words name = words_split(attribute.name);
-        struct str value = str_trim(attribute.value);
-        bool is_handler = str_starts_nocase(attribute.name, STR("on")) || words_any_in(&name, " click ");
-        if (is_handler && str_find_nocase(value, STR("confirm")) != STR_NONE &&
-            str_find_char(value, '(') != STR_NONE)
-            return true;
-        /* data-confirm, data-turbo-confirm, hx-delete, data-ajax-method="post" */
-        if (name.count > 1 && words_any_in(&name, " confirm confirmation "))
-            return true;
-        if (name.count > 1 && words_any_in(&name, " hx ") && words_any_in(&name, " post put patch delete "))
-            return true;
-        if (words_any_in(&name, " method ") && words_has(" post put patch delete ", value))
-            return true;
-    }
-    return false;
+    return str_find_nocase(text, str_of(word)) != STR_NONE;
+}
+
+bool action_in_attribute(const struct html_attribute *attribute)
+{
+    struct str name = attribute->name, value = attribute->value;
+    if (name.len < ACTION_SHORTEST_ATTRIBUTE)
+        return false;
+    if (str_starts_nocase(name, STR("on")) || holds(name, "click"))
+        return holds(value, "confirm") && holds(value, "(");
+    size_t htmx = str_find_nocase(name, STR("hx-"));
+    struct str method =
+        holds(name, "method") ? str_trim(value) : str_skip(str_skip(name, htmx), strlen("hx-"));
+    return holds(name, "-confirm") || (method.len && words_has(" post put patch delete ", method));
 }

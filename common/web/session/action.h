@@ -18,5 +18,9 @@ enum action_sign {
 /* A page about an action, such as /blog/how-to-log-out or /help/delete, has no sign. */
 enum action_sign action_in_url(const struct url *url);
 
-/* Whether the start tag of a link asks a script to confirm it, or to send it with another method than GET. */
-bool action_in_tag(const struct html_token *tag);
+/* "hx-put". A caller in a hurry can pass over shorter names. */
+enum { ACTION_SHORTEST_ATTRIBUTE = 6 };
+
+/* Whether this attribute of a link asks a script to confirm it, or to send it with another method than GET:
+ * data-confirm, onclick="return confirm(...)", data-method="delete", hx-delete. */
+bool action_in_attribute(const struct html_attribute *attribute);
