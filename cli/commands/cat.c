@@ -94,8 +94,10 @@ static void print_prose(struct cat *cat, bool as_markdown)
     struct prose prose = {0};
     struct str media = headers_content_type(cat->reader.page.head).media;
     if (document_is_html(document)) {
-        prose_read(&prose, &(struct prose_input){document_text(document), document_syntax(document),
-                                                 &cat->reader.url, document_charset(document)});
+        prose_read(&prose, &(struct prose_input){.html = document_text(document),
+                                                 document_syntax(document),
+                                                 &cat->reader.url,
+                                                 document_charset(document)});
         print(cat, buf_str(as_markdown ? &prose.markdown : &prose.text));
     } else if (str_starts_nocase(media, STR("text/"))) {
         print(cat, document_text(document));

@@ -82,8 +82,9 @@ static void add_title(struct buf *out, struct crawl *crawl, struct txn *txn, con
     struct document *document = &links.document;
     links_open_document(&links, crawl->conf, txn, entry);
     if (document->type == DOCUMENT_HTML || document->type == DOCUMENT_XHTML)
-        prose_read(&prose, &(struct prose_input){document_text(document), document_syntax(document),
-                                                 &entry->url, NULL});
+        prose_read(&prose,
+                   &(struct prose_input){
+                       .html = document_text(document), document_syntax(document), &entry->url, NULL});
     json_add_text_or_null(out, "title", buf_str(&prose.title));
     prose_free(&prose);
     links_free(&links);

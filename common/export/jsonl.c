@@ -54,8 +54,9 @@ static bool read_page(struct corpus *corpus)
     document_links(document, add_link, corpus);
     if (document->noindex && conf_for_host(job->conf, url_hostname(&job->reader.url))->robots == ROBOTS_OBEY)
         return false;
-    prose_read(&corpus->prose, &(struct prose_input){html, document_syntax(document), &job->reader.url,
-                                                     document_charset(document)});
+    prose_read(&corpus->prose,
+               &(struct prose_input){
+                   .html = html, document_syntax(document), &job->reader.url, document_charset(document)});
     return true;
 }
 

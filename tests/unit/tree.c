@@ -29,6 +29,9 @@ static void assert_tree(const char *html, enum html_syntax syntax, const char *e
 
 static const char *const trees[][2] = {
     {"<html><head></head><body>a&amp;b</body></html>c", "a&bc"},
+    {"<title>a</title><meta> <noscript><img></noscript>b<meta>", "b(meta )"},
+    {"<link><link><noscript>a<body>b", "b"},
+    {"<noscript>a</noscript>", "(noscript a)"},
     {"<p>a<p>b<div>c</div>", "(p a)(p b)(div c)"},
     {"a</p>b</br>c</div></span>", "a(p )b(br )c"},
     {"a<br>b<img>c<div/>d", "a(br )b(img )c(div d)"},
@@ -36,10 +39,11 @@ static const char *const trees[][2] = {
     {"<dl><dt>a<dd>b<dd>c<dt>d</dl>", "(dl (dt a)(dd b)(dd c)(dt d))"},
     {"<h1>a<h2>b</h3>c", "(h1 a)(h2 b)c"},
     {"<select><option>a<option>b</select>c", "(select (option a)(option b))c"},
-    {"<table><caption>a<td>b<th>c<tr><td>d</table>e", "(table (caption a)(tr (td b)(th c))(tr (td d)))e"},
+    {"<table><caption>a<td>b<th>c<tr><td>d</table>e",
+     "(table (caption a)(tbody (tr (td b)(th c))(tr (td d))))e"},
     {"<table><thead><tr><td>a<tbody><tr><td>b", "(table (thead (tr (td a)))(tbody (tr (td b))))"},
-    {"<table><td><table><td>a</table>b<td>c", "(table (tr (td (table (tr (td a)))b)(td c)))"},
-    {"<div><table><td></div>a</table></div>", "(div (table (tr (td a))))"},
+    {"<table><td><table><td>a</table>b<td>c", "(table (tbody (tr (td (table (tbody (tr (td a))))b)(td c))))"},
+    {"<div><table><td></div>a</table></div>", "(div (table (tbody (tr (td a)))))"},
     {"<tr><td>a</td></tr>", "a"},
     {"<b>a<p>b</b>c</p>", "(b a)(p (b b)c)"},
     {"<a>a<div><p>b</a>c</div>d", "(a a)(div (a )(p (a b)c))d"},
@@ -78,7 +82,7 @@ TEST_ROWS(bounds_depth_and_loses_no_text, COUNT_OF(nestings))
     size_t texts = 0, deepest = 0;
     for (const struct tree_node *node = tree.root; node; node = tree_following(node, tree.root)) {
         size_t depth = 0;
-        for (const struct tree_node *above = node->parent; above; above = above->parent)
+        for (const struct tree_node *above = node; above != tree.root; above = above->parent)
             depth++;
         deepest = MAX(deepest, depth);
         texts += node->is_text;

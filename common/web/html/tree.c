@@ -62,7 +62,7 @@ struct builder {
     struct tree tree;
     struct buf scratch;
     size_t nodes;
-    size_t top; /* open[0] is the root and is never closed, so a search gives 0 for "none" */
+    size_t top; /* open[0] is the <head> or the <body>, and is never closed, so a search gives 0 for "none" */
     struct open {
         struct tree_node *node;
         enum html_tag tag; /* the node's, here so that searches stay in the cache */
@@ -70,7 +70,7 @@ struct builder {
     } open[TREE_MAX_DEPTH];
 };
 
-static void append(struct tree_node *parent, struct tree_node *node)
+void tree_append(struct tree_node *parent, struct tree_node *node)
 {
     node->parent = parent;
     node->previous = parent->last;
@@ -135,9 +135,9 @@ static void adopt(struct builder *builder, size_t depth, size_t block_depth)
     TREE_EACH(child, copy)
         child->parent = copy;
     block->first = block->last = NULL;
-    append(block, copy);
+    tree_append(block, copy);
     tree_remove(block);
-    append(formatting->parent, block);
+    tree_append(formatting->parent, block);
 
     size_t within = builder->top - block_depth;
     builder->open[depth] = (struct open){.node = block, .tag = block->tag};
@@ -167,8 +167,9 @@ static struct tree_node *open_element(struct builder *builder, const struct html
         builder->top--;
     struct tree_node *node = new_node(builder, (struct tree_node){.tag = token->tag});
     node->source = token->attributes;
+    node->name = token->tag ? html_tag_name(token->tag) : token->name;
     node->is_foreign = token->space != HTML_SPACE_HTML;
-    append(current(builder), node);
+    tree_append(current(builder), node);
     if (!token->empty)
         builder->open[++builder->top] = (struct open){node, token->tag, token->name};
     return node;
@@ -184,6 +185,8 @@ static bool make_way_in_table(struct builder *builder, unsigned part)
         return false;
     enum html_tag tag = builder->open[parent].tag;
     builder->top = tag == HTML_CAPTION || tag == HTML_COLGROUP ? parent - 1 : parent;
+    if (!(part & ROWS) && sets_at(builder, builder->top) & TABLE)
+        open_element(builder, &(struct html_token){.tag = HTML_TBODY});
     if (part & CELL && tag != HTML_TR)
         open_element(builder, &(struct html_token){.tag = HTML_TR});
     return true;
@@ -216,15 +219,43 @@ static void imply_end_tags(struct builder *builder, const struct html_token *tok
         close_formatting(builder, find_element(builder, token, WALL));
 }
 
-static bool is_merged_with_root(enum html_tag tag)
+/* A page that begins with <noscript> and has no head may have all its text there. */
+static bool belongs_in_head(const struct builder *builder, enum html_tag tag)
 {
-    return tag == HTML_HTML || tag == HTML_HEAD || tag == HTML_BODY;
+    if (tag == HTML_NOSCRIPT)
+        return builder->tree.head->first != builder->tree.head->last;
+    return tag == HTML_TEMPLATE || (html_tag_is(tag, HTML_IS_METADATA) && tag != HTML_OBJECT);
+}
+
+static void enter_body(struct builder *builder)
+{
+    if (builder->open[0].node == builder->tree.head) {
+        builder->open[0].node = builder->tree.root;
+        builder->top = 0;
+    }
+}
+
+/* <html>, <head> and <body> are in the tree from the start, so their tags only give them attributes. False
+ * for any other tag. */
+static bool take_attributes(struct tree *tree, const struct html_token *token)
+{
+    struct tree_node *const elements[] = {tree->html, tree->head, tree->root};
+    for (size_t i = 0; i < COUNT_OF(elements); i++) {
+        if (elements[i]->tag != token->tag)
+            continue;
+        if (!elements[i]->source.len)
+            elements[i]->source = token->attributes;
+        return true;
+    }
+    return false;
 }
 
 static void start_tag(struct builder *builder, const struct html_token *token)
 {
     unsigned own = sets[token->tag];
-    if (is_merged_with_root(token->tag) || (own & TABLE_PART && !make_way_in_table(builder, own)))
+    if (token->tag == HTML_BODY || (!builder->top && !belongs_in_head(builder, token->tag)))
+        enter_body(builder);
+    if (take_attributes(&builder->tree, token) || (own & TABLE_PART && !make_way_in_table(builder, own)))
         return;
     imply_end_tags(builder, token);
     struct tree_node *node = open_element(builder, token);
@@ -263,6 +294,8 @@ static void end_tag(struct builder *builder, const struct html_token *token)
         close_formatting(builder, depth);
     else if (depth)
         close_at(builder, depth);
+    else if (token->tag == HTML_HEAD)
+        enter_body(builder);
     else if (token->tag == HTML_P || token->tag == HTML_BR)
         open_element(builder, &(struct html_token){.tag = token->tag, .empty = true});
 }
@@ -270,17 +303,23 @@ static void end_tag(struct builder *builder, const struct html_token *token)
 static void add_text(struct builder *builder, const struct html_token *token)
 {
     struct str text = token->text;
+    if (current(builder) == builder->tree.head && str_trim(text).len)
+        enter_body(builder);
     if (!token->literal)
         text = entity_view(&builder->scratch, text, ENTITY_IN_TEXT);
     if (text.ptr != token->text.ptr)
         text = arena_copy(builder->arena, text);
-    append(current(builder), new_node(builder, (struct tree_node){.source = text, .is_text = true}));
+    tree_append(current(builder), new_node(builder, (struct tree_node){.source = text, .is_text = true}));
 }
 
 struct tree tree_parse(struct arena *arena, struct str html, enum html_syntax syntax)
 {
     struct builder builder = {.arena = arena, .tree.truncated = html.len > TREE_MAX_INPUT};
-    builder.tree.root = builder.open[0].node = new_node(&builder, (struct tree_node){.tag = HTML_BODY});
+    builder.tree.html = tree_new_element(arena, HTML_HTML);
+    builder.tree.head = builder.open[0].node = tree_new_element(arena, HTML_HEAD);
+    builder.tree.root = tree_new_element(arena, HTML_BODY);
+    tree_append(builder.tree.html, builder.tree.head);
+    tree_append(builder.tree.html, builder.tree.root);
 
     struct html tokenizer;
     size_t tokens = 0;
@@ -320,6 +359,15 @@ bool tree_has_attribute(const struct tree_node *element, struct str name)
     return find_attribute(element, name, &value);
 }
 
+bool tree_has_class(const struct tree_node *element, struct str name)
+{
+    struct str classes = tree_attribute(element, STR("class"));
+    for (struct str class; (class = tree_next_name(&classes)).len;)
+        if (str_equal(class, name))
+            return true;
+    return false;
+}
+
 struct str tree_next_name(struct str *rest)
 {
     size_t start = 0;
@@ -335,8 +383,11 @@ struct str tree_next_name(struct str *rest)
 
 struct tree_node *tree_following(const struct tree_node *node, const struct tree_node *root)
 {
-    if (node->first)
-        return node->first;
+    return node->first ? node->first : tree_after(node, root);
+}
+
+struct tree_node *tree_after(const struct tree_node *node, const struct tree_node *root)
+{
     while (node != root && !node->next)
         node = node->parent;
     return node == root ? NULL : node->next;
@@ -346,6 +397,29 @@ void tree_remove(struct tree_node *node)
 {
     *(node->previous ? &node->previous->next : &node->parent->first) = node->next;
     *(node->next ? &node->next->previous : &node->parent->last) = node->previous;
+}
+
+void tree_insert(struct tree_node *sibling, struct tree_node *node)
+{
+    node->parent = sibling->parent;
+    node->previous = sibling->previous;
+    node->next = sibling;
+    *(node->previous ? &node->previous->next : &node->parent->first) = node;
+    sibling->previous = node;
+}
+
+struct tree_node *tree_new_element(struct arena *arena, enum html_tag tag)
+{
+    struct tree_node *node = arena_alloc(arena, sizeof *node);
+    *node = (struct tree_node){.tag = tag, .name = html_tag_name(tag)};
+    return node;
+}
+
+struct tree_node *tree_new_text(struct arena *arena, struct str text)
+{
+    struct tree_node *node = arena_alloc(arena, sizeof *node);
+    *node = (struct tree_node){.source = text, .is_text = true};
+    return node;
 }
 
 bool tree_is_block(const struct tree_node *node)

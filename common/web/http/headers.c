@@ -228,6 +228,8 @@ static const struct directive {
     {STR_INIT("noindex"), HEADERS_NOINDEX, false},
     {STR_INIT("nofollow"), HEADERS_NOFOLLOW, false},
     {STR_INIT("none"), HEADERS_NOINDEX | HEADERS_NOFOLLOW, false},
+    {STR_INIT("noai"), HEADERS_NOAI, false},
+    {STR_INIT("noimageai"), HEADERS_NOIMAGEAI, false},
     {STR_INIT("max-snippet"), 0, true},
     {STR_INIT("max-image-preview"), 0, true},
     {STR_INIT("max-video-preview"), 0, true},

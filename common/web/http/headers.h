@@ -64,7 +64,7 @@ bool headers_parse_refresh(struct str value, struct str *url);
 /* Whether a valid one has a delay of 0. A browser ignores the fraction. */
 bool headers_refresh_is_instant(struct str value);
 
-enum { HEADERS_NOINDEX = 1, HEADERS_NOFOLLOW = 2 };
+enum { HEADERS_NOINDEX = 1, HEADERS_NOFOLLOW = 2, HEADERS_NOAI = 4, HEADERS_NOIMAGEAI = 8 };
 
 /* Those flags, from one X-Robots-Tag value or the content of a robots meta tag. What follows "name:" counts
  * only if the name is `agent`, a product token such as "ringcrawl". */

@@ -52,7 +52,7 @@ static void classify(struct tree_node *parent)
             node->text = count_visible(node->source);
             continue;
         }
-        node->purpose = (uint8_t)purpose_of(node);
+        node->purpose = node->is_selected ? PURPOSE_NONE : (uint8_t)purpose_of(node);
         if (node->purpose == PURPOSE_UNREAD)
             tree_remove(node);
         else
@@ -314,13 +314,18 @@ static void remove_furniture(struct tree_node *root)
         measure(root, false);
 }
 
-struct tree_node *content_choose(struct tree_node *root)
+struct tree_node *content_whole(struct tree_node *root)
 {
     classify(root);
     measure(root, false);
     if (remove_hidden(root, prose_of(root)))
         measure(root, false);
-    root = narrow_to_main(root);
+    return root;
+}
+
+struct tree_node *content_choose(struct tree_node *root)
+{
+    root = narrow_to_main(content_whole(root));
     remove_furniture(root);
     return narrow_to(narrow_to(root, PURPOSE_CONTENT), PURPOSE_ARTICLE);
 }

@@ -19,6 +19,9 @@ enum {
  * and those below it filled in. In doubt it keeps too much: a page that is only navigation keeps that. */
 struct tree_node *content_choose(struct tree_node *root);
 
+/* The same, but it removes only what a reader cannot see. A selected element counts as seen. */
+struct tree_node *content_whole(struct tree_node *root);
+
 static inline bool content_is_empty(const struct tree_node *node)
 {
     return !node->text && !(node->holds & CONTENT_HOLDS_IMAGE);

@@ -65,6 +65,34 @@ void plain_add_line(struct buf *out, struct str text)
         out->len--;
 }
 
+static bool gather_text(struct buf *out, const struct tree_node *parent, size_t *limit)
+{
+    TREE_EACH(node, parent) {
+        if (node->tag == HTML_SCRIPT || node->tag == HTML_STYLE || node->tag == HTML_SVG)
+            continue;
+        struct str text = node->is_text ? node->source : STR("");
+        struct str gap = tree_is_block(node) || node->tag == HTML_BR ? STR(" ") : STR("");
+        size_t cost = 1 + str_trim(text).len;
+        if (cost > *limit)
+            return false;
+        *limit -= cost;
+        buf_add(out, node->is_text ? text : gap);
+        if (!gather_text(out, node, limit))
+            return false;
+        buf_add(out, gap);
+    }
+    return true;
+}
+
+bool plain_add_element(struct buf *out, const struct tree_node *element, size_t limit)
+{
+    struct buf text = {0};
+    bool is_whole = gather_text(&text, element, &limit);
+    plain_add_line(out, buf_str(&text));
+    buf_free(&text);
+    return is_whole;
+}
+
 static void add_verbatim(struct buf *out, struct str text)
 {
     while (text.len) {

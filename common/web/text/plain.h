@@ -13,6 +13,10 @@ void plain_take_word(struct buf *out, struct str *rest);
 /* Appends `text` as one line, with its white space collapsed and trimmed. */
 void plain_add_line(struct buf *out, struct str text);
 
+/* Appends an element's text as one line, without scripts and styles. It reads at most about `limit` bytes and
+ * nodes, and returns false if there were more. */
+bool plain_add_element(struct buf *out, const struct tree_node *element, size_t limit);
+
 /* Appends the lines of a preformatted block as they are, without the blank ones at its ends. */
 void plain_add_listing(struct buf *out, const struct tree_node *listing);
 

@@ -1,16 +1,14 @@
 #include "web/text/prose.h"
 
+#include "web/html/entity.h"
 #include "web/text/content.h"
 #include "web/text/markdown.h"
 #include "web/text/plain.h"
 
 static void read_title(struct buf *title, const struct tree_node *element)
 {
-    struct buf text = {0};
-    for (const struct tree_node *node = element; node; node = tree_following(node, element))
-        buf_add(&text, node->is_text ? node->source : node->tag == HTML_BR ? STR(" ") : STR(""));
-    plain_add_line(title, buf_str(&text));
-    buf_free(&text);
+    if (element)
+        plain_add_element(title, element, SIZE_MAX);
 }
 
 static const struct tree_node *first_h1(const struct tree_node *root)
@@ -21,22 +19,109 @@ static const struct tree_node *first_h1(const struct tree_node *root)
     return node;
 }
 
+static struct str read_field(struct arena *arena, const struct prose_field *field, const struct tree *tree)
+{
+    const struct tree_node *element = selector_first(field->selector, tree);
+    struct str attribute = str_of(field->attribute);
+    if (!element || (attribute.len && !tree_has_attribute(element, attribute)))
+        return (struct str){0};
+    struct buf line = {0}, scratch = {0};
+    if (attribute.len)
+        plain_add_line(&line, entity_view(&scratch, tree_attribute(element, attribute), ENTITY_IN_ATTRIBUTE));
+    else
+        plain_add_element(&line, element, SIZE_MAX);
+    struct str value = arena_copy(arena, buf_str(&line));
+    buf_free(&line);
+    buf_free(&scratch);
+    return value;
+}
+
+static void read_fields(struct prose *prose, const struct prose_options *options, const struct tree *tree)
+{
+    struct str *fields = arena_alloc(&prose->arena, options->field_count * sizeof *fields);
+    for (size_t i = 0; i < options->field_count; i++)
+        fields[i] = read_field(&prose->arena, &options->fields[i], tree);
+    prose->fields = fields;
+}
+
+static bool mark_selected(void *context, struct tree_node *element)
+{
+    element->is_selected = true;
+    *(bool *)context = false;
+    return true;
+}
+
+static bool mark_dropped(void *context, struct tree_node *element)
+{
+    (void)context;
+    element->is_dropped = true;
+    return true;
+}
+
+static void remove_dropped(struct tree_node *parent)
+{
+    TREE_EACH(node, parent) {
+        if (node->is_dropped)
+            node->first = node->last = NULL;
+        if (node->is_dropped && !tree_is_cell(node)) /* which keeps its column */
+            tree_remove(node);
+        remove_dropped(node);
+    }
+}
+
+/* Moves each selected element into a block of its own below `selection`. */
+static void gather_selected(struct arena *arena, struct tree_node *selection, struct tree_node *node)
+{
+    if (node->is_selected) {
+        tree_append(selection, tree_new_element(arena, HTML_DIV));
+        tree_append(selection->last, node);
+        return;
+    }
+    for (struct tree_node *child = node->first, *next; child; child = next) {
+        next = child->next;
+        gather_selected(arena, selection, child);
+    }
+}
+
+/* Cuts the tree down to what counts as the text, and returns the element that holds it. */
+static struct tree_node *choose(struct prose *prose, const struct prose_options *options, struct tree *tree)
+{
+    prose->selects_nothing = options->select;
+    if (options->select)
+        selector_each(options->select, tree, mark_selected, &prose->selects_nothing);
+    if (options->drop) {
+        selector_each(options->drop, tree, mark_dropped, NULL);
+        tree->root->is_dropped |= tree->html->is_dropped;
+        remove_dropped(tree->html);
+    }
+    if (!options->select)
+        return options->whole ? content_whole(tree->root) : content_choose(tree->root);
+    struct tree_node *selection = tree_new_element(&prose->arena, HTML_BODY);
+    gather_selected(&prose->arena, selection, tree->html);
+    return content_whole(selection);
+}
+
 void prose_read(struct prose *prose, const struct prose_input *input)
 {
+    static const struct prose_options defaults;
+    const struct prose_options *options = input->options ? input->options : &defaults;
     prose->title.len = prose->text.len = prose->markdown.len = 0;
+    arena_reset(&prose->arena);
     struct tree tree = tree_parse(&prose->arena, input->html, input->syntax);
-    read_title(&prose->title, tree.title);
-    const struct tree_node *content = content_choose(tree.root);
-    if (!prose->title.len)
-        read_title(&prose->title, first_h1(content));
-
     struct target target;
     target_start(&target, input->url, tree.base, input->charset);
+    read_title(&prose->title, tree.title);
+    read_fields(prose, options, &tree);
+    if (input->wants_metadata)
+        metadata_read(&prose->metadata, &tree, &target, input->agent);
+
+    const struct tree_node *content = choose(prose, options, &tree);
+    if (!prose->title.len)
+        read_title(&prose->title, first_h1(content));
     plain_write(&prose->text, content);
     bool is_whole = markdown_write(&prose->markdown, content, &target, PROSE_MAX_MARKDOWN);
     prose->truncated = tree.truncated || !is_whole;
     target_free(&target);
-    arena_reset(&prose->arena);
 }
 
 void prose_free(struct prose *prose)
@@ -44,6 +129,7 @@ void prose_free(struct prose *prose)
     buf_free(&prose->title);
     buf_free(&prose->text);
     buf_free(&prose->markdown);
+    metadata_free(&prose->metadata);
     arena_free(&prose->arena);
     *prose = (struct prose){0};
 }

@@ -8,9 +8,8 @@
  * accepted. What comes out is valid UTF-8 whose only control characters are tabs and line feeds. */
 #pragma once
 
-#include "base/arena.h"
-#include "web/html/html.h"
-#include "web/url/url.h"
+#include "web/metadata/metadata.h"
+#include "web/text/prose_options.h"
 
 /* Writing stops soon after the Markdown reaches this size. Links make it larger than its page. */
 enum { PROSE_MAX_MARKDOWN = 64 * MIB };
@@ -18,15 +17,23 @@ enum { PROSE_MAX_MARKDOWN = 64 * MIB };
 struct prose_input {
     struct str html; /* UTF-8 */
     enum html_syntax syntax;
-    const struct url *url;         /* of the page; its <base> is honoured */
-    const struct charset *charset; /* that the page came in, for the queries of links; NULL for UTF-8 */
+    const struct url *url;               /* of the page; its <base> is honoured */
+    const struct charset *charset;       /* that the page came in, for the queries of links; NULL for UTF-8 */
+    const struct prose_options *options; /* NULL for the main content and no fields */
+    bool wants_metadata;
+    struct str agent; /* our product token, for the metadata's opt-out signals; may be empty */
 };
 
 struct prose {
     struct buf title; /* one line: the <title>, or else the first <h1> */
     struct buf text;  /* a blank line between paragraphs, a line for each item or row, tabs between cells */
-    struct buf markdown; /* GitHub's dialect, with absolute URLs that have no userinfo */
-    bool truncated;      /* the page passed the limit above, or one of tree.h, and this is only its start */
+    struct buf markdown;  /* GitHub's dialect, with absolute URLs that have no userinfo */
+    bool truncated;       /* the page passed the limit above, or one of tree.h, and this is only its start */
+    bool selects_nothing; /* the options have a `select`, and nothing in this page matches it */
+    struct metadata metadata; /* only if it was wanted */
+
+    /* A line for each field of the options. Its `ptr` is NULL if there is no such element or attribute. */
+    const struct str *fields;
 
     struct arena arena; /* private */
 };
