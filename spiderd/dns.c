@@ -3,8 +3,8 @@
 #include <event2/dns.h>
 #include <stdlib.h>
 
-#include "spiderd/sched/host_health.h"
-#include "spiderd/sched/origin.h"
+#include "spiderd/fetch/events.h"
+#include "spiderd/sched/retry.h"
 #include "web/url/domain.h"
 
 /* evdns_getaddrinfo() reads /etc/hosts and the search list, but tells no TTL. */
@@ -96,11 +96,11 @@ static bool retry_later(struct lookup *lookup, int error)
     struct spider *spider = lookup->dns->spider;
     const struct options *options = conf_for_host(spider->crawl->conf, hostname_name(lookup->hostname));
     bool may_pass = error != EVUTIL_EAI_NONAME && error != EVUTIL_EAI_NODATA;
-    if (!may_pass || lookup->failures >= host_health_patience(spider, options, false))
+    if (!may_pass || lookup->failures >= host_health_patience(&spider->scheduler.network, options, false))
         return false;
     if (!lookup->retry)
         lookup->retry = mem_check(evtimer_new(spider->events, on_retry, lookup));
-    spider_set_timer(lookup->retry, clock_now() + host_health_backoff(options, lookup->failures++));
+    events_set_timer(lookup->retry, clock_now() + retry_backoff(options, lookup->failures++));
     return true;
 }
 
@@ -113,7 +113,7 @@ static void end_lookup(struct lookup *lookup, int error)
     hostname->expires = clock_now() + LIFETIME;
     hostname->lookup = NULL;
     origin_wake_all(&hostname->waiters);
-    hostname_release(lookup->dns->spider, hostname);
+    hostname_release(hostname);
     if (lookup->retry)
         event_free(lookup->retry);
     free(lookup);

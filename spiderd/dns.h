@@ -2,7 +2,7 @@
  * does. */
 #pragma once
 
-#include "spiderd/sched/hostname.h"
+#include "spiderd/spider.h"
 
 enum { DNS_MOST_FIXED = 2 };
 

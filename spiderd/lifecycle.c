@@ -3,11 +3,11 @@
 #include "frontier/rescan.h"
 #include "proc/modules.h"
 #include "proc/spool.h"
+#include "spiderd/fetch/events.h"
 #include "spiderd/fetch/fetch.h"
 #include "spiderd/node.h"
 #include "spiderd/publish.h"
 #include "spiderd/queue_watch.h"
-#include "spiderd/sched/quota.h"
 #include "store/queue.h"
 #include "store/tasks.h"
 
@@ -23,19 +23,15 @@ struct lifecycle {
     int64_t dropped_at; /* when a second stop came, or 0 */
 };
 
-/* With no supervisor nobody hears of a death, so the spider looks; but only while it could hold up a page. */
+/* Without a supervisor nobody is told when a worker dies. So the spider checks, whenever the ring has slots
+ * that a dead worker could be holding. */
 static void on_reaper(evutil_socket_t fd, short what, void *context)
 {
     struct spider *spider = context;
     (void)fd, (void)what;
     workers_reap(spider->ring);
-    store_forget_dead_readers(spider->crawl->store); /* commands too: the file grows while one is listed */
+    store_forget_dead_readers(spider->crawl->store); /* the file grows while one is listed */
     queue_watch_expect_changes(spider->queue_watch);
-}
-
-static void on_alarm(evutil_socket_t fd, short what, void *context)
-{
-    (void)fd, (void)what, (void)context; /* the pass that follows is all that is wanted */
 }
 
 struct lifecycle *lifecycle_new(struct spider *spider)
@@ -43,13 +39,13 @@ struct lifecycle *lifecycle_new(struct spider *spider)
     struct lifecycle *lifecycle = mem_zalloc(sizeof *lifecycle);
     lifecycle->spider = spider;
     lifecycle->reaper = mem_check(evtimer_new(spider->events, on_reaper, spider));
-    lifecycle->alarm = mem_check(evtimer_new(spider->events, on_alarm, NULL));
+    lifecycle->alarm = events_new_alarm(spider->events);
     return lifecycle;
 }
 
 static bool is_halted(const struct spider *spider)
 {
-    enum crawl_limit limit = quota_limit_reached(spider->quota);
+    enum crawl_limit limit = spider_limit_reached(spider, clock_now());
     return run_state_stops_asked(spider->ring) || run_state_pause_asked(spider->ring) ||
            (limit != LIMIT_NONE && limit != LIMIT_PAGES);
 }
@@ -66,7 +62,7 @@ static void begin_writing(struct spider *spider, struct txn *txn)
     store_write(spider->crawl->store, txn);
 }
 
-/* The ring is idle, so whatever is half done in the store will get no other half. */
+/* Settles or drops the pages that a kill left half done. The ring is idle, so no other part will come. */
 static void recover(struct lifecycle *lifecycle)
 {
     struct spider *spider = lifecycle->spider;
@@ -83,19 +79,20 @@ static void recover(struct lifecycle *lifecycle)
     spider->pass = txn.totals.pass;
     spider->opened = txn.totals.opened;
     publish_begin_run(spider->publish, txn.totals.run);
-    quota_begin_run(spider->quota);
+    quota_begin_run(&spider->quota, (int64_t)txn.totals.pages, (int64_t)txn.totals.bytes, txn.totals.elapsed,
+                    clock_now());
     queue_watch_begin_run(spider->queue_watch);
     lifecycle->recovered = spider->again = true;
 }
 
-/* Only a write transaction can say that the crawl is finished, because `add` may be unsaying it. */
+/* Only a write transaction can say that the crawl is finished, because `add` may be queueing a URL. */
 static bool try_to_finish(struct spider *spider, enum crawl_limit limit)
 {
     if (modules_have.stored && tasks_any(spider_txn(spider)))
         return false; /* stored_hook_catch_up() wakes us */
     struct txn txn;
     begin_writing(spider, &txn);
-    txn.totals.elapsed = MAX(txn.totals.elapsed, quota_elapsed(spider->quota));
+    txn.totals.elapsed = MAX(txn.totals.elapsed, quota_elapsed(&spider->quota, clock_now()));
     rescan_run(&txn, &spider->crawl->rules);
     bool settings_hold = txn.totals.generation == spider->generation;
     bool finished = settings_hold && (limit || !spider_options(spider)->keep_running) &&
@@ -112,8 +109,10 @@ static void finish_if_done(struct spider *spider)
 {
     spider_end_txn(spider); /* it may be older than the ring's last return */
     struct txn *txn = spider_txn(spider);
-    quota_settle(spider->quota, &txn->totals);
-    enum crawl_limit limit = quota_limit_reached(spider->quota);
+    /* With nothing in flight or in the ring, the store's count of pages is exact. It may be below ours. */
+    spider->again |= spider->quota.pages > (int64_t)txn->totals.pages;
+    spider->quota.pages = (int64_t)txn->totals.pages;
+    enum crawl_limit limit = spider_limit_reached(spider, clock_now());
     bool is_empty = queue_length(txn) == 0;
     node_set_spent(spider->node, limit != LIMIT_NONE);
     if (!node_may_finish(spider->node, &txn->totals) && !txn->totals.rescan_from)
@@ -146,7 +145,8 @@ static void stop(struct lifecycle *lifecycle, bool is_quiet, int64_t now)
         run_state_end(spider->ring, PHASE_STOPPED);
 }
 
-/* Gives the transfers in flight their time, and returns whether that is over. */
+/* After a pause, a stop or a limit, gives the transfers in flight ten seconds. Returns whether those are
+ * over. */
 static bool halt(struct lifecycle *lifecycle, int64_t now)
 {
     struct spider *spider = lifecycle->spider;
@@ -167,11 +167,12 @@ static bool all_workers_are_up(const struct spider *spider)
 static void set_timers(struct lifecycle *lifecycle, bool ring_was_idle, int64_t now)
 {
     if (!ring_was_idle && !evtimer_pending(lifecycle->reaper, NULL))
-        spider_set_timer(lifecycle->reaper, now + REAP_PERIOD);
-    int64_t when = lifecycle->halted_at ? lifecycle->halted_at + TRANSFER_GRACE
-                                        : quota_deadline(lifecycle->spider->quota);
+        events_set_timer(lifecycle->reaper, now + REAP_PERIOD);
+    int64_t when = lifecycle->halted_at
+                       ? lifecycle->halted_at + TRANSFER_GRACE
+                       : quota_deadline(&lifecycle->spider->quota, spider_options(lifecycle->spider));
     if (when > now && when != UNLIMITED)
-        spider_set_timer(lifecycle->alarm, when);
+        events_set_timer(lifecycle->alarm, when);
 }
 
 void lifecycle_steer(struct lifecycle *lifecycle)
@@ -184,7 +185,7 @@ void lifecycle_steer(struct lifecycle *lifecycle)
     bool is_quiet = ring_is_empty && !fetch_count(spider->fetch) && !publish_count(spider->publish);
     if (!is_quiet)
         node_set_spent(spider->node, false);
-    quota_count_time(spider->quota, !run_state_pause_asked(ring));
+    quota_count_time(&spider->quota, !run_state_pause_asked(ring), now);
 
     if (run_state_stops_asked(ring)) {
         stop(lifecycle, is_quiet, now);

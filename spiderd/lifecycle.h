@@ -8,5 +8,6 @@ struct lifecycle *lifecycle_new(struct spider *spider);
 /* Whether new transfers may begin. */
 bool lifecycle_may_fetch(const struct lifecycle *lifecycle);
 
-/* At the end of each pass: follows the operator and the limits, and ends the run when it is time. */
+/* At the end of each round of the loop: obeys the operator and the limits, and ends the run when it is time.
+ */
 void lifecycle_steer(struct lifecycle *lifecycle);

@@ -1,5 +1,5 @@
-/* spiderd - fetch the queued URLs into the ring. spider.h says how. */
-#include "spiderd/spider.h"
+/* spiderd - fetch the queued URLs into the ring. loop.h says how. */
+#include "spiderd/loop.h"
 
 static const struct program program = {
     .name = "spiderd",
@@ -13,6 +13,6 @@ static const struct program program = {
 int main(int argc, char **argv)
 {
     struct daemon *daemon = daemon_start(&program, RING_SPIDER, argc, argv);
-    spider_run(daemon);
+    loop_run(daemon);
     return daemon_end(daemon);
 }

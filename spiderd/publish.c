@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "spiderd/fetch/fetch.h"
-#include "spiderd/sched/quota.h"
 
 enum { SLOTS_AT_ONCE = 64 };
 
@@ -82,7 +81,7 @@ static bool fill_slot(struct publish *publish, struct record *record, struct dow
     workers_step(spider->ring, STEP_PUBLISH);
     record->report.id = ++publish->last_id;
     record->report.opened = spider->opened;
-    record->report.elapsed = quota_elapsed(spider->quota);
+    record->report.elapsed = quota_elapsed(&spider->quota, clock_now());
     if (!record->spool && (body->spool || record_size(record) > ring_largest_record(spider->ring)))
         spool(publish, record, body);
     record->body = buf_str(&body->memory);
@@ -106,7 +105,7 @@ static void keep_waiting(struct publish *publish, const struct record *record, s
     publish->bytes += record->page.size;
 }
 
-/* At once if it can: the body is still in the cache, and its memory will be when the next one takes it. */
+/* Copies it to a slot at once if there is one, while the body is still in the CPU's cache. */
 void publish_add(struct publish *publish, struct record *record, struct download *body)
 {
     struct download none = {.pool = fetch_downloads(publish->spider->fetch)};

@@ -1,7 +1,7 @@
 #include "spiderd/queue_watch.h"
 
+#include "spiderd/origin_cache.h"
 #include "spiderd/publish.h"
-#include "spiderd/sched/origin.h"
 #include "store/queue.h"
 
 enum {
@@ -15,8 +15,8 @@ enum {
 struct queue_watch {
     struct spider *spider;
     bool has_changes, has_reparses;
-    uint64_t news, reparse_seq; /* the last ones read */
-    uint32_t swept;             /* the last host looked at */
+    uint64_t change, reparse_seq; /* the last ones read */
+    uint32_t swept;               /* the last origin looked at */
     bool is_sweeping, sweep_again;
 };
 
@@ -29,7 +29,7 @@ struct queue_watch *queue_watch_new(struct spider *spider)
 
 void queue_watch_begin_run(struct queue_watch *queue_watch)
 {
-    queue_watch->news = spider_txn(queue_watch->spider)->totals.last_change;
+    queue_watch->change = spider_txn(queue_watch->spider)->totals.last_change;
     queue_watch->has_changes = queue_watch->has_reparses = queue_watch->sweep_again = true;
 }
 
@@ -45,23 +45,23 @@ bool queue_watch_has_changes(const struct queue_watch *queue_watch)
 
 static bool has_room(const struct spider *spider)
 {
-    return origin_count(spider) < (origin_any_ready(spider) ? USUAL_ORIGINS : MOST_ORIGINS);
+    return spider->origins.count <
+           (spider->scheduler.origins.waiting[ORIGIN_READY] ? USUAL_ORIGINS : MOST_ORIGINS);
 }
 
 static void take_origin(void *context, uint32_t id)
 {
     struct queue_watch *queue_watch = context;
-    struct origin *origin = origin_find(queue_watch->spider, id);
+    struct origin *origin = origin_cache_find(queue_watch->spider, id);
     struct origin_entry entry;
     if (id == QUEUE_OF_REPARSES) {
         queue_watch->has_reparses = true;
     } else if (origin) {
-        if (origin->wait == ORIGIN_IDLE || origin->wait == ORIGIN_RETRYING || list_is_empty(&origin->node))
-            origin_wake(origin);
+        origin_wake_for_work(origin);
     } else if (has_room(queue_watch->spider)) {
         origins_need(spider_txn(queue_watch->spider), id, &entry);
         if (entry.row.due)
-            origin_add(queue_watch->spider, &entry);
+            origin_cache_add(queue_watch->spider, &entry);
     } else {
         queue_watch->sweep_again = true;
     }
@@ -70,9 +70,9 @@ static void take_origin(void *context, uint32_t id)
 static void read_changelog(struct queue_watch *queue_watch)
 {
     struct txn *txn = spider_txn(queue_watch->spider);
-    while (queue_watch->news < txn->totals.last_change) {
-        if (!queue_read_changelog(txn, &queue_watch->news, take_origin, queue_watch)) {
-            queue_watch->news = txn->totals.last_change;
+    while (queue_watch->change < txn->totals.last_change) {
+        if (!queue_read_changelog(txn, &queue_watch->change, take_origin, queue_watch)) {
+            queue_watch->change = txn->totals.last_change;
             queue_watch->has_reparses = queue_watch->sweep_again = true;
         }
     }
@@ -116,8 +116,8 @@ void queue_watch_run(struct queue_watch *queue_watch)
 {
     if (queue_watch->has_changes) {
         read_changelog(queue_watch);
-        origin_evict(queue_watch->spider,
-                     origin_count(queue_watch->spider) < USUAL_ORIGINS ? IDLE_ORIGINS : 0);
+        origin_cache_evict(queue_watch->spider,
+                           queue_watch->spider->origins.count < USUAL_ORIGINS ? IDLE_ORIGINS : 0);
     }
     sweep(queue_watch);
     send_reparses(queue_watch);

@@ -1,7 +1,8 @@
-/* queue_watch - learn from the store which hosts have work, and which stored pages are to be parsed again.
+/* queue_watch - learn from the store which origins have work, and which stored pages are to be parsed again.
  *
- * The news tells of each commit's hosts. A sweep of all hosts, a little in each pass, is only needed at the
- * start, and when news was missed or there were too many hosts in memory to take one more. */
+ * The store's changelog names the origins that got work in each commit. A sweep over all origins, a few in
+ * each round, is needed only at the start, when the changelog has moved on without us, and when there was no
+ * room in memory for an origin. */
 #pragma once
 
 #include "spiderd/spider.h"

@@ -2,7 +2,8 @@
 
 #include "spiderd/dns.h"
 #include "spiderd/proxy.h"
-#include "spiderd/sched/origin.h"
+#include "spiderd/publish.h"
+#include "store/origins.h"
 
 enum { SEEDS_AT_ONCE = 512 };
 
@@ -13,10 +14,10 @@ struct seed_resolver {
     uint64_t seed;       /* the last one taken */
     bool has_more;
     size_t count, resolved;
-    struct errand {
-        uint32_t origin;
+    struct foreign_seed {
+        uint64_t id;
         struct hostname *hostname;
-    } errands[SEEDS_AT_ONCE];
+    } batch[SEEDS_AT_ONCE];
 };
 
 struct seed_resolver *seed_resolver_new(struct spider *spider)
@@ -43,8 +44,8 @@ static void take_seed(struct seed_resolver *seed_resolver, const struct url_entr
     struct address fixed[DNS_MOST_FIXED];
     if (proxy && proxy_resolves_names(proxy) && !dns_fixed(name, fixed))
         return;
-    struct hostname *hostname = hostname_hold(spider, name);
-    seed_resolver->errands[seed_resolver->count++] = (struct errand){origin.id, hostname};
+    struct hostname *hostname = hostname_hold(&spider->scheduler.origins.hostnames, name);
+    seed_resolver->batch[seed_resolver->count++] = (struct foreign_seed){seed->id, hostname};
     dns_resolve(spider->dns, hostname);
 }
 
@@ -60,26 +61,25 @@ static void take_seeds(struct seed_resolver *seed_resolver)
     seed_resolver->spider->again = true;
 }
 
-/* This is stored, so that a name which later leads elsewhere opens nothing more. */
+/* The writer stores that the seed has opened its range. If its name leads elsewhere later, it opens no other.
+ */
+static void open_range(struct spider *spider, const struct foreign_seed *foreign)
+{
+    struct url_entry seed;
+    urls_need(spider_txn(spider), foreign->id, &seed);
+    spider->opened |= address_opens(foreign->hostname->addresses[0]);
+    struct record record = {.report = {.url = seed.id, .kind = REPORT_SEED_RESOLVED}, .url = seed.url.text};
+    publish_add(spider->publish, &record, NULL);
+}
+
 static void open_ranges(struct seed_resolver *seed_resolver)
 {
-    struct spider *spider = seed_resolver->spider;
-    struct txn txn;
-    spider_end_txn(spider);
-    store_write(spider->crawl->store, &txn);
-    for (const struct errand *errand = seed_resolver->errands;
-         errand < seed_resolver->errands + seed_resolver->count; errand++) {
-        struct origin_entry origin;
-        if (errand->hostname->state == HOSTNAME_RESOLVED) {
-            txn.totals.opened |= address_opens(errand->hostname->addresses[0]);
-            origins_need(&txn, errand->origin, &origin);
-            origin.row.flags |= ORIGIN_OPENED;
-            origins_save(&txn, &origin);
-        }
-        hostname_release(spider, errand->hostname);
+    for (const struct foreign_seed *foreign = seed_resolver->batch;
+         foreign < seed_resolver->batch + seed_resolver->count; foreign++) {
+        if (foreign->hostname->state == HOSTNAME_RESOLVED)
+            open_range(seed_resolver->spider, foreign);
+        hostname_release(foreign->hostname);
     }
-    store_end(&txn);
-    spider->opened |= txn.totals.opened;
     seed_resolver->count = seed_resolver->resolved = 0;
 }
 
@@ -94,10 +94,12 @@ void seed_resolver_run(struct seed_resolver *seed_resolver)
         seed_resolver->has_more = true;
     }
     while (seed_resolver->resolved < seed_resolver->count &&
-           dns_resolve(spider->dns, seed_resolver->errands[seed_resolver->resolved].hostname))
+           dns_resolve(spider->dns, seed_resolver->batch[seed_resolver->resolved].hostname))
         seed_resolver->resolved++;
     if (seed_resolver->resolved < seed_resolver->count || (!seed_resolver->count && !seed_resolver->has_more))
         return;
+    if (publish_count(spider->publish))
+        return; /* the ring is full */
     if (seed_resolver->count)
         open_ranges(seed_resolver);
     take_seeds(seed_resolver);

@@ -7,9 +7,10 @@
 /* NULL unless the crawl has a cluster. */
 struct seed_resolver *seed_resolver_new(struct spider *spider);
 
-/* In each pass, before any host's turn. */
+/* In each round of the loop, before any origin's turn. */
 void seed_resolver_run(struct seed_resolver *seed_resolver);
 
-/* While seeds remain to be resolved, the list on which a host waits rather than be refused. Otherwise NULL.
+/* While seeds remain to be resolved, the list on which an origin waits instead of being refused. Otherwise
+ * NULL.
  */
 struct list *seed_resolver_waiters(struct seed_resolver *seed_resolver);

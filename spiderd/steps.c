@@ -1,77 +1,46 @@
 #include "spiderd/steps.h"
 
-#include <stdlib.h>
-
-#include "proc/modules.h"
 #include "spiderd/dns.h"
 #include "spiderd/fetch/fetch.h"
 #include "spiderd/jobs/attempt.h"
 #include "spiderd/jobs/outcome.h"
-#include "spiderd/jobs/robots_cache.h"
+#include "spiderd/jobs/robots_job.h"
+#include "spiderd/origin_cache.h"
 #include "spiderd/proxy.h"
 #include "spiderd/publish.h"
-#include "spiderd/sched/host_health.h"
-#include "spiderd/sched/ip_limit.h"
-#include "spiderd/sched/quota.h"
 #include "spiderd/seed_resolver.h"
-#include "store/queue.h"
+#include "store/queue_cursor.h"
 
 /* So that the first requests of a burst are not kept waiting for the last. */
 enum { JOBS_AT_ONCE = 512 };
 
 enum progress { GO_ON, LEAVE };
 
-/* A job on its way through the steps. Its host keeps it until a step ends it or begins its transfer. */
+/* A job on its way through the steps. Its origin keeps it until a step ends it or begins its transfer. */
 struct candidate {
     struct spider *spider;
     struct origin *origin;
     struct job *job;
-    const struct options *options;
+    int64_t now;
     struct fetch_endpoint endpoint;
 };
 
-static enum progress end(struct candidate *candidate, enum reason reason, unsigned flags, const char *detail)
+static enum progress end(struct candidate *candidate, enum reason reason, const char *detail)
 {
-    origin_release(candidate->job);
-    outcome_without_transfer(candidate->job, reason, flags, detail);
+    outcome_without_transfer(candidate->job, reason, 0, detail);
     return LEAVE;
 }
 
-static enum progress wait_for(struct candidate *candidate, enum origin_wait wait, struct list *waiters,
-                              int64_t until)
+static enum progress wait_for_dns(struct candidate *candidate, struct list *waiters)
 {
-    origin_wait(candidate->origin, wait, waiters, until);
+    origin_wait(candidate->origin, ORIGIN_RESOLVING, waiters, 0);
     return LEAVE;
 }
 
-/* The rules may have changed since the URL was queued: `block` is meant for just that. */
 static enum progress step_rules(struct candidate *candidate)
 {
-    struct spider *spider = candidate->spider;
     struct job *job = candidate->job;
-    if (job->purpose != JOB_URL)
-        return GO_ON;
-    struct verdict verdict = crawl_judge(spider->crawl, spider_txn(spider), &job->url, &job->route);
-    candidate->options =
-        origin_options(candidate->origin); /* that may have been the first to see new settings */
-    if (verdict.reason)
-        return end(candidate, verdict.reason, REPORT_OUT_OF_RULES, spider->crawl->scope.rule);
-    struct section_quota *section_quota =
-        job_is_page(job) ? quota_of_section(spider->quota, candidate->options) : NULL;
-    if (section_quota && section_quota->pages >= candidate->options->max_pages)
-        return section_quota->in_flight
-                   ? wait_for(candidate, ORIGIN_BUSY, &section_quota->waiters, 0)
-                   : end(candidate, REASON_LIMIT, 0, "its [host] section has had its max-pages");
-    return GO_ON;
-}
-
-static enum progress step_modules(struct candidate *candidate)
-{
-    const struct job *job = candidate->job;
-    struct error why;
-    if (!modules_have.accept || job->purpose != JOB_URL || modules_accept(job->url.text, &job->route, &why))
-        return GO_ON;
-    return end(candidate, REASON_BLOCKED, 0, why.text);
+    return !job->kind->admit || job->kind->admit(job) ? GO_ON : LEAVE;
 }
 
 static enum progress choose_address(struct candidate *candidate, const struct address *addresses,
@@ -79,9 +48,10 @@ static enum progress choose_address(struct candidate *candidate, const struct ad
 {
     struct origin *origin = candidate->origin;
     const struct options *options = spider_options(candidate->spider);
-    if ((origin->flags & ORIGIN_SEED) && !(origin->flags & ORIGIN_OPENED)) {
+    uint8_t *flags = &origin_cached(origin)->flags;
+    if ((*flags & ORIGIN_SEED) && !(*flags & ORIGIN_OPENED)) {
         candidate->spider->opened |= address_opens(addresses[0]);
-        origin->flags |= ORIGIN_OPENED;
+        *flags |= ORIGIN_OPENED;
     }
     struct address_guard guard = {candidate->spider->opened, options->allow_net.items,
                                   options->deny_net.items, options->allow_net.count, options->deny_net.count};
@@ -94,9 +64,9 @@ static enum progress choose_address(struct candidate *candidate, const struct ad
             return GO_ON;
         }
     }
-    struct list *until_scouted = seed_resolver_waiters(candidate->spider->seed_resolver);
-    if (until_scouted)
-        return wait_for(candidate, ORIGIN_RESOLVING, until_scouted, 0);
+    struct list *seed_waiters = seed_resolver_waiters(candidate->spider->seed_resolver);
+    if (seed_waiters)
+        return wait_for_dns(candidate, seed_waiters);
     struct error why;
     char text[ADDRESS_TEXT_SIZE];
     guard.deny_count = 0;
@@ -105,70 +75,60 @@ static enum progress choose_address(struct candidate *candidate, const struct ad
     else
         error_set(&why, "%s is %s, and not in allow-net", address_format(addresses[0], text),
                   address_range_name(address_classify(addresses[0])));
-    return end(candidate, REASON_ADDRESS, 0, why.text);
+    return end(candidate, REASON_ADDRESS, why.text);
 }
 
 static enum progress step_address(struct candidate *candidate)
 {
     struct hostname *hostname = candidate->origin->hostname;
-    const struct down_until *down_until = host_health_down_until(candidate->origin);
-    if (down_until)
-        return end(candidate, down_until->reason, 0, down_until->detail);
-    candidate->endpoint.proxy = proxy_for(candidate->options, &candidate->job->url);
+    const struct downtime *downtime = host_health_downtime(&candidate->origin->health, candidate->now);
+    if (downtime)
+        return end(candidate, downtime->reason, downtime->detail);
+    candidate->endpoint.proxy = proxy_for(origin_options(candidate->origin), &candidate->job->url);
     candidate->endpoint.has_address =
         !candidate->endpoint.proxy || !proxy_resolves_names(candidate->endpoint.proxy);
     if (!candidate->endpoint.has_address) {
-        /* The guard still sees what it can. */
+        /* The proxy resolves names, but the guard still applies to a literal address and to localhost. */
         struct address fixed[DNS_MOST_FIXED];
         return dns_fixed(hostname_name(hostname), fixed) ? choose_address(candidate, fixed, 1, 0) : GO_ON;
     }
     if (!dns_resolve(candidate->spider->dns, hostname))
-        return wait_for(candidate, ORIGIN_RESOLVING, &hostname->waiters, 0);
+        return wait_for_dns(candidate, &hostname->waiters);
     if (hostname->state == HOSTNAME_UNKNOWN)
-        return end(candidate, REASON_DNS, 0, dns_error_text(hostname));
+        return end(candidate, REASON_DNS, dns_error_text(hostname));
     return choose_address(candidate, hostname->addresses, hostname->address_count, hostname->preferred);
 }
 
-static enum progress step_robots(struct candidate *candidate)
+/* robots.txt, and whatever else a kind of job requires of the others. */
+static enum progress step_preconditions(struct candidate *candidate)
 {
-    if (candidate->job->purpose != JOB_URL || candidate->options->robots == ROBOTS_IGNORE)
+    if (job_is_precondition(candidate->job))
         return GO_ON;
-    const struct rules *rules = robots_cache_get(candidate->origin);
-    if (!rules)
-        return LEAVE;
-    struct error why;
-    if (rules->status >= 500) {
-        error_set(&why, "robots.txt answers %d, and that forbids everything", rules->status);
-        return end(candidate, REASON_ROBOTS, REPORT_TRANSIENT, why.text);
-    }
-    const struct robots_rule *rule = robots_match(rules->robots, url_path_and_query(&candidate->job->url));
-    if (!rule || rule->allow)
-        return GO_ON;
-    error_set(&why, "robots.txt line %u: %.*s", rule->line, STR_ARG(rule->text));
-    return end(candidate, REASON_ROBOTS, 0, why.text);
+    for (size_t i = 0; i < JOB_KIND_COUNT; i++)
+        if (job_kinds[i]->admit_others && !job_kinds[i]->admit_others(candidate->job))
+            return LEAVE;
+    return GO_ON;
+}
+
+/* `status` names one of the origins that wait for a time. */
+static void show_wait(struct spider *spider, const struct origin *origin)
+{
+    if (origin->wait == ORIGIN_RESTING || origin->wait == ORIGIN_RETRYING)
+        run_state_set_waiting_for(spider->ring, hostname_name(origin->hostname));
 }
 
 static enum progress step_rest(struct candidate *candidate)
 {
-    struct spider *spider = candidate->spider;
-    struct hostname *hostname = candidate->origin->hostname;
-    int64_t when = politeness_next(&hostname->politeness, candidate->options,
-                                   robots_cache_crawl_delay(candidate->origin), clock_now());
-    if (when == POLITENESS_WHEN_ONE_ENDS)
-        return wait_for(candidate, ORIGIN_BUSY, &hostname->waiters, 0);
-    if (when != POLITENESS_NOW)
-        return wait_for(candidate, ORIGIN_RESTING, &hostname->waiters, when);
-    struct ip_limit *full = candidate->endpoint.proxy
-                                ? NULL
-                                : ip_limit_if_full(spider->ip_limits, candidate->endpoint.address,
-                                                   spider_options(spider)->per_ip);
-    return full ? wait_for(candidate, ORIGIN_BUSY, &full->waiters, 0) : GO_ON;
+    const struct address *address = candidate->endpoint.proxy ? NULL : &candidate->endpoint.address;
+    bool may_begin =
+        scheduler_may_begin(&candidate->spider->scheduler, candidate->origin, address, candidate->now);
+    show_wait(candidate->spider, candidate->origin);
+    return may_begin ? GO_ON : LEAVE;
 }
 
 static enum progress step_transfer(struct candidate *candidate)
 {
-    origin_release(candidate->job);
-    attempt_begin(candidate->job, &candidate->endpoint);
+    attempt_begin(candidate->job, &candidate->endpoint, candidate->now);
     return LEAVE;
 }
 
@@ -176,59 +136,50 @@ static const struct {
     enum step step;
     enum progress (*run)(struct candidate *candidate);
 } steps[] = {
-    {STEP_RULES, step_rules},   {STEP_RULES, step_modules}, {STEP_ADDRESS, step_address},
-    {STEP_ROBOTS, step_robots}, {STEP_REST, step_rest},     {STEP_TRANSFER, step_transfer},
+    {STEP_RULES, step_rules}, {STEP_ADDRESS, step_address},   {STEP_ROBOTS, step_preconditions},
+    {STEP_REST, step_rest},   {STEP_TRANSFER, step_transfer},
 };
 
 static bool take_from_queue(struct origin *origin)
 {
-    struct txn *txn = spider_txn(origin->spider);
+    struct cached_origin *cached = origin_cached(origin);
+    struct txn *txn = spider_txn(cached->spider);
     struct url_entry entry;
-    if (!origin->id || origin_is_behind(origin) || !queue_next(txn, origin->id, &origin->seq, &entry.id))
+    if (!cached->id || !queue_cursor_take(txn, cached->id, &cached->cursor, &entry))
         return false;
-    urls_need(txn, entry.id, &entry);
     if (entry.row.route.role == ROLE_ROBOTS)
-        robots_cache_take_entry(origin, &entry);
+        robots_job_take_entry(origin, &entry);
     else
-        origin_keep(job_of_entry(origin, JOB_URL, &entry));
+        job_start_entry(origin, &page_job, &entry);
     return true;
 }
 
-/* The job that is due, or NULL once the host has been told to wait. */
-static struct job *next_job(struct origin *origin)
+/* The job that is due, or NULL once the origin has been told to wait. */
+static struct job *next_job(struct origin *origin, int64_t now)
 {
-    int64_t now = clock_now();
-    struct job *job;
-    bool is_held;
     do {
-        is_held = origin->awaits_rules || origin->is_probing;
-        job = is_held || list_is_empty(&origin->later) ? NULL
-                                                       : CONTAINER_OF(origin->later.next, struct job, node);
-        job = origin->urgent ? origin->urgent : job;
-        if (job && (job->due <= now || host_health_down_until(origin)))
-            return job;
-    } while (!is_held && take_from_queue(origin));
-
-    if (job)
-        origin_wait(origin, ORIGIN_RETRYING, NULL, job->due);
-    else
-        origin_wait(origin, is_held || origin->in_flight ? ORIGIN_BUSY : ORIGIN_IDLE, NULL, 0);
+        struct pending *job = pending_next(origin, now);
+        if (job)
+            return CONTAINER_OF(job, struct job, pending);
+    } while (pending_has_room(origin) && take_from_queue(origin));
+    pending_wait(origin);
+    show_wait(origin_cached(origin)->spider, origin);
+    if (origin->wait == ORIGIN_IDLE)
+        origin_cache_note_idle(origin);
     return NULL;
 }
 
-static void advance(struct origin *origin)
+static void advance(struct spider *spider, struct origin *origin, int64_t now)
 {
-    struct spider *spider = origin->spider;
-    struct candidate candidate = {spider, origin, .options = origin_options(origin)};
-    if (origin->hostname->politeness.in_flight >=
-        candidate.options->per_host) { /* the usual case, and it needs no job */
+    /* The usual case, so it is checked before any work is spent on a job. */
+    if (origin->hostname->politeness.in_flight >= origin_options(origin)->per_host) {
         origin_wait(origin, ORIGIN_BUSY, &origin->hostname->waiters, 0);
         return;
     }
-    candidate.job = next_job(origin);
+    struct candidate candidate = {spider, origin, next_job(origin, now), .now = now};
     if (!candidate.job)
         return;
-    origin_refresh(origin);
+    origin_cache_refresh(origin);
     workers_url(spider->ring, candidate.job->url.text);
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
         workers_step(spider->ring, steps[i].step);
@@ -237,26 +188,23 @@ static void advance(struct origin *origin)
     }
 }
 
-bool steps_has_room(const struct spider *spider)
+/* A transfer counts against `connections` until its result has a slot. */
+static bool has_room(const struct spider *spider, int64_t now)
 {
     size_t in_flight = fetch_count(spider->fetch);
     return !publish_has_plenty(spider->publish, in_flight) &&
            in_flight + publish_count(spider->publish) < fetch_connections(spider->fetch) &&
-           !fetch_is_over_rate(spider->fetch) && !quota_limit_reached(spider->quota);
+           !fetch_is_over_rate(spider->fetch) && !spider_limit_reached(spider, now);
 }
 
 void steps_run(struct spider *spider)
 {
-    for (int i = 0; i < JOBS_AT_ONCE && steps_has_room(spider); i++) {
-        /* Those who wait at an address go first, or the host that has just left it would take it again. */
-        struct origin *origin = ip_limit_next_waiter(spider->ip_limits, spider_options(spider)->per_ip);
-        if (origin)
-            origin_wake(origin);
-        else
-            origin = origin_first_ready(spider);
+    for (int i = 0; i < JOBS_AT_ONCE && spider->generation == spider->crawl->generation; i++) {
+        int64_t now = clock_now();
+        struct origin *origin = has_room(spider, now) ? scheduler_next(&spider->scheduler, now) : NULL;
         if (!origin)
             return;
-        advance(origin);
+        advance(spider, origin, now);
     }
-    spider->again |= steps_has_room(spider);
+    spider->again = true;
 }

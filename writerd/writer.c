@@ -109,6 +109,10 @@ static void commit(void *context, struct txn *txn, size_t index, const struct re
 {
     struct writer *writer = context;
     workers_step(writer->daemon->ring, STEP_STORE);
+    if (record->report.kind == REPORT_SEED_RESOLVED) {
+        settle_seed_resolved(txn, &record->report);
+        return;
+    }
     if (!has_response(record)) {
         struct note note = {record->report.id, record->note, record->detail};
         settle_noted(txn, &writer->daemon->crawl.rules, &record->report, &note);

@@ -45,8 +45,14 @@ static void update_origin(struct txn *txn, const struct report *report, uint32_t
     origins_need(txn, id, &origin);
     origin.row.pages = (origin.row.pass == txn->totals.pass ? origin.row.pages : 0) + pages;
     origin.row.pass = txn->totals.pass;
-    origin.row.rest_until = MAX(origin.row.rest_until, report->rest_until);
-    origin.row.rest = report->rest;
+    /* Reports are committed in any order. Their ids tell which is the latest, even if the clock has been set.
+     */
+    if (report->rest_since && report->id > origin.row.rest_fetch) {
+        origin.row.rest_fetch = report->id;
+        origin.row.rest_since = report->rest_since;
+        origin.row.rest_until = report->rest_until;
+        origin.row.rest = report->rest;
+    }
     origin.row.flags |= report->flags & REPORT_OPENED ? ORIGIN_OPENED : 0;
     origins_save(txn, &origin);
 }
@@ -195,6 +201,18 @@ void settle_crashed(struct txn *txn, const struct report *report, enum part part
     }
 }
 
+void settle_seed_resolved(struct txn *txn, const struct report *report)
+{
+    struct url_entry seed;
+    struct origin_entry origin;
+    txn->totals.opened |= report->opened;
+    urls_need(txn, report->url, &seed);
+    if (!origins_find(txn, url_origin(&seed.url), &origin))
+        return;
+    origin.row.flags |= ORIGIN_OPENED;
+    origins_save(txn, &origin);
+}
+
 void settle_noted(struct txn *txn, const struct frontier_rules *rules, const struct report *report,
                   const struct note *note)
 {
@@ -205,8 +223,8 @@ void settle_noted(struct txn *txn, const struct frontier_rules *rules, const str
     if (report->id <= row->settled)
         return;
     if (report->kind == REPORT_RETRY) {
+        row->retry_at = report->attempts >= row->attempts ? report->retry_at : row->retry_at;
         row->attempts = MAX(row->attempts, report->attempts);
-        row->retry_at = MAX(row->retry_at, report->retry_at);
     } else {
         give_up(row, report->reason, report->limit);
         row->flags &= (uint16_t)~URL_COME_BACK;

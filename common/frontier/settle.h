@@ -14,11 +14,12 @@
 #include "store/urls.h"
 
 enum report_kind {
-    REPORT_PAGE,    /* a response, for the writer and the parser */
-    REPORT_HOP,     /* a redirect of robots.txt, for the writer */
-    REPORT_RETRY,   /* a failed attempt, for the writer */
-    REPORT_FINAL,   /* a failure or a skip, for the writer */
-    REPORT_REPARSE, /* a stored page, for the parser */
+    REPORT_PAGE,          /* a response, for the writer and the parser */
+    REPORT_HOP,           /* a redirect of robots.txt, for the writer */
+    REPORT_RETRY,         /* a failed attempt, for the writer */
+    REPORT_FINAL,         /* a failure or a skip, for the writer */
+    REPORT_REPARSE,       /* a stored page, for the parser */
+    REPORT_SEED_RESOLVED, /* another node's seed has opened its address range, for the writer */
 };
 
 enum report_flag {
@@ -36,7 +37,8 @@ struct report {
     uint64_t old_page;  /* url_row.page when the fetch began */
     uint64_t max_size;  /* max-page-size as the fetch had it; it limits decoding too */
     int64_t retry_at;   /* wall */
-    int64_t rest_until; /* wall, for the host */
+    int64_t rest_since; /* wall, when the transfer ended; 0 if there was none */
+    int64_t rest_until; /* wall, if the server has asked for a rest */
     int64_t rest;
     int64_t elapsed;  /* for the totals */
     uint32_t opened;  /* for the totals */
@@ -61,6 +63,9 @@ void settle_parsed(struct txn *txn, const struct report *report, const struct re
 
 /* Takes the place of a part that will never come, because the page crashes the workers of that kind. */
 void settle_crashed(struct txn *txn, const struct report *report, enum part part, const struct note *note);
+
+/* For REPORT_SEED_RESOLVED. */
+void settle_seed_resolved(struct txn *txn, const struct report *report);
 
 /* For a retry, a failure or a skip. */
 void settle_noted(struct txn *txn, const struct frontier_rules *rules, const struct report *report,

@@ -20,7 +20,9 @@ struct origin_row {
     uint8_t flags;        /* enum origin_flag */
     uint8_t last_failure; /* enum reason */
     uint16_t
-        robots_depth; /* the depth of that URL, to save reading its row for each link; 0 if there is none */
+        robots_depth;   /* the depth of that URL, to save reading its row for each link; 0 if there is none */
+    int64_t rest_since; /* wall time, when the rest began; 0 if that is not known */
+    uint64_t rest_fetch; /* the id of the fetch that the rest follows */
 };
 
 struct origin_entry {

@@ -7,7 +7,7 @@
 #include "spiderd/spider.h"
 
 /* Takes over the job. If the fetch is cancelled, its origin gets the job back. */
-void attempt_begin(struct job *job, const struct fetch_endpoint *endpoint);
+void attempt_begin(struct job *job, const struct fetch_endpoint *endpoint, int64_t now);
 
 /* Counts the bytes that have come since the last call against max-bytes, and in the counters. */
 void attempt_count_bytes(struct spider *spider);

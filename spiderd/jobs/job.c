@@ -1,25 +1,55 @@
 #include "spiderd/jobs/job.h"
 
-#include "base/clock.h"
+#include <stdlib.h>
 
-struct job *job_new(struct origin *origin, enum job_purpose purpose, struct str url)
+#include "spiderd/origin_cache.h"
+#include "spiderd/sched/retry.h"
+#include "store/notes.h"
+
+const struct job_kind *const job_kinds[JOB_KIND_COUNT] = {
+#define JOB_KIND(name) &name##_job,
+#include "spiderd/jobs/kinds.def"
+#undef JOB_KIND
+};
+
+struct job *job_start(struct origin *origin, const struct job_kind *kind, struct str url, int64_t due)
 {
     struct job *job = mem_alloc(sizeof *job + url.len + 1);
-    *job = (struct job){.purpose = purpose, .origin = origin, .owner = origin};
-    list_init(&job->node);
+    *job = (struct job){
+        .kind = kind, .spider = origin_cached(origin)->spider, .origin = origin, .owner = origin};
     url_split((struct str){str_copy_to(job->text, url.len + 1, url), url.len}, &job->url);
+    pending_init(&job->pending);
+    pending_keep(origin, &job->pending, due);
     return job;
 }
 
-struct job *job_of_entry(struct origin *origin, enum job_purpose purpose, const struct url_entry *entry)
+static int64_t time_of_retry(struct txn *txn, const struct url_entry *entry)
 {
-    struct job *job = job_new(origin, purpose, entry->url.text);
+    struct note failure;
+    int64_t since = notes_last(txn, entry->id, &failure) ? failure.row.time + failure.row.duration : 0;
+    return clock_now() + retry_time_left(since, entry->row.retry_at, clock_wall());
+}
+
+struct job *job_start_entry(struct origin *origin, const struct job_kind *kind, const struct url_entry *entry)
+{
+    const struct url_row *row = &entry->row;
+    bool is_retry = row->due == DUE_FETCH && row->attempts;
+    int64_t due = is_retry ? time_of_retry(spider_txn(origin_cached(origin)->spider), entry) : PENDING_NOW;
+    struct job *job = job_start(origin, kind, entry->url.text, due);
     job->id = entry->id;
-    job->old_page = entry->row.page;
-    job->route = entry->row.route;
-    if (entry->row.due == DUE_FETCH && entry->row.attempts) {
-        job->attempts = entry->row.attempts;
-        job->due = clock_now() + entry->row.retry_at - clock_wall();
-    }
+    job->old_page = row->page;
+    job->route = row->route;
+    job->attempts = is_retry ? row->attempts : 0;
     return job;
+}
+
+void job_make_precondition(struct job *job)
+{
+    pending_add_precondition(job->owner, &job->pending);
+}
+
+void job_free(struct job *job)
+{
+    pending_finish(&job->pending);
+    free(job);
 }

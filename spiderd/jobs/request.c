@@ -1,21 +1,11 @@
 #include "spiderd/jobs/request.h"
 
 #include "proc/modules.h"
-#include "spiderd/jobs/secrets.h"
-#include "store/pages.h"
-#include "web/http/headers.h"
-#include "web/robots/robots.h"
+#include "spiderd/jobs/cookies.h"
+#include "spiderd/origin_cache.h"
 
-enum {
-    LONGEST_REFERER = 4096,
-    MOST_MALFORMED = 2, /* after so many such responses, a hostname gets the lenient client at once */
-};
-
-struct draft {
-    struct request *request;
-    const struct job *job;
-    const struct secrets *secrets;
-};
+/* After so many malformed responses, a hostname gets the lenient client at once. */
+enum { MOST_MALFORMED = 2 };
 
 static struct str name_of(const char *header)
 {
@@ -41,85 +31,69 @@ static void add_line(struct buf *out, struct str name, struct str value)
     buf_add(out, STR("\r\n"));
 }
 
-/* Adds a header that is sent, but not stored. */
-static void add_secret(struct request *request, struct str name, struct str value)
+/* The line with that header, with its line break, or an empty str. */
+static struct str find_line(const struct buf *lines, struct str name)
 {
-    add_line(&request->headers, name, value);
+    for (struct str rest = buf_str(lines); rest.len;) {
+        struct str line = str_cut(&rest, '\n');
+        if (line.len > name.len && line.ptr[name.len] == ':' &&
+            str_equal_nocase(str_head(line, name.len), name))
+            return (struct str){line.ptr, line.len + 1};
+    }
+    return STR("");
 }
 
-/* Adds a header of our own, unless the user has given one of that name. A value that came from a server, such
- * as an ETag, may hold a line break, and is then left out. */
-static void add(struct draft *draft, struct str name, struct str value)
+bool request_add_secret(struct request *request, struct str name, struct str value)
 {
-    if (!value.len || users_header(draft->secrets, COUNT_OF(draft->secrets->headers), name) ||
+    if (!value.len || find_line(&request->headers, name).len ||
+        users_header(&request->secrets, COUNT_OF(request->secrets.headers), name) ||
         str_find_char(value, '\n') != STR_NONE || str_find_char(value, '\r') != STR_NONE)
-        return;
-    add_secret(draft->request, name, value);
-    add_line(&draft->request->stored, name, value);
+        return false;
+    add_line(&request->headers, name, value);
+    return true;
 }
 
-/* As a browser does: the whole URL to the same origin, only the origin to another, and nothing from https to
- * http. */
-static void add_referer(struct draft *draft, struct txn *txn)
+void request_add_header(struct request *request, struct str name, struct str value)
 {
-    const struct job *job = draft->job;
-    struct url_entry from;
-    if (!job_is_page(job) || !job->route.via || !urls_get(txn, job->route.via, &from) ||
-        (url_is_https(&from.url) && !url_is_https(&job->url)))
-        return;
-    bool is_whole = url_same_origin(&from.url, &job->url) && from.url.text.len <= LONGEST_REFERER;
-    add(draft, STR("Referer"), is_whole ? from.url.text : str_head(from.url.text, from.url.path + 1));
-}
-
-static void add_conditions(struct draft *draft, struct txn *txn)
-{
-    struct page old;
-    if (draft->job->purpose != JOB_URL || !draft->job->old_page)
-        return;
-    pages_need(txn, draft->job->old_page, &old);
-    if (old.row.status != 200 || old.row.truncation)
-        return;
-    add(draft, STR("If-None-Match"), headers_get(old.head, STR("ETag")));
-    add(draft, STR("If-Modified-Since"), headers_get(old.head, STR("Last-Modified")));
+    if (request_add_secret(request, name, value))
+        add_line(&request->stored, name, value);
 }
 
 /* There may be only one Cookie header, so the user's and the jar's are joined. */
-static void add_cookies(struct draft *draft)
+static void add_cookies(struct request *request, const struct job *job)
 {
     struct buf joined = {0}, *value = &joined;
-    const char *users = users_header(draft->secrets, COUNT_OF(draft->secrets->headers), STR("Cookie"));
-    cookie_header(&draft->job->origin->hostname->domain->jar, draft->job->url.text, clock_wall(), value);
+    const char *users = users_header(&request->secrets, COUNT_OF(request->secrets.headers), STR("Cookie"));
+    cookie_header(&origin_cached(job->origin)->cookies->jar, job->url.text, clock_wall(), value);
     if (users)
         buf_printf(value, "%s%.*s", value->len ? "; " : "",
                    STR_ARG(str_trim(str_of(strchr(users, ':') + 1))));
     if (value->len)
-        add_secret(draft->request, STR("Cookie"), buf_str(value));
+        add_line(&request->headers, STR("Cookie"), buf_str(value));
     buf_free(value);
 }
 
-static void add_users_headers(struct draft *draft)
+static void add_users_headers(struct request *request)
 {
-    for (size_t rank = 0; rank < COUNT_OF(draft->secrets->headers); rank++) {
-        const struct texts *headers = draft->secrets->headers[rank];
+    const struct secrets *secrets = &request->secrets;
+    for (size_t rank = 0; rank < COUNT_OF(secrets->headers); rank++) {
+        const struct texts *headers = secrets->headers[rank];
         for (size_t i = 0; headers && i < headers->count; i++) {
             struct str name = name_of(headers->items[i]);
-            if (!str_equal_nocase(name, STR("Cookie")) && !users_header(draft->secrets, rank, name))
-                add_secret(draft->request, name, str_trim(str_of(headers->items[i] + name.len + 1)));
+            if (!str_equal_nocase(name, STR("Cookie")) && !users_header(secrets, rank, name))
+                add_line(&request->headers, name, str_trim(str_of(headers->items[i] + name.len + 1)));
         }
     }
 }
 
 static void remove_line(struct buf *lines, struct str name)
 {
-    for (struct str rest = buf_str(lines); rest.len;) {
-        struct str line = str_cut(&rest, '\n'), value = line;
-        if (str_equal_nocase(str_cut(&value, ':'), name)) {
-            char *start = lines->ptr + (line.ptr - lines->ptr);
-            memmove(start, start + line.len + 1, rest.len);
-            lines->len -= line.len + 1;
-            return;
-        }
-    }
+    struct str line = find_line(lines, name);
+    if (!line.len)
+        return;
+    size_t start = (size_t)(line.ptr - lines->ptr);
+    lines->len -= line.len;
+    memmove(lines->ptr + start, line.ptr + line.len, lines->len - start);
 }
 
 /* A line with no value is not sent, and keeps curl from adding its own. */
@@ -128,29 +102,26 @@ static void set_for_module(void *context, struct str name, struct str value)
     struct request *request = context;
     remove_line(&request->stored, name);
     remove_line(&request->headers, name);
-    add_secret(request, name, value);
+    add_line(&request->headers, name, value);
 }
 
-static void write_headers(struct request *request, const struct job *job, const struct secrets *secrets)
+static void write_headers(struct request *request, const struct job *job)
 {
-    struct draft draft = {request, job, secrets};
-    struct txn *txn = spider_txn(job->origin->spider);
     buf_reserve(&request->stored, 500);
     buf_reserve(&request->headers, 500);
-    buf_add(&request->stored, STR("GET "));
+    buf_add(&request->stored, job->method ? str_of(job->method) : STR("GET"));
+    buf_add(&request->stored, STR(" "));
     buf_add(&request->stored, url_path_and_query(&job->url));
     buf_add(&request->stored, STR(" HTTP/1.1\r\n"));
     add_line(&request->stored, STR("Host"), url_host(&job->url));
-    add(&draft, STR("User-Agent"), str_of(origin_options(job->origin)->user_agent));
-    add(&draft, STR("Accept"),
-        job->route.embeds || !job_is_page(job) ? STR("*/*")
-                                               : STR("text/html,application/xhtml+xml,*/*;q=0.8"));
-    add(&draft, STR("Accept-Encoding"), STR("gzip, deflate, br, zstd"));
-    add_referer(&draft, txn);
-    add_conditions(&draft, txn);
+    request_add_header(request, STR("User-Agent"), str_of(origin_options(job->origin)->user_agent));
+    if (job->kind->prepare)
+        job->kind->prepare(job, request);
+    request_add_header(request, STR("Accept"), STR("*/*"));
+    request_add_header(request, STR("Accept-Encoding"), STR("gzip, deflate, br, zstd"));
     buf_add(&request->stored, STR("\r\n"));
-    add_cookies(&draft);
-    add_users_headers(&draft);
+    add_cookies(request, job);
+    add_users_headers(request);
     if (modules_have.request)
         modules_request(job->url.text, set_for_module, request);
 }
@@ -166,25 +137,23 @@ static enum fetch_client client_for(const struct job *job)
 void request_build(struct request *request, const struct job *job, const struct fetch_endpoint *endpoint)
 {
     const struct options *options = origin_options(job->origin);
-    struct secrets secrets = secrets_for(job);
-    *request = (struct request){.ignores_robots = options->robots == ROBOTS_IGNORE};
-    write_headers(request, job, &secrets);
+    *request =
+        (struct request){.ignores_robots = options->robots == ROBOTS_IGNORE, .secrets = secrets_for(job)};
     request->fetch = (struct fetch_request){
+        .method = job->method,
         .url = job->url,
-        .headers = buf_str(&request->headers),
-        .user = secrets.user,
-        .password = secrets.password,
+        .user = request->secrets.user,
+        .password = request->secrets.password,
         .endpoint = *endpoint,
-        .tls = {.insecure = options->insecure,
-                .ca_certificate = spider_options(job->origin->spider)->ca_certificate},
+        .tls = {.insecure = options->insecure, .ca_certificate = spider_options(job->spider)->ca_certificate},
         .client = client_for(job),
-        .key = job->owner->id,
+        .key = origin_cached(job->owner)->id,
         .timeout = options->timeout,
         .max_time = options->max_time,
-        .max_size = job->purpose == JOB_URL ? options->max_page_size : ROBOTS_MAX_SIZE + 1,
-        .in_memory = job->purpose != JOB_URL,
-        .needs_whole = job->purpose == JOB_ROBOTS,
+        .max_size = options->max_page_size,
     };
+    write_headers(request, job);
+    request->fetch.headers = buf_str(&request->headers);
 }
 
 void request_free(struct request *request)

@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-#include "archive/body.h"
+#include "archive/reader.h"
+#include "spiderd/origin_cache.h"
 
 #define LIFETIME DAY
 #define LIFETIME_IN_TROUBLE HOUR
@@ -12,14 +13,19 @@ enum { MOST_BYTES = 32 * MIB };
 struct robots_cache {
     struct list by_use;
     size_t bytes;
-    struct body body;
+    struct reader reader;
 };
 
 struct robots_cache *robots_cache_new(void)
 {
-    struct robots_cache *robots_cache = mem_zalloc(sizeof *robots_cache);
-    list_init(&robots_cache->by_use);
-    return robots_cache;
+    struct robots_cache *cache = mem_zalloc(sizeof *cache);
+    list_init(&cache->by_use);
+    return cache;
+}
+
+static struct robots_cache *cache_of(const struct origin *origin)
+{
+    return origin_cached(origin)->spider->robots_cache;
 }
 
 static uint64_t agent_of(const struct origin *origin)
@@ -27,120 +33,81 @@ static uint64_t agent_of(const struct origin *origin)
     return hash_64(str_of(origin_options(origin)->user_agent), 0);
 }
 
+/* Whether or not they have expired. */
+static struct rules *rules_for_agent(const struct origin *origin)
+{
+    struct rules *rules = origin_cached(origin)->of_kind[JOB_robots];
+    return rules && rules->agent == agent_of(origin) ? rules : NULL;
+}
+
 void robots_cache_forget(struct origin *origin)
 {
-    if (!origin->rules)
+    struct rules *rules = origin_cached(origin)->of_kind[JOB_robots];
+    if (!rules)
         return;
-    origin->spider->robots_cache->bytes -= robots_size(origin->rules->robots);
-    list_remove(&origin->rules->node);
-    free(origin->rules->robots);
-    free(origin->rules);
-    origin->rules = NULL;
+    cache_of(origin)->bytes -= robots_size(rules->robots);
+    list_remove(&rules->node);
+    free(rules->robots);
+    free(rules);
+    origin_cached(origin)->of_kind[JOB_robots] = NULL;
 }
 
-/* RFC 9309: anything but a 2xx, such as a 4xx or an endless redirect, is no rules at all. */
-static void keep(struct origin *origin, int status, struct str text, int64_t lifetime)
+/* Parses the page that the cache's reader has open. By RFC 9309, any status but a 2xx means no rules. */
+static const struct rules *keep(struct origin *origin, int status, int64_t lifetime)
 {
-    struct robots_cache *robots_cache = origin->spider->robots_cache;
+    struct robots_cache *cache = cache_of(origin);
     robots_cache_forget(origin);
-    while (robots_cache->bytes > MOST_BYTES)
-        robots_cache_forget(CONTAINER_OF(robots_cache->by_use.next, struct rules, node)->origin);
-    struct rules *rules = origin->rules = mem_alloc(sizeof *rules);
-    *rules = (struct rules){
-        robots_new(status / 100 == 2 ? text : STR(""), str_of(origin_options(origin)->user_agent)), status,
-        .origin = origin, .expires = clock_now() + lifetime, .agent = agent_of(origin)};
+    while (cache->bytes > MOST_BYTES)
+        robots_cache_forget(CONTAINER_OF(cache->by_use.next, struct rules, node)->origin);
+    cache->reader.max_size = ROBOTS_MAX_SIZE + 1;
+    struct str text = status / 100 == 2 ? reader_body(&cache->reader) : STR("");
+    struct rules *rules = mem_alloc(sizeof *rules);
+    *rules = (struct rules){robots_new(text, str_of(origin_options(origin)->user_agent)), status,
+                            .origin = origin, .expires = clock_now() + lifetime, .agent = agent_of(origin)};
     list_init(&rules->node);
-    list_append(&robots_cache->by_use, &rules->node);
-    robots_cache->bytes += robots_size(rules->robots);
-    origin->hostname->crawl_delay = MAX(origin->hostname->crawl_delay, robots_crawl_delay(rules->robots));
-}
-
-static void fetch(struct origin *origin, const struct url_entry *entry)
-{
-    origin->robots_seq = entry->row.seq;
-    origin->awaits_rules = true;
-    origin_keep(job_of_entry(origin, JOB_ROBOTS, entry));
-}
-
-static bool load(struct origin *origin, struct txn *txn, const struct url_entry *entry)
-{
-    const struct url_row *row = &entry->row;
-    if (row->state != URL_FETCHED || row->due == DUE_FETCH || row->status >= 500)
-        return false;
-    struct page page;
-    pages_need(txn, row->latest, &page);
-    int64_t age = clock_wall() - page.row.time;
-    if (age < 0 || age >= LIFETIME)
-        return false;
-    struct body *body = &origin->spider->robots_cache->body;
-    body_load(body, txn, row->page);
-    keep(origin, row->status, body_decoded(body, ROBOTS_MAX_SIZE + 1), LIFETIME - age);
-    return true;
-}
-
-static void load_or_fetch(struct origin *origin)
-{
-    struct txn *txn = spider_txn(origin->spider);
-    struct origin_entry stored;
-    struct url_entry entry = {0};
-    origins_need(txn, origin->id, &stored);
-    if (stored.row.robots) {
-        urls_need(txn, stored.row.robots, &entry);
-        if (!load(origin, txn, &entry))
-            fetch(origin, &entry);
-        return;
-    }
-    /* `robots` has only just been set to obey, and the rescan has not come to this host. */
-    struct buf url = {0};
-    entry.url = url_of_robots(&url, str_of(origin->name));
-    fetch(origin, &entry);
-    buf_free(&url);
+    list_append(&cache->by_use, &rules->node);
+    cache->bytes += robots_size(rules->robots);
+    origin_cached(origin)->of_kind[JOB_robots] = rules;
+    origin->crawl_delay = robots_crawl_delay(rules->robots);
+    origin->hostname->crawl_delay = MAX(origin->hostname->crawl_delay, origin->crawl_delay);
+    return rules;
 }
 
 const struct rules *robots_cache_get(struct origin *origin)
 {
-    if (!origin->rules || clock_now() >= origin->rules->expires || origin->rules->agent != agent_of(origin))
-        load_or_fetch(origin);
-    if (origin->awaits_rules)
+    struct rules *rules = rules_for_agent(origin);
+    if (!rules || clock_now() >= rules->expires)
         return NULL;
-    list_append(&origin->spider->robots_cache->by_use, &origin->rules->node);
-    return origin->rules;
+    list_append(&cache_of(origin)->by_use, &rules->node);
+    return rules;
 }
 
-void robots_cache_take_entry(struct origin *origin, const struct url_entry *entry)
+const struct rules *robots_cache_load(struct origin *origin, struct txn *txn, const struct url_row *row)
 {
-    if (entry->row.seq != origin->robots_seq)
-        fetch(origin, entry);
+    struct page latest;
+    if (row->state != URL_FETCHED || row->due == DUE_FETCH || row->status >= 500 ||
+        !pages_get(txn, row->latest, &latest))
+        return NULL;
+    int64_t age = clock_wall() - latest.row.time;
+    if (age < 0 || age >= LIFETIME ||
+        !reader_open_fetch(&cache_of(origin)->reader, NULL, txn, row->page, READER_BODY))
+        return NULL;
+    return keep(origin, row->status, LIFETIME - age);
 }
 
-static void end_wait(struct origin *origin)
+void robots_cache_learn(struct origin *origin, int status, struct str head, struct str body)
 {
-    origin->awaits_rules = false;
-    origin_wake(origin);
+    struct buf url = {0};
+    struct page page = {.url = url_of_robots(&url, str_of(origin->name)).text, .head = head};
+    reader_open_fresh(&cache_of(origin)->reader, &page, body);
+    keep(origin, status, status >= 500 ? LIFETIME_IN_TROUBLE : LIFETIME);
+    buf_free(&url);
 }
 
-void robots_cache_learn(struct origin *owner, int status, struct str head, struct str body)
+bool robots_cache_extend(struct origin *origin)
 {
-    bool over;
-    struct str text = body_decode(&owner->spider->robots_cache->body, head, body, ROBOTS_MAX_SIZE + 1, &over);
-    keep(owner, status, text, status >= 500 ? LIFETIME_IN_TROUBLE : LIFETIME);
-    end_wait(owner);
-}
-
-bool robots_cache_miss(struct origin *owner)
-{
-    bool has_older = owner->rules && owner->rules->agent == agent_of(owner);
-    if (has_older)
-        owner->rules->expires = clock_now() + LIFETIME_IN_TROUBLE;
-    end_wait(owner);
-    return has_older;
-}
-
-int64_t robots_cache_crawl_delay(const struct origin *origin)
-{
-    /* A stand-in has no rules of its own. */
-    int64_t delay = origin->rules ? robots_crawl_delay(origin->rules->robots)
-                    : origin->id  ? 0
-                                  : origin->hostname->crawl_delay;
-    return delay && origin_options(origin)->robots == ROBOTS_OBEY ? delay : 0;
+    struct rules *rules = rules_for_agent(origin);
+    if (rules)
+        rules->expires = clock_now() + LIFETIME_IN_TROUBLE;
+    return rules != NULL;
 }

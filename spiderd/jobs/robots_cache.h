@@ -1,9 +1,9 @@
-/* robots cache - each host's robots.txt: from memory, from the store if that is less than a day old, or
- * fetched. All of them together take a bounded amount of memory; the least used are read from the store
- * again. */
+/* robots_cache - the parsed robots.txt of each origin, good for a day. Together they take a bounded amount of
+ * memory: those that have gone unused for longest are dropped, and read from the store when next needed. */
 #pragma once
 
 #include "spiderd/sched/origin.h"
+#include "store/urls.h"
 #include "web/robots/robots.h"
 
 struct rules {
@@ -19,19 +19,16 @@ struct rules {
 
 struct robots_cache *robots_cache_new(void);
 
-/* NULL if they have to be fetched: the host then has that as its urgent job, and is woken when it is done. */
+/* NULL if the origin has no rules in memory that are still good. */
 const struct rules *robots_cache_get(struct origin *origin);
 
-/* For the queue entry of robots.txt itself: fetches it, unless that has been done for this entry. */
-void robots_cache_take_entry(struct origin *origin, const struct url_entry *entry);
+/* Reads them from the store, given the row of the origin's robots.txt. NULL if it must be fetched again. */
+const struct rules *robots_cache_load(struct origin *origin, struct txn *txn, const struct url_row *row);
 
-/* Takes the last response to a job for robots.txt. */
-void robots_cache_learn(struct origin *owner, int status, struct str head, struct str body);
+/* Takes them from a response. */
+void robots_cache_learn(struct origin *origin, int status, struct str head, struct str body);
 
-/* The job has ended with no response. Returns whether older rules can serve a while longer. */
-bool robots_cache_miss(struct origin *owner);
-
-/* 0 if there is none, or it is not known, or robots.txt is ignored. */
-int64_t robots_cache_crawl_delay(const struct origin *origin);
+/* After a fetch has failed: lets expired rules serve for another hour. False if there are none. */
+bool robots_cache_extend(struct origin *origin);
 
 void robots_cache_forget(struct origin *origin);

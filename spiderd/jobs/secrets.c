@@ -1,6 +1,7 @@
 #include "spiderd/jobs/secrets.h"
 
-#include "store/shelf.h"
+#include "spiderd/origin_cache.h"
+#include "store/secrets.h"
 
 static struct str with_scheme(struct buf *out, const char *scheme, struct str name)
 {
@@ -10,12 +11,12 @@ static struct str with_scheme(struct buf *out, const char *scheme, struct str na
 
 struct conf *secrets_load(struct txn *txn, struct str name)
 {
-    if (!shelf_has_secrets(txn))
+    if (!secrets_any(txn))
         return NULL;
     struct buf twin = {0};
-    struct str stored = shelf_secrets(txn, name);
+    struct str stored = secrets_get(txn, name);
     if (!stored.len)
-        stored = shelf_secrets(txn, with_scheme(&twin, "http", name));
+        stored = secrets_get(txn, with_scheme(&twin, "http", name));
     buf_free(&twin);
     if (!stored.len)
         return NULL;
@@ -33,14 +34,14 @@ static bool has_secrets(const struct options *section)
     return section->user || section->password || section->header.count;
 }
 
-/* Whether the user named the section's hosts with https, and never this one with http. A section counts with
- * those that it may have its secrets from. */
+/* Whether the user named the section's hosts with https, and never this one with http. If the section
+ * inherits its secrets, the hosts are those of the section that it inherits them from. */
 static bool was_given_as_https(const struct origin *origin, const struct options *section)
 {
     while (section->parent && section->parent->parent && has_secrets(section->parent))
         section = section->parent;
-    return !(origin->flags & ORIGIN_SEED) &&
-           origins_have_https_seed(spider_txn(origin->spider), str_of(section->host));
+    return !(origin_cached(origin)->flags & ORIGIN_SEED) &&
+           origins_have_https_seed(spider_txn(origin_cached(origin)->spider), str_of(section->host));
 }
 
 static void add(struct secrets *secrets, size_t rank, const struct options *options)
@@ -55,12 +56,11 @@ struct secrets secrets_for(const struct job *job)
     struct secrets secrets = {0};
     const struct options *section = origin_options(job->origin);
     bool is_https = url_is_https(&job->url);
-    if (!is_https &&
-        ((job->route.flags & ROUTE_DOWNGRADED) || job->purpose == JOB_PROBE)) /* which has no way */
+    if (!is_https && (job->route.flags & ROUTE_DOWNGRADED))
         return secrets;
     if (has_secrets(section) && (is_https || !was_given_as_https(job->origin, section)))
         add(&secrets, 0, section);
-    if (job->origin->secrets)
-        add(&secrets, 1, job->origin->secrets->global);
+    if (origin_cached(job->origin)->secrets)
+        add(&secrets, 1, origin_cached(job->origin)->secrets->global);
     return secrets;
 }

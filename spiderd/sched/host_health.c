@@ -2,120 +2,99 @@
 
 #include <stdlib.h>
 
-#define MOST_BACKOFF (10 * MINUTE)
-#define DEAD_FOR (5 * MINUTE)
+#define DOWNTIME (5 * MINUTE)
 
 enum {
     STRIKES = 2,           /* one request that hangs may be that page's own trouble */
     GATEWAY_STRIKES = 4,   /* each from another URL */
     SILENCED_ORIGINS = 2,  /* that make us suspect our own network */
-    MORE_FOR_A_ORIGIN = 3, /* tries, if it was answering */
+    MORE_IF_ANSWERING = 3, /* retries, for an origin that has answered before */
     MORE_FOR_OUR_NETWORK = 3,
 };
 
-unsigned host_health_patience(const struct spider *spider, const struct options *options, bool has_answered)
+unsigned host_health_patience(const struct network_health *network, const struct options *options,
+                              bool has_answered)
 {
     if (!options->retries)
         return 0;
-    return (unsigned)options->retries + (has_answered ? MORE_FOR_A_ORIGIN : 0) +
-           (spider->origins_silenced >= SILENCED_ORIGINS ? MORE_FOR_OUR_NETWORK : 0);
+    return (unsigned)options->retries + (has_answered ? MORE_IF_ANSWERING : 0) +
+           (network->silenced >= SILENCED_ORIGINS ? MORE_FOR_OUR_NETWORK : 0);
 }
 
-int64_t host_health_backoff(const struct options *options, unsigned failures)
+void host_health_note_answer(struct host_health *health, struct network_health *network, bool is_page)
 {
-    return MAX(options->retry_delay, MIN(options->retry_delay << MIN(failures, 20), MOST_BACKOFF));
+    if (is_page)
+        health->gateway_strikes = 0;
+    health->strikes = 0;
+    health->has_answered = true;
+    *network = (struct network_health){.has_answer = true};
 }
 
-void host_health_note_answer(const struct job *job)
+static enum health_verdict suspect(struct host_health *health)
 {
-    struct origin *origin = job->origin;
-    if (job->purpose == JOB_URL) {
-        origin->last_answered = job->id;
-        origin->gateway_strikes = 0; /* not after a probe, which the gateway may have answered by itself */
-    }
-    origin->has_answered = origin->spider->has_answer = true;
-    origin->spider->origins_silenced = 0;
-    origin->strikes = 0;
+    health->is_suspect = true;
+    health->strikes = 0;
+    return HEALTH_PROBE;
 }
 
-/* A robots.txt that we have never had may be the one thing that the host does not answer. */
-static void start_probing(struct origin *origin)
+enum health_verdict host_health_note_silence(struct host_health *health, struct network_health *network,
+                                             bool connected)
 {
-    struct url_entry entry;
-    struct buf text = {0};
-    if (!origin->rules && origin->last_answered)
-        urls_need(spider_txn(origin->spider), origin->last_answered, &entry);
-    else
-        entry.url = url_of_robots(&text, str_of(origin->name));
-    origin_keep(job_new(origin, JOB_PROBE, entry.url.text));
-    buf_free(&text);
-    origin->is_probing = true;
-    origin->strikes = 0;
+    if (health->is_suspect)
+        return HEALTH_OUTAGE;
+    if (health->downtime || (connected && ++health->strikes < STRIKES))
+        return HEALTH_OWN_FAULT;
+    network->silenced += health->has_answered;
+    return suspect(health);
 }
 
-bool host_health_note_silence(struct origin *origin, bool connected)
-{
-    if (origin->is_probing || origin->awaits_rules || origin->down_until)
-        return origin->is_probing;
-    origin->strikes = (uint8_t)(connected ? origin->strikes + 1 : STRIKES);
-    if (origin->strikes < STRIKES)
-        return false;
-    start_probing(origin);
-    origin->spider->origins_silenced += origin->has_answered;
-    return false;
-}
-
-bool host_health_is_gateways(int status)
+bool host_health_is_gateway_error(int status)
 {
     return status == 502 || status == 504 || (status >= 520 && status <= 524); /* the last are Cloudflare's */
 }
 
-bool host_health_note_gateway(const struct job *job)
+enum health_verdict host_health_note_gateway_error(struct host_health *health, bool is_retry)
 {
-    struct origin *origin = job->origin;
-    if (job->purpose != JOB_URL)
-        return false;
-    if (origin->is_probing || origin->awaits_rules || origin->down_until)
-        return origin->is_probing;
-    if (origin->has_answered && !job->attempts && origin->gateway_strikes < GATEWAY_STRIKES &&
-        ++origin->gateway_strikes == GATEWAY_STRIKES)
-        start_probing(origin);
-    return false;
+    if (health->is_suspect)
+        return HEALTH_OUTAGE;
+    if (health->downtime || !health->has_answered || is_retry || health->gateway_strikes == GATEWAY_STRIKES)
+        return HEALTH_OWN_FAULT;
+    return ++health->gateway_strikes == GATEWAY_STRIKES ? suspect(health) : HEALTH_OWN_FAULT;
 }
 
-void host_health_probe_failed(struct job *probe, enum reason reason, const char *detail)
+bool host_health_is_hopeless(const struct host_health *health, const struct network_health *network,
+                             bool was_refused)
 {
-    struct origin *origin = probe->origin;
-    const struct options *options = origin_options(origin);
-    if (probe->attempts < host_health_patience(origin->spider, options, origin->has_answered)) {
-        probe->due = clock_now() + host_health_backoff(options, probe->attempts++);
-        origin_keep(probe);
-        return;
-    }
-    free(probe);
-    origin->is_probing = false;
-    host_health_give_up(origin, reason, detail);
+    return !health->has_answered && !network->silenced && (was_refused || !network->has_answer);
 }
 
-void host_health_give_up(struct origin *origin, enum reason reason, const char *detail)
+void host_health_end_probe(struct host_health *health)
+{
+    health->is_suspect = false;
+}
+
+bool host_health_give_up(struct host_health *health, enum reason reason, const char *detail, int64_t now)
 {
     size_t size = strlen(detail) + 1;
-    struct down_until *down_until = mem_alloc(sizeof *down_until + size);
-    *down_until = (struct down_until){reason, clock_now() + DEAD_FOR};
-    memcpy(down_until->detail, detail, size);
-    free(origin->down_until);
-    origin->down_until = down_until;
-    if (origin->has_answered)
-        log_event("%s has stopped answering (%s); its URLs fail until it is back", origin->name,
-                  down_until->detail);
-    origin->has_answered = false;
+    struct downtime *downtime = mem_alloc(sizeof *downtime + size);
+    *downtime = (struct downtime){reason, now + DOWNTIME};
+    memcpy(downtime->detail, detail, size);
+    free(health->downtime);
+    health->downtime = downtime;
+    bool was_answering = health->has_answered;
+    health->has_answered = false;
+    return was_answering;
 }
 
-const struct down_until *host_health_down_until(struct origin *origin)
+const struct downtime *host_health_downtime(struct host_health *health, int64_t now)
 {
-    if (origin->down_until && clock_now() >= origin->down_until->until) {
-        free(origin->down_until);
-        origin->down_until = NULL;
-    }
-    return origin->down_until;
+    if (health->downtime && now >= health->downtime->until)
+        host_health_end_downtime(health);
+    return health->downtime;
+}
+
+void host_health_end_downtime(struct host_health *health)
+{
+    free(health->downtime);
+    health->downtime = NULL;
 }

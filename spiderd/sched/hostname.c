@@ -2,61 +2,33 @@
 
 #include <stdlib.h>
 
-#include "store/shelf.h"
-#include "web/url/domain.h"
-
-struct hostname_table {
-    struct map hostnames, domains;
-};
-
-struct hostname_table *hostname_table_new(void)
+struct hostname *hostname_hold(struct map *table, struct str name)
 {
-    return mem_zalloc(sizeof(struct hostname_table));
-}
-
-static struct domain *hold_domain(struct spider *spider, struct str name)
-{
-    struct domain *domain = map_get(&spider->hostnames->domains, name);
-    if (!domain) {
-        domain = mem_zalloc(sizeof *domain + name.len + 1);
-        map_put(&spider->hostnames->domains, str_of(str_copy_to(domain->name, name.len + 1, name)), domain);
-        cookie_load(&domain->jar, shelf_cookies(spider_txn(spider), name), clock_wall());
-    }
-    domain->holders++;
-    return domain;
-}
-
-static void release_domain(struct spider *spider, struct domain *domain)
-{
-    if (--domain->holders)
-        return;
-    map_remove(&spider->hostnames->domains, str_of(domain->name));
-    cookie_jar_free(&domain->jar);
-    free(domain);
-}
-
-struct hostname *hostname_hold(struct spider *spider, struct str name)
-{
-    struct hostname *hostname = map_get(&spider->hostnames->hostnames, name);
+    struct hostname *hostname = map_get(table, name);
     if (!hostname) {
         hostname = mem_zalloc(sizeof *hostname + name.len + 1);
+        hostname->table = table;
         hostname->name_len = (uint32_t)name.len;
         str_copy_to(hostname->name, name.len + 1, name);
         list_init(&hostname->waiters);
-        hostname->domain = hold_domain(spider, domain_of(name));
-        map_put(&spider->hostnames->hostnames, hostname_name(hostname), hostname);
+        map_put(table, hostname_name(hostname), hostname);
     }
     hostname->holders++;
     return hostname;
 }
 
-void hostname_release(struct spider *spider, struct hostname *hostname)
+void hostname_release(struct hostname *hostname)
 {
     if (--hostname->holders)
         return;
-    map_remove(&spider->hostnames->hostnames, hostname_name(hostname));
-    release_domain(spider, hostname->domain);
+    map_remove(hostname->table, hostname_name(hostname));
     politeness_free(&hostname->politeness);
     free(hostname->addresses);
     free(hostname);
+}
+
+struct str hostname_in_origin(struct str origin)
+{
+    struct str host = str_skip(origin, str_find_last_char(origin, '/') + 1);
+    return str_ends(host, STR("]")) ? host : str_head(host, str_find_last_char(host, ':'));
 }

@@ -1,10 +1,13 @@
-/* origin - an origin that the spider is working on: its place in its queue, its jobs, and what it waits for.
- * A host is on one list at most: the ready ones, the idle ones, or the waiters of whatever will wake it. */
+/* origin - a scheme, hostname and port that has work, and what it is waiting for.
+ *
+ * An origin is on at most one list: the ready origins, the idle ones, or the waiters of whatever will wake
+ * it. Waking is always safe: an origin that is woken too early finds that out, and waits again. */
 #pragma once
 
-#include "spiderd/jobs/job.h"
+#include "conf/conf.h"
+#include "spiderd/sched/host_health.h"
 #include "spiderd/sched/hostname.h"
-#include "store/origins.h"
+#include "spiderd/sched/timers.h"
 
 enum origin_wait {
     ORIGIN_READY,
@@ -12,80 +15,67 @@ enum origin_wait {
     ORIGIN_BUSY,      /* for a transfer to end */
     ORIGIN_RESOLVING, /* for DNS */
     ORIGIN_RESTING,   /* out of politeness */
-    ORIGIN_RETRYING,
+    ORIGIN_RETRYING,  /* until its next job is due */
     ORIGIN_WAIT_COUNT
+};
+
+struct origin_table {
+    struct conf *const *conf; /* where to find the settings, which may be replaced at any time */
+    int64_t now;              /* the latest time that origin_table_advance() was given */
+    struct list ready;
+    struct list idle; /* the one that has been idle for longest comes first */
+    struct timers timers;
+    struct map hostnames;
+    size_t waiting[ORIGIN_WAIT_COUNT];
+    size_t pending_count; /* jobs that all the origins keep */
 };
 
 struct origin {
     struct list node;
-    struct spider *spider;
+    struct origin_table *table;
+    const char *name; /* such as "https://example.com" */
     struct hostname *hostname;
-    struct event *timer; /* made when it is first needed */
-    uint32_t id;         /* in the store; 0 for one that only a redirect of robots.txt leads to */
     enum origin_wait wait;
     uint32_t in_flight;
-    uint32_t generation; /* of `flags` and `secrets` */
-    uint8_t flags;       /* enum origin_flag */
-    struct conf *secrets;
-    int64_t turn_ends; /* until then it keeps its connections when others wait for one */
+    struct timer timer;
+    int64_t turn_ends;   /* until then it goes before the other ready origins */
+    int64_t crawl_delay; /* that its robots.txt asks for, or 0 */
+    struct host_health health;
 
-    uint64_t seq;       /* the last one taken from its queue */
-    struct job *urgent; /* its robots.txt or a probe: nothing else goes until that is done */
-    struct list later;  /* jobs that have been taken, by when they are due */
-    uint32_t later_count;
-
-    /* robots_cache.c */
-    struct rules *rules;
-    uint64_t robots_seq; /* that a fetch has been begun for */
-    bool awaits_rules;
-
-    /* host_health.c */
-    bool has_answered, is_probing;
-    uint64_t last_answered; /* the id of a URL, or 0 */
-    uint8_t strikes, gateway_strikes;
-    struct down_until *down_until;
-
-    char name[];
+    /* See pending.h. */
+    struct list pending, preconditions;
+    uint32_t pending_count;
 };
 
-struct origin_table *origin_table_new(void);
+/* The table must not move afterwards. By the time that it is freed, its origins have been removed. */
+void origin_table_init(struct origin_table *table, struct conf *const *conf);
+void origin_table_free(struct origin_table *table);
 
-/* NULL if it is not in memory. */
-struct origin *origin_find(struct spider *spider, uint32_t id);
+/* Sets the time, and wakes the origins whose waits are over. */
+void origin_table_advance(struct origin_table *table, int64_t now);
 
-/* Both make a host that is ready. A stand-in goes by itself once it has no job. */
-struct origin *origin_add(struct spider *spider, const struct origin_entry *entry);
-struct origin *origin_add_stand_in(struct spider *spider, struct str name);
+/* The ready origin whose turn it is, or NULL. It stays ready until it is told to wait. */
+struct origin *origin_table_first_ready(struct origin_table *table);
 
-size_t origin_count(const struct spider *spider);
-
-/* Frees some of the idle hosts whose work is all settled, while there are more than `keep` idle ones. */
-void origin_evict(struct spider *spider, size_t keep);
+/* The caller owns the memory of `origin`, which is all zeros, and of `name`. It begins as ready. */
+void origin_add(struct origin_table *table, struct origin *origin, const char *name);
+void origin_remove(struct origin *origin);
 
 const struct options *origin_options(const struct origin *origin);
 
-/* Reads again what `add` and `set` may have changed, if anything. */
-void origin_refresh(struct origin *origin);
-void origin_follow_settings(struct spider *spider);
+/* Its Crawl-delay if robots.txt is obeyed, or else 0. */
+int64_t origin_crawl_delay(const struct origin *origin);
 
-/* Makes it ready. One whose turn has not ended goes first, while its connections are warm. */
-void origin_wake(struct origin *origin);
-void origin_wake_all(struct list *waiters);
-bool origin_any_ready(const struct spider *spider);
-struct origin *origin_first_ready(struct spider *spider);
+/* Applies changed settings: its rests are measured again, and it gets another chance if it was down. */
+void origin_follow_settings(struct origin *origin);
 
-/* Takes it off the ready list until it is woken: by the owner of `waiters`, if any, or at a time, if not 0.
- */
+/* Takes it off the ready list until it is woken: by the owner of `waiters` if that is not NULL, or at the
+ * time `until` if that is not 0. */
 void origin_wait(struct origin *origin, enum origin_wait wait, struct list *waiters, int64_t until);
 
-/* Keeps a job until it is due. */
-void origin_keep(struct job *job);
-void origin_release(struct job *job);
+/* Makes it ready. One whose turn has not ended goes first, while its connections are still open. */
+void origin_wake(struct origin *origin);
+void origin_wake_all(struct list *waiters);
 
-/* Whether so many jobs wait that it should take no more from its queue. */
-bool origin_is_behind(const struct origin *origin);
-
-void origin_show_gauges(struct spider *spider);
-
-/* The hostname in an origin. */
-struct str origin_name_of(struct str name);
+/* Wakes it for a new job, unless it waits for something that the new job would need too. */
+void origin_wake_for_work(struct origin *origin);

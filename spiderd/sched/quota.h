@@ -1,37 +1,55 @@
 /* quota - how much of max-pages, max-bytes and max-duration this pass has used.
- * A page is counted when its transfer begins, and given back if none comes of it, so no limit is overshot. */
+ * A page is counted when its transfer begins, and given back if it fails, so no limit is overshot. */
 #pragma once
 
-#include "spiderd/spider.h"
+#include "spiderd/sched/origin.h"
 
-struct quota *quota_new(struct spider *spider);
+enum quota_limit { QUOTA_LEFT, QUOTA_PAGES, QUOTA_BYTES, QUOTA_DURATION };
 
-/* Takes up the counts of the earlier runs. */
-void quota_begin_run(struct quota *quota);
-void quota_follow_settings(struct quota *quota);
-
-/* With nothing in flight or in the ring, the store's count is the exact one. */
-void quota_settle(struct quota *quota, const struct totals *totals);
-
-enum crawl_limit quota_limit_reached(const struct quota *quota);
-
-/* The pages of a [host] section that has a max-pages of its own. It lasts as long as the budget. */
-struct section_quota {
-    int64_t pages, in_flight;
-    struct list waiters; /* hosts that wait to see whether a page is given back */
+struct page_count {
+    int64_t pages;     /* with those in flight */
+    int64_t in_flight; /* that may yet be given back */
 };
 
-/* NULL if these options have no such limit. */
+/* For a [host] section that sets max-pages itself. It is shared with the sections that inherit the limit. */
+struct section_quota {
+    struct page_count used;
+    struct list waiters; /* origins that wait to see whether a page is given back */
+};
+
+/* All zeros is a quota whose run has not begun. */
+struct quota {
+    int64_t pages, bytes;
+
+    /* Private. */
+    int64_t elapsed;
+    int64_t counting_since; /* or 0 while the clock stands still */
+    bool has_begun;
+    struct section_quota *sections; /* by the index of a section */
+    size_t section_count;
+    uint64_t layout; /* a hash of which sections have a limit */
+};
+
+/* Takes up the counts of the pass's earlier runs, and starts the clock. */
+void quota_begin_run(struct quota *quota, int64_t pages, int64_t bytes, int64_t elapsed, int64_t now);
+void quota_free(struct quota *quota);
+
+enum quota_limit quota_reached(const struct quota *quota, const struct options *global, int64_t now);
+
+/* Call it for the first settings and after each change. If it returns true, other sections have a max-pages
+ * than before, and their counts are zero: the caller must add to them what each origin has used. */
+bool quota_follow_settings(struct quota *quota, const struct conf *conf);
+
+/* The count that applies to an origin with these options, or NULL if only the whole crawl's does. */
 struct section_quota *quota_of_section(struct quota *quota, const struct options *options);
 
-/* `share` may be NULL. */
-void quota_take_page(struct quota *quota, struct section_quota *section_quota);
-void quota_end_page(struct quota *quota, struct section_quota *section_quota, bool fetched);
-void quota_add_bytes(struct quota *quota, uint64_t bytes);
+/* `own` is the origin's count, from which a section's can be made again. */
+void quota_take_page(struct quota *quota, const struct options *options, struct page_count *own);
+void quota_end_page(struct quota *quota, const struct options *options, struct page_count *own, bool fetched);
 
-/* The clock stands still during a pause. */
-void quota_count_time(struct quota *quota, bool running);
-int64_t quota_elapsed(const struct quota *quota);
+/* Stops the clock for a pause, or starts it again. */
+void quota_count_time(struct quota *quota, bool running, int64_t now);
+int64_t quota_elapsed(const struct quota *quota, int64_t now);
 
 /* When max-duration will be reached, or UNLIMITED. */
-int64_t quota_deadline(const struct quota *quota);
+int64_t quota_deadline(const struct quota *quota, const struct options *global);

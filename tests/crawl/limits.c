@@ -38,6 +38,17 @@ TEST(the_summary_names_all_that_were_reached_and_counts_only_pages)
     ASSERT_CONTAINS(said, ": 1 page,");
 }
 
+TEST(a_host_sections_limit_that_comes_later_counts_the_pages_before_it)
+{
+    struct site *site = running_site();
+    struct test_crawl *crawl = RUNNING_START(crawl_new(), site, "--per-host=2");
+    const char *config = scratch_write("conf", STR("[host 127.0.0.1]\nmax-pages = 25\n"));
+    COMMAND(crawl, EXIT_DONE, "add", "--config", config, site_url(site, "/"));
+    site_release(site);
+    crawl_wait(crawl, EXIT_DONE);
+    ck_assert_int_eq(site_hits(site, "/*") - site_hits(site, "/robots.txt"), 25);
+}
+
 static void redirect_onwards(struct exchange *exchange, const struct visit *visit)
 {
     struct buf next = {0};

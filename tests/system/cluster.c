@@ -1,5 +1,6 @@
 /* Nodes that share a crawl through a real NATS server, when nothing breaks. */
 #include "tests/support/cluster.h"
+#include "store/store.h"
 #include "tests/support/browser.h"
 
 static struct cluster *new_cluster(int count)
@@ -80,6 +81,25 @@ TEST(a_seed_opens_its_range_for_every_node)
     NODE_START(cluster, 2, "--scope=any"); /* it hears of the seed through NATS */
     cluster_wait(cluster, EXIT_DONE);
     ASSERT_STR(crawl_outcome(cluster->node[2], open), "fetched 404");
+}
+
+TEST(another_nodes_seed_does_not_make_the_spider_wait_for_the_write_lock)
+{
+    struct cluster *cluster = new_cluster(2);
+    struct site *site = empty_web();
+    struct test_crawl *node = NODE_START(cluster, 1, "--scope=any", "--robots=ignore");
+    WAIT_UNTIL(cluster_waits_on(node, "node 2 has not joined"));
+    COMMAND(node, EXIT_DONE, "pause");
+    COMMAND(node, EXIT_DONE, "add", url_on(site, cluster, 1, "/ours"), url_on(site, cluster, 2, "/theirs"));
+
+    struct error error;
+    struct store *store = store_open(node->dir, STORE_WRITE, &error);
+    struct txn txn;
+    store_write(store, &txn);
+    CRAWL_SPAWN(node, "ringcrawl", "resume");
+    WAIT_UNTIL(site_hits(site, "/ours"));
+    store_end(&txn);
+    store_close(store);
 }
 
 static size_t count_in(struct str text, const char *part)

@@ -1,0 +1,124 @@
+#include "spiderd/origin_cache.h"
+
+#include <stdlib.h>
+
+#include "spiderd/jobs/cookies.h"
+#include "spiderd/jobs/secrets.h"
+#include "spiderd/sched/retry.h"
+
+enum { EVICTIONS_AT_ONCE = 64 };
+
+struct origin *origin_cache_find(struct spider *spider, uint32_t id)
+{
+    struct cached_origin *cached = map_get(&spider->origins, MAP_KEY(id));
+    return cached ? &cached->origin : NULL;
+}
+
+static struct cached_origin *new_origin(struct spider *spider, struct str name)
+{
+    struct cached_origin *cached = mem_zalloc(sizeof *cached + name.len + 1);
+    origin_add(&spider->scheduler.origins, &cached->origin, str_copy_to(cached->name, name.len + 1, name));
+    cached->spider = spider;
+    cached->generation = spider->crawl->generation - 1;
+    cached->cookies = cookies_hold(spider, hostname_in_origin(name));
+    return cached;
+}
+
+static struct page_count stored_pages(const struct txn *txn, const struct origin_entry *entry)
+{
+    return (struct page_count){.pages = entry->row.pass == txn->totals.pass ? (int64_t)entry->row.pages : 0};
+}
+
+struct origin *origin_cache_add(struct spider *spider, const struct origin_entry *entry)
+{
+    struct cached_origin *cached = new_origin(spider, entry->name);
+    cached->id = entry->id;
+    cached->used = stored_pages(spider_txn(spider), entry);
+    map_put(&spider->origins, MAP_KEY(cached->id), cached);
+    politeness_hold(&cached->origin.hostname->politeness,
+                    clock_now() +
+                        retry_time_left(entry->row.rest_since, entry->row.rest_until, clock_wall()));
+    return &cached->origin;
+}
+
+struct origin *origin_cache_add_temporary(struct spider *spider, struct str name)
+{
+    struct origin *origin = &new_origin(spider, name)->origin;
+    origin->crawl_delay = origin->hostname->crawl_delay;
+    return origin;
+}
+
+static void free_origin(struct cached_origin *cached)
+{
+    for (size_t i = 0; i < JOB_KIND_COUNT; i++)
+        if (cached->of_kind[i])
+            job_kinds[i]->forget(&cached->origin);
+    map_remove(&cached->spider->origins, MAP_KEY(cached->id));
+    cookies_release(cached->spider, cached->cookies);
+    queue_cursor_reset(&cached->cursor);
+    origin_remove(&cached->origin);
+    conf_free(cached->secrets);
+    free(cached);
+}
+
+void origin_cache_note_idle(struct origin *origin)
+{
+    if (!origin_cached(origin)->id)
+        free_origin(origin_cached(origin));
+}
+
+void origin_cache_evict(struct spider *spider, size_t keep)
+{
+    struct origin_table *table = &spider->scheduler.origins;
+    for (int i = 0; i < EVICTIONS_AT_ONCE && table->waiting[ORIGIN_IDLE] > keep; i++) {
+        struct cached_origin *cached = CONTAINER_OF(table->idle.next, struct cached_origin, origin.node);
+        struct origin_entry entry;
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): what is freed has left the list */
+        origins_need(spider_txn(spider), cached->id, &entry);
+        /* A URL stays queued while it is in the ring. Only the origin's cursor keeps us from
+         * fetching that URL again. */
+        if (entry.row.due)
+            list_append(&table->idle, &cached->origin.node);
+        else
+            free_origin(cached);
+    }
+}
+
+void origin_cache_refresh(struct origin *origin)
+{
+    struct cached_origin *cached = origin_cached(origin);
+    if (cached->generation == cached->spider->crawl->generation)
+        return;
+    cached->generation = cached->spider->crawl->generation;
+    struct txn *txn = spider_txn(cached->spider);
+    struct origin_entry entry;
+    if (origins_find(txn, str_of(origin->name), &entry))
+        cached->flags |= entry.row.flags;
+    conf_free(cached->secrets);
+    cached->secrets = secrets_load(txn, str_of(origin->name));
+}
+
+/* The store does not count a page that is in flight or in the ring, but its origin is then in memory. */
+static void count_pages_of_sections(struct spider *spider)
+{
+    struct txn *txn = spider_txn(spider);
+    for (struct origin_entry entry = {0}; origins_next(txn, &entry);) {
+        const struct options *options = conf_for_host(spider->crawl->conf, hostname_in_origin(entry.name));
+        struct section_quota *section = quota_of_section(&spider->quota, options);
+        if (!section)
+            continue;
+        const struct origin *origin = origin_cache_find(spider, entry.id);
+        struct page_count used = origin ? origin_cached(origin)->used : stored_pages(txn, &entry);
+        section->used.pages += used.pages;
+        section->used.in_flight += used.in_flight;
+    }
+}
+
+void origin_cache_follow_settings(struct spider *spider)
+{
+    struct cached_origin *cached;
+    for (size_t position = 0; (cached = map_next(&spider->origins, &position));)
+        origin_follow_settings(&cached->origin);
+    if (quota_follow_settings(&spider->quota, spider->crawl->conf))
+        count_pages_of_sections(spider);
+}

@@ -1,0 +1,49 @@
+/* origin_cache - the origins that the spider has in memory. Each is the scheduler's struct origin, with what
+ * the store says about it and what the jobs keep for it. */
+#pragma once
+
+#include "spiderd/jobs/job.h"
+#include "spiderd/spider.h"
+#include "store/origins.h"
+#include "store/queue_cursor.h"
+
+struct cached_origin {
+    struct origin origin;
+    struct spider *spider;
+    uint32_t id;         /* in the store, or 0 for a temporary origin */
+    uint32_t generation; /* of the settings when `flags` and `secrets` were read */
+    uint8_t flags;       /* enum origin_flag */
+    struct conf *secrets;
+    struct cookies *cookies;
+    struct page_count used; /* in this pass */
+    struct queue_cursor cursor;
+    uint64_t robots_seq;    /* of the queue entry for which robots.txt was last fetched */
+    uint64_t last_answered; /* the id of a URL, or 0 */
+    void *of_kind[JOB_KIND_COUNT];
+    char name[];
+};
+
+static inline struct cached_origin *origin_cached(const struct origin *origin)
+{
+    return CONTAINER_OF(origin, struct cached_origin, origin);
+}
+
+/* NULL if it is not in memory. */
+struct origin *origin_cache_find(struct spider *spider, uint32_t id);
+
+/* Both add an origin that is ready. A temporary one has no queue: it is for a redirect of a precondition, so
+ * that the next hop passes the address guard too, and is polite to the server that it goes to. */
+struct origin *origin_cache_add(struct spider *spider, const struct origin_entry *entry);
+struct origin *origin_cache_add_temporary(struct spider *spider, struct str name);
+
+/* For an origin that has become idle. A temporary one is freed. */
+void origin_cache_note_idle(struct origin *origin);
+
+/* Frees some of the idle origins whose URLs are all settled, while more than `keep` are idle. */
+void origin_cache_evict(struct spider *spider, size_t keep);
+
+/* Reads again what `add` and `set` may have changed for this origin, if anything. */
+void origin_cache_refresh(struct origin *origin);
+
+/* Applies changed settings to every origin, and to the counts of pages in [host] sections. */
+void origin_cache_follow_settings(struct spider *spider);
