@@ -15,7 +15,7 @@ struct pattern {
     pcre2_code *code;
 };
 
-/* What matching needs and threads cannot share. */
+/* PCRE2's working memory, of which each thread needs its own. */
 struct scratch {
     pcre2_match_data *data;
     pcre2_match_context *context;
@@ -51,6 +51,11 @@ static void scratch_prepare(void)
     pcre2_set_match_limit(scratch.context, MATCH_LIMIT);
 }
 
+static size_t own_count(const struct patterns *patterns)
+{
+    return patterns->count - (patterns->inherited ? patterns->inherited->count : 0);
+}
+
 bool patterns_add(struct patterns *patterns, struct str text, struct error *error)
 {
     int cause;
@@ -67,36 +72,43 @@ bool patterns_add(struct patterns *patterns, struct str text, struct error *erro
     }
     /* Where the system forbids executable memory this fails, and pcre2_match() interprets instead. */
     pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
-    patterns->items = mem_resize(patterns->items, patterns->count + 1, sizeof *patterns->items);
-    patterns->items[patterns->count++] = (struct pattern){copy, code};
+    size_t own = own_count(patterns);
+    patterns->items = mem_resize(patterns->items, own + 1, sizeof *patterns->items);
+    patterns->items[own] = (struct pattern){copy, code};
+    patterns->count++;
     return true;
+}
+
+static const char *match_own(const struct patterns *patterns, struct str subject)
+{
+    PCRE2_SPTR bytes = (PCRE2_SPTR)(subject.len ? subject.ptr : "");
+    const struct pattern *pattern = patterns->items;
+    for (size_t left = own_count(patterns); left; left--, pattern++)
+        if (pcre2_match(pattern->code, bytes, subject.len, 0, 0, scratch.data, scratch.context) >= 0)
+            return pattern->text;
+    return NULL;
 }
 
 const char *patterns_match(const struct patterns *patterns, struct str subject)
 {
     if (patterns->count && !scratch.data)
         scratch_prepare();
-    PCRE2_SPTR bytes = (PCRE2_SPTR)(subject.len ? subject.ptr : "");
-    for (size_t i = 0; i < patterns->count; i++)
-        if (pcre2_match(patterns->items[i].code, bytes, subject.len, 0, 0, scratch.data, scratch.context) >=
-            0)
-            return patterns->items[i].text;
-    return NULL;
+    const char *first = NULL;
+    for (; patterns; patterns = patterns->inherited) {
+        const char *earlier = match_own(patterns, subject);
+        first = earlier ? earlier : first;
+    }
+    return first;
 }
 
-struct patterns patterns_copy(const struct patterns *patterns)
+struct patterns patterns_after(const struct patterns *inherited)
 {
-    struct patterns copy = {0};
-    struct error unused;
-    for (size_t i = 0; i < patterns->count; i++)
-        if (!patterns_add(&copy, str_of(patterns->items[i].text), &unused))
-            mem_check(NULL); /* it compiled before, so only memory can be lacking */
-    return copy;
+    return (struct patterns){.count = inherited->count, .inherited = inherited};
 }
 
 void patterns_free(struct patterns *patterns)
 {
-    for (size_t i = 0; i < patterns->count; i++) {
+    for (size_t i = 0, own = own_count(patterns); i < own; i++) {
         free(patterns->items[i].text);
         pcre2_code_free(patterns->items[i].code);
     }

@@ -7,7 +7,8 @@
 
 struct patterns {
     struct pattern *items;
-    size_t count;
+    size_t count; /* with the inherited ones, which are not among `items` */
+    const struct patterns *inherited;
 };
 
 /* Compiles a copy of `text`. The error says what is wrong, and where. */
@@ -17,7 +18,9 @@ bool patterns_add(struct patterns *patterns, struct str text, struct error *erro
  * thread's first call. A pattern that backtracks past a fixed limit counts as no match. */
 const char *patterns_match(const struct patterns *patterns, struct str subject);
 
-struct patterns patterns_copy(const struct patterns *patterns);
+/* A new list that begins with those of `inherited`. They are shared, not compiled again, so `inherited` must
+ * not change or be freed while this list is in use. */
+struct patterns patterns_after(const struct patterns *inherited);
 
 /* Leaves an empty list. */
 void patterns_free(struct patterns *patterns);

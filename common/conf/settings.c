@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Equal for two settings if one replaces the other. */
+/* Two settings have the same key if the later one replaces the earlier. */
 static struct str make_key(struct arena *arena, const struct setting *setting)
 {
     const struct option_row *option = setting->option;
@@ -21,7 +21,7 @@ static struct str make_key(struct arena *arena, const struct setting *setting)
     return kept;
 }
 
-/* The setting's texts are in the arena already. */
+/* Appends the setting, or overwrites the one with its key. Its texts must already be in the arena. */
 static void place(struct settings *settings, struct setting setting)
 {
     struct str key = make_key(&settings->arena, &setting);
@@ -35,7 +35,7 @@ static void place(struct settings *settings, struct setting setting)
     settings->items[*position] = setting;
 }
 
-/* Places all settings anew, but for those whose option has been set to NULL. */
+/* Drops duplicates and the settings whose option has been set to NULL, and indexes the rest again. */
 static void rebuild(struct settings *settings)
 {
     size_t count = settings->count;
@@ -47,26 +47,59 @@ static void rebuild(struct settings *settings)
             place(settings, settings->items[i]);
 }
 
-/* The empty value stays, where the list began: it has yet to clear what is stored, or inherited. */
-static void clear_list(struct settings *settings, const char *host, const struct option_row *option)
+static bool clears_list(const struct setting *setting)
 {
-    bool found = false;
-    for (size_t i = 0; i < settings->count; i++)
-        if (settings->items[i].option == option && strcmp(settings->items[i].host, host) == 0) {
+    return setting->option->flags & OPTION_REPEATABLE && !*setting->value;
+}
+
+/* The key of a whole list: the option in one section. */
+static struct str list_key(struct arena *arena, const struct setting *setting)
+{
+    return make_key(arena, &(struct setting){setting->host, setting->option, ""});
+}
+
+/* Empties the lists whose keys are in `cleared`. One empty value stays where each began, because it has yet
+ * to clear what is stored or inherited. */
+static void clear_lists(struct settings *settings, const struct map *cleared)
+{
+    struct arena keys = {0};
+    for (size_t i = 0; i < settings->count; i++) {
+        if (map_get(cleared, list_key(&keys, &settings->items[i])))
             settings->items[i].value = "";
-            found = true;
-        }
-    if (found)
-        rebuild(settings);
+        arena_reset(&keys);
+    }
+    arena_free(&keys);
+    rebuild(settings);
+}
+
+/* Adds copies of settings in which no list has a value before its empty one. All the clearing is done in one
+ * pass, so that a thousand sections which each clear a list cost no more than one. */
+static void add_all(struct settings *settings, const struct setting *newer, size_t count)
+{
+    struct map cleared = {0};
+    for (size_t i = 0; i < count; i++) {
+        struct str key = clears_list(&newer[i]) ? list_key(&settings->arena, &newer[i]) : STR("");
+        if (key.len && map_get(&settings->lists, key))
+            map_put(&cleared, key, settings);
+    }
+    if (cleared.count)
+        clear_lists(settings, &cleared);
+    map_free(&cleared);
+    for (size_t i = 0; i < count; i++) {
+        struct setting copy = {arena_copy(&settings->arena, str_of(newer[i].host)).ptr, newer[i].option,
+                               arena_copy(&settings->arena, str_of(newer[i].value)).ptr};
+        if (copy.option->flags & OPTION_REPEATABLE)
+            map_put(&settings->lists, list_key(&settings->arena, &copy), &settings->lists);
+        place(settings, copy);
+    }
 }
 
 static void put(struct settings *settings, struct str host, const struct option_row *option, struct str value)
 {
-    struct setting setting = {arena_copy(&settings->arena, host).ptr, option,
-                              arena_copy(&settings->arena, value).ptr};
-    if (option->flags & OPTION_REPEATABLE && !value.len)
-        clear_list(settings, setting.host, option);
-    place(settings, setting);
+    char *host_text = str_dup(host), *value_text = str_dup(value);
+    add_all(settings, &(struct setting){host_text, option, value_text}, 1);
+    free(host_text);
+    free(value_text);
 }
 
 static bool check(struct str host, const struct option_row *option, struct str value, struct error *error)
@@ -84,7 +117,8 @@ static bool names_file(const struct option_row *option, struct str value)
     return value.len && (option->type == VALUE_PATH || option->type == VALUE_PATHS);
 }
 
-/* Links are not resolved: a certificate's is often moved to the renewed file. Failure leaves errno set. */
+/* Makes the path absolute. Symbolic links are kept, since one to a certificate is often re-pointed when that
+ * is renewed. Failure leaves errno set. */
 static bool find_file(struct str name, const char *folder, struct buf *path)
 {
     const char *home = getenv("HOME");
@@ -129,7 +163,7 @@ bool settings_set_in(struct settings *settings, const char *host, const struct o
         return found;
     }
 
-    /* As in curl. Basic authentication has no way to send a colon in a name. */
+    /* "--user NAME:PASSWORD", as in curl. Basic authentication cannot send a name with a colon anyway. */
     if (options_id(option) == OPTION_user && str_find_char(value, ':') != STR_NONE) {
         put(settings, str_of(host), option, str_cut(&value, ':'));
         option = &option_table[OPTION_password];
@@ -160,8 +194,7 @@ bool settings_set_word(struct settings *settings, const char *word, struct error
 
 void settings_merge(struct settings *settings, const struct settings *newer)
 {
-    for (size_t i = 0; i < newer->count; i++)
-        put(settings, str_of(newer->items[i].host), newer->items[i].option, str_of(newer->items[i].value));
+    add_all(settings, newer->items, newer->count);
 }
 
 void settings_take(struct settings *settings, unsigned flags, struct settings *taken)
@@ -231,6 +264,7 @@ void settings_free(struct settings *settings)
 {
     free(settings->items);
     map_free(&settings->places);
+    map_free(&settings->lists);
     arena_free(&settings->arena);
     *settings = (struct settings){0};
 }

@@ -21,7 +21,8 @@ struct settings {
     size_t count, capacity;
 
     /* Private. */
-    struct map places;
+    struct map places; /* the index of each setting, by its key */
+    struct map lists;  /* the repeatable options that each section has had */
     struct arena arena;
 };
 
@@ -35,8 +36,8 @@ bool settings_set_in(struct settings *settings, const char *host, const struct o
 /* One NAME=VALUE of the `set` command. Refuses an option that is not LIVE. */
 bool settings_set_word(struct settings *settings, const char *word, struct error *error);
 
-/* Adds copies of `newer`, as if they had been given afterwards. A section keeps its place, and so its index
- * in a conf, for good. */
+/* Adds copies of `newer`, as if they had been given afterwards. Sections keep their order, so a section's
+ * index in a conf never changes. */
 void settings_merge(struct settings *settings, const struct settings *newer);
 
 /* Moves to `taken` the settings of the whole crawl (never a section's) whose option has one of `flags`.

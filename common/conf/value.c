@@ -57,7 +57,7 @@ static bool check_one_line(const struct reading *in)
     return true;
 }
 
-/* A list in an arena keeps no capacity: it is copied, with room to double, when its count is a power of two.
+/* These lists store no capacity. One is copied to twice its size whenever its count reaches a power of two.
  */
 static void *list_copy(struct arena *arena, const void *items, size_t count, size_t size)
 {
@@ -345,7 +345,9 @@ bool value_check(const struct option_row *option, struct str text, struct error 
 void value_unshare(const struct option_row *option, struct arena *arena, void *field)
 {
     if (option->type == VALUE_PATTERNS) {
-        *(struct patterns *)field = patterns_copy(field);
+        struct patterns *patterns = field, *inherited = arena_alloc(arena, sizeof *inherited);
+        *inherited = *patterns;
+        *patterns = patterns_after(inherited);
     } else if (option->type == VALUE_NETS) {
         struct nets *nets = field;
         nets->items = list_copy(arena, nets->items, nets->count, sizeof *nets->items);

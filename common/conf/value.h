@@ -69,22 +69,25 @@ struct node_place {
 struct option_row;
 
 /* Sets `field`, which has the option's type, or appends to it if that is a list. An empty text empties a
- * list, and gives any other option that is not a number or a word its default. All but compiled patterns
- * lives in `arena`. The error begins with the option's name, and shows no secret. */
+ * list, and gives any other option that is not a number or a word its default. Everything but compiled
+ * patterns is allocated in `arena`. The error begins with the option's name, and shows no secret. */
 bool value_parse(const struct option_row *option, struct str text, struct arena *arena, void *field,
                  struct error *error);
 
 /* Whether value_parse() would succeed. */
 bool value_check(const struct option_row *option, struct str text, struct error *error);
 
-/* Replaces a list that `field` shares with another by a copy, which value_parse() may then change. */
+/* `field` holds a list that a section has inherited. Prepares it so that value_parse() can add to it, or
+ * clear it, without changing the parent's. */
 void value_unshare(const struct option_row *option, struct arena *arena, void *field);
 
-/* The part by which a value of a list replaces an earlier one: a header's or a pair's name, or else all. */
+/* Two values of a list replace each other if this part is equal: a header's or a pair's name, or the whole.
+ */
 struct str value_identity(const struct option_row *option, struct str text);
 
 /* Whether the value may be a secret or hold one. */
 bool value_is_private(const struct option_row *option);
 
-/* The place of `word`, in any case, among "a|b|c", or -1. `found` becomes the word as it is spelled there. */
+/* The index of `word`, ignoring case, among "a|b|c", or -1. `found` becomes the word as it is spelled there.
+ */
 int value_choose(const char *choices, struct str word, struct str *found);

@@ -375,3 +375,22 @@ TEST(the_example_config_agrees_with_the_table)
     }
     ck_assert_int_eq(option - option_table, OPTION_COUNT);
 }
+
+TEST(sections_share_the_patterns_that_they_inherit)
+{
+    enum { MANY = 1000 };
+    struct buf text = {0};
+    for (int i = 0; i < MANY; i++)
+        buf_printf(&text, "exclude = /all-%d/\n", i);
+    for (int i = 0; i < MANY; i++)
+        buf_printf(&text, "[host s%d.test]\nexclude = /own-%d/\n", i, i);
+    struct conf *conf = conf_of_file(scratch_take(&text).ptr);
+    const struct patterns *own = &conf_for_host(conf, STR("s7.test"))->exclude;
+    ck_assert_uint_eq(own->count, MANY + 1);
+    ck_assert_pstr_eq(patterns_match(own, STR("/own-7/")), "/own-7/");
+    ck_assert_ptr_null(patterns_match(own, STR("/own-8/")));
+    /* The very same text, so it was not compiled again; and an inherited pattern comes first. */
+    ck_assert_ptr_eq(patterns_match(own, STR("/own-7/all-9/")),
+                     patterns_match(&conf->global->exclude, STR("/all-9/")));
+    conf_free(conf);
+}
