@@ -1,5 +1,5 @@
-/* run_state - the phase of a run, and what the operator has asked of it. Asking wakes the spider, which acts.
- */
+/* run_state - the phase of a run, and the requests to pause or stop it. A request wakes the spider, which
+ * carries it out. */
 #pragma once
 
 #include "base/str.h"
@@ -24,14 +24,14 @@ int64_t run_state_began(const struct ring *ring);
 enum phase run_state_phase(const struct ring *ring);
 bool run_state_has_ended(const struct ring *ring);
 
-/* Each change is one line in the log. They return whether it was a change. */
+/* These change the phase and log it. They return false if it was that already, or if the run has ended. */
 bool run_state_enter(struct ring *ring, enum phase phase);
 bool run_state_end(struct ring *ring, enum phase phase);
 
-/* True for the first to ask once the run has ended. */
+/* True for exactly one caller after the run has ended, so that the end is announced only once. */
 bool run_state_claim_end(struct ring *ring);
 
-/* Ends the run for serious trouble. The first message stays. */
+/* Ends the run in PHASE_FAILED. If several processes fail, the first message is kept. */
 void run_state_fail(struct ring *ring, const char *message);
 const char *run_state_failure(const struct ring *ring);
 
@@ -43,7 +43,7 @@ bool run_state_pause_asked(const struct ring *ring);
 void run_state_ask_stop(struct ring *ring, enum stop_source source);
 unsigned run_state_stops_asked(const struct ring *ring);
 
-/* Whether `ringcrawl crawl` looks after the daemons. */
+/* Whether `ringcrawl crawl` supervises the daemons. */
 bool run_state_is_supervised(const struct ring *ring);
 
 /* For `status`: a host that the spider waits for, and what a node waits for in its cluster. */

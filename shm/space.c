@@ -1,11 +1,11 @@
 /* space - share the ring's bytes among its slots, so that many small pages and a few large ones all fit.
- * Only the spider does this, in its own memory: a slot's bytes are free again as soon as its word says idle.
+ * Only the spider allocates, and keeps the list in its own memory. A slot's bytes are free once it is idle.
  */
 #include "shm/layout.h"
 
 enum { ALIGNMENT = 64 };
 
-/* What a slot has. The list is in order of `start`. */
+/* The bytes of one slot. The list is in order of `start`. */
 struct extent {
     size_t start, end;
     uint32_t slot;
@@ -28,7 +28,7 @@ static void insert(struct ring *ring, size_t place, uint32_t slot, size_t start,
     *extent = (struct extent){start, (start + size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1), slot};
 }
 
-/* An earlier spider may have left slots filled. */
+/* Builds the list from the slots that an earlier spider of this run left filled. */
 static void take_stock(struct ring *ring)
 {
     ring->extents = mem_resize(NULL, ring->segment->slots, sizeof *ring->extents);
@@ -54,7 +54,7 @@ void space_collect(struct ring *ring)
     ring->extent_count = kept;
 }
 
-/* The first gap that is large enough, which keeps a quiet ring within few pages of memory. */
+/* First fit, so that a ring with little in it touches only a few pages of memory. */
 char *ring_make_room(struct ring *ring, uint32_t id, size_t size)
 {
     size_t place = 0, start = 0;

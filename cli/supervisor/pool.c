@@ -14,7 +14,7 @@
 #define FIRST_BACKOFF (10 * MILLISECOND)
 #define LONGEST_BACKOFF (5 * SECOND)
 
-/* A page that crashes its workers takes two with it, and those must not slow the crawl. */
+/* A page that crashes a worker is tried twice before it is given up, so two deaths cause no back-off. */
 enum { FREE_DEATHS = 2, HOPELESS_CRASHES = 12 };
 
 static void fail(struct pool *pool, const char *what, const char *cause, const char *remedy)
@@ -25,7 +25,7 @@ static void fail(struct pool *pool, const char *what, const char *cause, const c
     run_state_fail(pool->ring, error.text);
 }
 
-/* The daemons lie beside this program. */
+/* The daemons are installed in this program's directory. */
 static bool find_program(const struct pool *pool, char path[PATH_MAX])
 {
     ssize_t len = readlink("/proc/self/exe", path, PATH_MAX - sizeof "spiderd");
@@ -114,7 +114,7 @@ void pool_note_exit(struct pool *pool, pid_t pid, int status)
     if (WIFSIGNALED(status))
         log_event("%sd[%d] ended: %s", ring_type_name(pool->type), pid, strsignal(WTERMSIG(status)));
     if (WIFEXITED(status) && WEXITSTATUS(status) != EXIT_DONE)
-        run_state_end(pool->ring, PHASE_FAILED); /* it has said why */
+        run_state_end(pool->ring, PHASE_FAILED); /* the daemon has reported the cause itself */
     else if (!was_retiring)
         back_off(pool, pid, status);
 }

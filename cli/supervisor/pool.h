@@ -1,5 +1,5 @@
 /* pool - the supervisor's daemons of one kind. One that dies is replaced at once, unless they keep dying
- * without finishing a page. Trouble that more tries cannot mend fails the run. */
+ * without finishing a page. Then restarts back off, and if they go on crashing the run fails. */
 #pragma once
 
 #include <sys/types.h>
@@ -18,15 +18,15 @@ struct pool {
         pid_t pid;
         bool retiring;
     } members[2 * OPTIONS_MAX_POOL];
-    unsigned barren_deaths; /* in a row */
-    uint64_t progress;      /* slots that the kind had finished at the last death */
+    unsigned barren_deaths; /* deaths in a row of daemons that had finished no page */
+    uint64_t progress;      /* how many slots this kind of daemon had finished at the last death */
     int64_t next_start;
 };
 
-/* Starts or retires daemons. Returns when it wants to start another, or UNLIMITED. */
+/* Starts or retires daemons. Returns the time at which a back-off ends, or UNLIMITED. */
 int64_t pool_resize(struct pool *pool, size_t size, int64_t now);
 
-/* Takes what waitpid() gave, and does nothing if it is not one of ours. */
+/* Takes the result of waitpid(). A pid that is not in this pool is ignored. */
 void pool_note_exit(struct pool *pool, pid_t pid, int status);
 
 void pool_signal(const struct pool *pool, int signal);

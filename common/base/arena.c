@@ -3,7 +3,7 @@
 #include <stdalign.h>
 #include <stdlib.h>
 
-/* Blocks double from small, because there may be an arena for each of 100,000 hosts. */
+/* Blocks start small and double in size, because there may be an arena for each of 100,000 hosts. */
 enum { FIRST_BLOCK = 256, LARGEST_BLOCK = 1 * MIB };
 
 struct arena_block {

@@ -1,4 +1,4 @@
-/* arena - many allocations that end together. All zeros is an empty arena. */
+/* arena - many allocations that are freed together. All zeros is an empty arena. */
 #pragma once
 
 #include "base/str.h"
@@ -16,6 +16,6 @@ void *arena_zalloc(struct arena *arena, size_t size) __attribute__((returns_nonn
 /* A copy, with a NUL after it. */
 struct str arena_copy(struct arena *arena, struct str s);
 
-/* Ends every allocation, and keeps the latest block unless it is huge. */
+/* Frees every allocation. The latest block is kept for reuse, unless it is huge. */
 void arena_reset(struct arena *arena);
 void arena_free(struct arena *arena);

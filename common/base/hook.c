@@ -10,7 +10,7 @@
 
 #include "base/clock.h"
 
-/* What follows this program's name in the variable. */
+/* The rest of an environment variable that begins "PROGRAM:", if that names this program. */
 static bool setting(const char *variable, struct str *rest)
 {
     *rest = str_of(getenv(variable));
@@ -45,7 +45,7 @@ static bool is_chosen(const char *variable, struct str url)
     return setting(variable, &text) && str_find(url, text) != STR_NONE;
 }
 
-/* A second of the worker's own CPU timer passes in a millisecond. If it has none, this never ends. */
+/* Loops for ever, with the sandbox's CPU timer ticking each millisecond so that its limit is soon reached. */
 static void spin(void)
 {
     struct itimerval timer;
@@ -56,7 +56,7 @@ static void spin(void)
         continue;
 }
 
-/* It is never touched, so it costs the machine nothing. */
+/* The memory is never touched, so it counts against the limit but costs the machine nothing. */
 static void hoard(void)
 {
     static void *volatile blocks[64];
@@ -76,7 +76,7 @@ void hook_page(struct str url)
         hoard();
     if (!setting("RINGCRAWL_SLEEP", &rest) || !str_to_u64(rest, &milliseconds))
         return;
-    /* Like real work, it goes on after a signal. */
+    /* A signal does not cut the sleep short, as it would not cut real work short. */
     for (int64_t left = (int64_t)milliseconds * MILLISECOND, end = clock_now() + left; left > 0;
          left = end - clock_now())
         clock_sleep(left);

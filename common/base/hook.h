@@ -1,4 +1,4 @@
-/* hook - places where a test can make a process die, crash or dawdle. In a normal build they are nothing.
+/* hook - places where a test can make a process die, crash or slow down. A normal build omits them.
  *
  * With -DRINGCRAWL_TEST_HOOKS the environment drives them:
  *

@@ -8,7 +8,7 @@ struct list {
     struct list *next, *previous;
 };
 
-/* The body may remove `node`, and no other. */
+/* The loop's body may remove `node`, and no other. */
 #define LIST_EACH(node, head)                                                                             \
     for (struct list * (node) = (head)->next, *node##_next; node##_next = (node)->next, (node) != (head); \
          (node) = node##_next)
@@ -30,7 +30,8 @@ static inline void list_remove(struct list *node)
     list_init(node);
 }
 
-/* Moves `node` from whatever list it is on to just before `place`. Before the list itself is its end. */
+/* Moves `node` from whatever list it is on to just before `place`. If `place` is the list's head, that
+ * appends it. */
 static inline void list_append(struct list *place, struct list *node)
 {
     list_remove(node);

@@ -11,8 +11,8 @@ struct map_entry {
     void *value;
 };
 
-/* Keys come from the web, so the seed is one that it cannot know: the kernel's random bytes for this process.
- */
+/* Keys come from the web, and a site could choose ones that collide. So the hash is seeded with the random
+ * bytes that the kernel gives each process. */
 static uint32_t hash_of(struct str key)
 {
     uint64_t seed;
@@ -64,7 +64,8 @@ void map_remove(struct map *map, struct str key)
     struct map_entry *found = map->count ? find(map, key, hash_of(key)) : NULL;
     if (!found || !found->value)
         return;
-    /* Later entries of the same run move back into the hole, unless that would put them before their home. */
+    /* Backward-shift deletion: later entries move into the hole, unless that puts them before their bucket.
+     */
     size_t mask = map->capacity - 1, hole = (size_t)(found - map->entries);
     for (size_t i = (hole + 1) & mask; map->entries[i].value; i = (i + 1) & mask) {
         if (((i - map->entries[i].hash) & mask) >= ((i - hole) & mask)) {

@@ -29,7 +29,7 @@ void *mem_resize(void *old, size_t count, size_t size) __attribute__((returns_no
 /* For a library's constructor: returns `pointer`, or reports that there is no memory if it is NULL. */
 void *mem_check(void *pointer) __attribute__((returns_nonnull));
 
-/* Calls `handler` before the report. A worker uses it to blame the page that it is on. */
+/* Calls `handler` when memory runs out, before the exit. A worker uses it to record which page did that. */
 void mem_on_exhaustion(void (*handler)(void));
 
 /* Returns `array`, moved if need be, with room for one more element than `count`. */

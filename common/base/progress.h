@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-/* Shows as "exporting: 1,200 of 5,000 pages (24%), 12 s left". Both texts must last. */
+/* Shows as "exporting: 1,200 of 5,000 pages (24%), 12 s left". The two texts are not copied. */
 void progress_begin(const char *doing, const char *things, uint64_t total);
 
 /* Cheap enough for every turn of a loop. `done` may pass the total, as the crawl may be running. */

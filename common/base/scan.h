@@ -14,7 +14,8 @@ static inline uint64_t scan_word(struct str text, size_t at)
     return word;
 }
 
-/* `set` should be a literal, for the compiler to unroll. It stops soon after the first that it finds. */
+/* `set` should be a literal, for the compiler to unroll. The search ends within a few bytes of the first
+ * match. */
 __attribute__((always_inline)) static inline bool scan_has_any(struct str text, struct str set)
 {
     if (text.len < sizeof(uint64_t)) {

@@ -128,7 +128,7 @@ static void give_window_back(void)
         tcsetattr(STDIN_FILENO, TCSAFLUSH, &usual_keyboard);
 }
 
-/* Or the message would vanish with the window. */
+/* Leaves the terminal's alternate screen before a fatal message, which would otherwise vanish with it. */
 static bool before_fatal(const char *message)
 {
     (void)message;
@@ -152,7 +152,7 @@ static void paint(struct screen_report report)
     buf_free(&screen.text);
 }
 
-/* False if it is time to leave. */
+/* False if the user has asked to stop watching. */
 static bool await_next_frame(int signals)
 {
     struct pollfd sources[] = {{signals, POLLIN, 0}, {has_keyboard ? STDIN_FILENO : -1, POLLIN, 0}};

@@ -18,7 +18,7 @@ struct screen {
 };
 
 struct screen_report {
-    /* Returns whether a later drawing could differ. */
+    /* Draws the report. Returns false if it is final, as when the crawl has ended. */
     bool (*draw)(struct screen *screen, void *context);
     void *context;
     bool watch;
@@ -29,18 +29,18 @@ struct screen_report {
 bool screen_is_terminal(int fd);
 
 /* Watching on a terminal takes the whole window until q, Ctrl-C or a signal. Otherwise, and for JSON, it
- * prints a drawing each second until no later one could differ. */
+ * prints the report each second until it is final. */
 void screen_show(struct screen_report report);
 
 /* Adds to the current line. */
 void screen_add(struct screen *screen, enum ink ink, const char *format, ...) PRINTF_LIKE(3, 4);
 
-/* The same for prose, which goes on in the same column of further lines. */
+/* The same with word wrap. Further lines are indented to the column where the text began. */
 void screen_add_wrapped(struct screen *screen, enum ink ink, const char *text);
 
 void screen_end_line(struct screen *screen);
 
-/* How wide to lay things out. */
+/* The number of columns to lay text out in. */
 static inline int screen_width(const struct screen *screen)
 {
     return screen->columns == SCREEN_ENDLESS ? SCREEN_USUAL_COLUMNS : screen->columns;

@@ -8,7 +8,7 @@
 enum { SPILL_MEMORY = 8 * MIB };
 
 struct spill {
-    struct buf memory; /* all of it, or what the file does not have yet */
+    struct buf memory; /* all the bytes, or those not yet written to the file */
     struct str mapped;
     size_t len;
     int fd;
@@ -29,6 +29,6 @@ struct str spill_view(struct spill *spill);
 void spill_reset(struct spill *spill);
 void spill_free(struct spill *spill);
 
-/* `size` zeros that may be changed in place. If they are many, such a file holds them. */
+/* `size` zeros that may be changed in place. A large array is mapped from a nameless file. */
 void *spill_zalloc(size_t size) __attribute__((returns_nonnull));
 void spill_release(void *zeros, size_t size);

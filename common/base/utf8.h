@@ -5,8 +5,8 @@
 
 enum { UTF8_REPLACEMENT = 0xfffd };
 
-/* Takes one code point from `*rest`, which is not empty. A bad sequence gives UTF8_REPLACEMENT, as WHATWG has
- * it. */
+/* Takes one code point from `*rest`, which is not empty. A bad sequence gives UTF8_REPLACEMENT, as the WHATWG
+ * Encoding Standard prescribes. */
 uint32_t utf8_next(struct str *rest);
 
 void utf8_add(struct buf *out, uint32_t code_point);

@@ -6,7 +6,7 @@
 
 #include "base/log.h"
 
-/* One spider keeps no more than these busy. */
+/* The largest pools that "auto" gives. One spider cannot keep more workers busy. */
 enum { AUTOMATIC_WRITERS_MOST = 4, AUTOMATIC_PARSERS_MOST = 16 };
 
 /* A setting with its section. */
@@ -61,7 +61,8 @@ static void make_sections(struct conf *conf, const struct settings *settings)
     }
 }
 
-/* A parent's name is shorter than its child's, so it comes first. Within a section the order is kept. */
+/* Sorts by the length of the host, so that a section is complete before any that inherits from it. Within a
+ * section the user's order is kept. */
 static int compare_steps(const void *left, const void *right)
 {
     const struct step *a = left, *b = right;

@@ -1,6 +1,6 @@
 #include "conf/nearest.h"
 
-/* The fewest letters to add, drop, change or swap with a neighbour, in any case. */
+/* The edit distance, ignoring case. Swapping two neighbouring letters counts as one edit. */
 static size_t edit_distance(struct str a, struct str b)
 {
     uint8_t cost[NEAREST_MAX_LENGTH + 1][NEAREST_MAX_LENGTH + 1];
@@ -27,7 +27,7 @@ void nearest_offer(struct nearest *nearest, const char *word)
         return;
     size_t distance = edit_distance(typed, offered), longer = MAX(typed.len, offered.len);
     bool mistyped = distance < longer && distance <= (longer + 2) / 3;
-    /* As "depth" for "max-depth". */
+    /* A part of the word counts as near, as "depth" is to "max-depth". */
     bool part = MIN(typed.len, offered.len) >= 3 &&
                 (str_find_nocase(offered, typed) != STR_NONE || str_find_nocase(typed, offered) != STR_NONE);
     if (part)

@@ -66,7 +66,8 @@ static bool read_scaled(struct str text, const struct unit *units, int64_t *valu
             digits++;
         }
     const struct unit *unit = find_unit(units, str_trim(text));
-    if (!digits || !unit || (unit->scale == 1 && fraction > 0)) /* half a byte has lost its unit */
+    if (!digits || !unit ||
+        (unit->scale == 1 && fraction > 0)) /* "1.5" bytes: the user has left out the unit */
         return false;
     *value = scale_and_add(whole, unit->scale, (int64_t)__builtin_round(fraction * (double)unit->scale));
     return true;

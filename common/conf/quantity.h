@@ -1,5 +1,5 @@
-/* quantity - numbers with units, as people type them. Too large a one becomes INT64_MAX, and a negative one
- * is not read. */
+/* quantity - numbers with units, as people type them. A number that is too large becomes INT64_MAX. The
+ * functions return false for a negative number, or for anything that is no number. */
 #pragma once
 
 #include "base/str.h"

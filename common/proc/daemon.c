@@ -9,7 +9,8 @@
 #include "proc/lockfile.h"
 #include "proc/modules.h"
 
-/* To leave in good order once the supervisor has died. SIGALRM then ends one that is stuck on a page. */
+/* How long a daemon has to exit after its supervisor dies. SIGALRM then kills it, if it is stuck on a page.
+ */
 enum { ORPHAN_SECONDS = 3 };
 
 static struct daemon self;
@@ -37,7 +38,8 @@ static void handle_signals(void)
     struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART}, old;
     sigaction(SIGTERM, &action, NULL);
     sigaction(DAEMON_ORPHANED, &action, NULL);
-    /* A terminal sends these to the whole group, and a supervisor acts for all. nohup and `&` ignore them. */
+    /* A terminal sends these to the whole process group, so a supervised daemon leaves them to its
+     * supervisor. They also stay ignored if nohup or `&` has set that. */
     for (const int *number = (const int[]){SIGINT, SIGHUP, 0}; *number; number++) {
         sigaction(*number, NULL, &old);
         action.sa_handler = self.supervised || old.sa_handler == SIG_IGN ? SIG_IGN : on_signal;
@@ -69,12 +71,13 @@ static bool fail_the_run(const char *message)
     return !self.supervised;
 }
 
-/* Buffers of a page's size come and go all the time. Left to itself, malloc hands each back to the kernel. */
+/* Page-sized buffers are allocated and freed all the time. By default malloc would return each to the kernel.
+ */
 static void keep_freed_memory(void)
 {
     mallopt(M_MMAP_THRESHOLD, 8 * MIB);
     mallopt(M_TRIM_THRESHOLD, 16 * MIB);
-    mallopt(M_MXFAST, 0); /* and each would sweep up the small ones */
+    mallopt(M_MXFAST, 0); /* no fast bins, which malloc would merge at every large allocation */
 }
 
 struct daemon *daemon_start(const struct program *program, enum ring_type type, int argc, char **argv)
@@ -100,7 +103,7 @@ struct daemon *daemon_start(const struct program *program, enum ring_type type, 
     }
     log_on_fatal(fail_the_run);
     modules_start(args.dir, self.crawl.conf->global);
-    /* After joining, or the crawl could finish in between and leave us waiting for ever. */
+    /* Checked after joining. Otherwise the crawl could finish in between, and we would wait for ever. */
     if (store_totals(self.crawl.store).finished) {
         if (type == RING_SPIDER)
             run_state_end(self.ring, PHASE_FINISHED);

@@ -1,4 +1,4 @@
-/* daemon - the start, the signals and the end that spiderd, writerd and parserd share. One to a process. */
+/* daemon - start-up, signals and shutdown, which all the daemons share. A process is at most one daemon. */
 #pragma once
 
 #include <signal.h>
@@ -10,7 +10,8 @@
 #include "shm/run_state.h"
 #include "shm/workers.h"
 
-/* A supervisor puts this in its daemons' environment, and has this signal sent to them when it dies. */
+/* The variable that a supervisor sets for its daemons, and the signal that the kernel sends them if it dies.
+ */
 #define DAEMON_SUPERVISED "RINGCRAWL_SUPERVISED"
 #define DAEMON_ORPHANED SIGUSR2
 
@@ -22,7 +23,7 @@ struct daemon {
 };
 
 /* Reads the command line, opens the crawl and joins its ring. If the crawl has finished, it exits 0.
- * From here on log_fatal() ends the whole run, resumably. */
+ * From here on log_fatal() ends the whole run, which can be resumed later. */
 struct daemon *daemon_start(const struct program *program, enum ring_type type, int argc, char **argv);
 
 /* False once the run has ended, the supervisor has died, or a consumer has been told to retire. */

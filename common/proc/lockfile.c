@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -10,11 +11,11 @@
 
 #define PATIENCE (2 * SECOND)
 
-/* These are POSIX locks, since only those tell a pid. Closing any descriptor of the file would drop them, so
- * the one descriptor of a process that holds a claim stays open. */
+/* These are POSIX locks, since only those report their holder's pid. Closing any descriptor of the file would
+ * drop them, so a process that holds one keeps a single descriptor open and uses it for all. */
 static int held_fd = -1;
 
-static int open_claims(const struct crawl *crawl, int flags)
+static int open_lock_file(const struct crawl *crawl, int flags)
 {
     if (held_fd >= 0)
         return held_fd;
@@ -28,7 +29,7 @@ static int open_claims(const struct crawl *crawl, int flags)
 
 int lockfile_holder(const struct crawl *crawl, enum post post)
 {
-    int fd = open_claims(crawl, O_RDONLY);
+    int fd = open_lock_file(crawl, O_RDONLY);
     struct flock lock = {.l_type = F_WRLCK, .l_start = post, .l_len = 1};
     bool held = fd >= 0 && fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
     if (fd >= 0 && fd != held_fd)
@@ -39,17 +40,21 @@ int lockfile_holder(const struct crawl *crawl, enum post post)
 void lockfile_expect_free(const struct crawl *crawl, enum post post)
 {
     int64_t deadline = clock_now() + PATIENCE;
-    for (int pid; (pid = lockfile_holder(crawl, post)); clock_sleep(10 * MILLISECOND))
-        if (clock_now() > deadline)
-            log_fatal("%s is in use by a running crawl (pid %d); steer it with `ringcrawl add`, `set` or "
-                      "`stop`, or "
-                      "choose another --dir",
-                      crawl->directory, pid);
+    for (int pid; (pid = lockfile_holder(crawl, post)); clock_sleep(10 * MILLISECOND)) {
+        if (clock_now() <= deadline)
+            continue;
+        char holder[32] = "in another container";
+        if (pid > 0)
+            snprintf(holder, sizeof holder, "pid %d", pid);
+        log_fatal("%s is in use by a running crawl (%s); steer it with `ringcrawl add`, `set` or `stop`, or "
+                  "choose another --dir",
+                  crawl->directory, holder);
+    }
 }
 
 void lockfile_take(const struct crawl *crawl, enum post post)
 {
-    held_fd = open_claims(crawl, O_RDWR | O_CREAT);
+    held_fd = open_lock_file(crawl, O_RDWR | O_CREAT);
     while (fcntl(held_fd, F_SETLK, &(struct flock){.l_type = F_WRLCK, .l_start = post, .l_len = 1}) < 0) {
         if (errno != EAGAIN && errno != EACCES)
             log_fatal("cannot lock %s/run.lock: %s; choose a local disk with --dir", crawl->directory,

@@ -30,7 +30,8 @@ static void on_tick(int number)
         on_crash(SIGXCPU);
 }
 
-/* Near our own cap it is the page's doing. Far below it the machine has run out, and that is serious. */
+/* malloc() has failed. If the heap is near our own cap, the page is the cause, and aborting counts against
+ * it. If it is far below, the machine is out of memory, and the usual fatal error follows. */
 static void on_exhaustion(void)
 {
     struct mallinfo2 heap = mallinfo2();
@@ -58,7 +59,8 @@ void sandbox_start(struct daemon *daemon)
 
 void sandbox_lock_down(void)
 {
-    /* io_uring can open sockets too, and the last three would let it act through the spider. */
+    /* io_uring can open sockets too, and the last three would let a worker use the spider's sockets or
+     * memory. */
     static const int refused[] = {
         SCMP_SYS(socket),         SCMP_SYS(socketpair),  SCMP_SYS(connect),
         SCMP_SYS(bind),           SCMP_SYS(execve),      SCMP_SYS(execveat),
