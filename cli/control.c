@@ -11,9 +11,12 @@
 #include "cli/supervisor/supervisor.h"
 #include "frontier/rescan.h"
 #include "proc/lockfile.h"
+#include "shm/presence.h"
 #include "shm/snapshot.h"
 
-#define GLANCE (5 * MILLISECOND)
+#define POLL_INTERVAL (5 * MILLISECOND)
+#define LONGEST_START (3 * SECOND)  /* from taking the lock file to making the ring */
+#define LONGEST_ANSWER (2 * MINUTE) /* to an order; transfers have 10 s, and the ring must then drain */
 
 static int64_t pool_size(const struct crawl *crawl, enum ring_type type)
 {
@@ -22,27 +25,35 @@ static int64_t pool_size(const struct crawl *crawl, enum ring_type type)
 
 void control_notify(struct crawl *crawl)
 {
-    struct ring *ring = segment_visit(crawl->directory, SEGMENT_STEER);
-    if (ring) {
-        ring_wake(ring, RING_SPIDER);
-        segment_leave(ring);
-    }
     int supervisor = lockfile_holder(crawl, POST_SUPERVISOR);
+    presence_send(crawl->directory, supervisor < 0 ? PRESENCE_RELOAD : PRESENCE_WAKE);
     if (supervisor > 0)
         kill(supervisor, SUPERVISOR_RELOAD);
 }
 
-/* With no supervisor of ours, a pool can be made smaller from here, but only its owner can start more. */
+static bool signal_worker(const struct worker_view *worker, int number, struct error *error)
+{
+    if (worker->is_elsewhere)
+        return error_set(error,
+                         "%s %" PRIu32 " runs in another container, so it can only be ended from there",
+                         ring_type_name(worker->type), worker->serial);
+    return kill(worker->pid, number) == 0 || errno == ESRCH ||
+           error_set(error, "cannot signal pid %d: %m", worker->pid);
+}
+
+/* When systemd or the user starts the daemons, we can end some of them, but cannot start more. */
 static void resize_unsupervised(struct crawl *crawl, enum ring_type type)
 {
     struct ring *ring = segment_visit(crawl->directory, SEGMENT_LOOK);
     if (!ring)
         return;
     struct snapshot *snapshot = snapshot_take(ring);
+    struct error error;
     int64_t count = 0, wanted = pool_size(crawl, type);
     for (uint32_t i = 0; i < snapshot->worker_count && !snapshot->supervised; i++)
-        if (snapshot->workers[i].type == type && ++count > wanted)
-            kill(snapshot->workers[i].pid, SIGTERM);
+        if (snapshot->workers[i].type == type && ++count > wanted &&
+            !signal_worker(&snapshot->workers[i], SIGTERM, &error))
+            log_warn("%s", error.text);
     if (!snapshot->supervised && count < wanted)
         log_warn("`ringcrawl crawl` does not supervise this crawl, so start %" PRId64 " more %sd yourself",
                  wanted - count, ring_type_name(type));
@@ -83,51 +94,119 @@ static bool has_leader(const struct crawl *crawl)
     return lockfile_holder(crawl, POST_SUPERVISOR) || lockfile_holder(crawl, POST_SPIDER);
 }
 
-/* A crawl that has just been started is waited for until it has its ring. */
+bool control_is_running(const struct crawl *crawl)
+{
+    return has_leader(crawl) || presence_phase(crawl->directory) != PHASE_STOPPED ||
+           segment_obstacle(crawl->directory);
+}
+
+/* Waits a moment for a crawl that has just been started to make its ring. */
 static struct ring *visit(const struct crawl *crawl, struct error *error)
 {
-    struct ring *ring;
-    while (!(ring = segment_visit(crawl->directory, SEGMENT_STEER)) && has_leader(crawl))
-        clock_sleep(GLANCE);
-    if (!ring)
-        error_set(error, "no crawl is running in %s; `ringcrawl crawl` starts or resumes it",
-                  crawl->directory);
-    return ring;
+    const char *directory = crawl->directory;
+    for (int64_t deadline = clock_now() + LONGEST_START;; clock_sleep(POLL_INTERVAL)) {
+        struct ring *ring = segment_visit(directory, SEGMENT_STEER);
+        if (ring)
+            return ring;
+        enum segment_obstacle obstacle = segment_obstacle(directory);
+        if (obstacle)
+            segment_refuse(directory, obstacle, error);
+        else if (!has_leader(crawl))
+            error_set(error, "no crawl is running in %s; `ringcrawl crawl` starts or resumes it", directory);
+        else if (clock_now() > deadline)
+            error_set(
+                error,
+                "the crawl in %s has not begun to fetch, and may still be reading its seeds; try again later",
+                directory);
+        else
+            continue;
+        return NULL;
+    }
+}
+
+/* Sleeps a little. False once an order that was given at `began` has had its time. */
+static bool wait_for_answer(int64_t began, struct error *error)
+{
+    clock_sleep(POLL_INTERVAL);
+    return clock_now() < began + LONGEST_ANSWER ||
+           error_set(error, "the order stands, but the crawl has not yet obeyed it; `ringcrawl status` shows "
+                            "what it waits on");
+}
+
+/* For a crawl whose ring is out of reach. If it cannot take orders this way, `error` is left as it was. */
+static bool send_order(const struct crawl *crawl, enum presence_order order, struct error *error)
+{
+    if (presence_phase(crawl->directory) == PHASE_STOPPED || !has_leader(crawl))
+        return false;
+    return presence_send(crawl->directory, order) ||
+           error_set(error, "cannot write to %s/" PRESENCE_FIFO ": %m", crawl->directory);
+}
+
+static bool pause_without_ring(const struct crawl *crawl, bool pause, bool wait, struct error *error)
+{
+    bool good = send_order(crawl, pause ? PRESENCE_PAUSE : PRESENCE_RESUME, error);
+    enum phase old_phase = pause ? PHASE_RUNNING : PHASE_PAUSED;
+    for (int64_t began = clock_now(); good && wait && presence_phase(crawl->directory) == old_phase;)
+        good = wait_for_answer(began, error);
+    return good;
 }
 
 bool control_pause(struct crawl *crawl, bool pause, bool wait, struct error *error)
 {
     struct ring *ring = visit(crawl, error);
     if (!ring)
-        return false;
+        return pause_without_ring(crawl, pause, wait, error);
     run_state_ask_pause(ring, pause);
-    while (wait && (run_state_phase(ring) == PHASE_PAUSED) != pause && run_state_pause_asked(ring) == pause &&
-           !run_state_has_ended(ring) && has_leader(crawl))
-        clock_sleep(GLANCE);
+    bool good = true;
+    int64_t began = clock_now();
+    while (good && wait && (run_state_phase(ring) == PHASE_PAUSED) != pause &&
+           run_state_pause_asked(ring) == pause && !run_state_has_ended(ring) && has_leader(crawl))
+        good = wait_for_answer(began, error);
     segment_leave(ring);
-    return true;
+    return good;
+}
+
+/* SIGTERM also stops a crawl that has no ring yet, and one of the first release, whose FIFO takes no orders.
+ */
+static bool terminate_leader(const struct crawl *crawl)
+{
+    int pid = lockfile_holder(crawl, POST_SUPERVISOR);
+    if (!pid)
+        pid = lockfile_holder(crawl, POST_SPIDER);
+    return pid > 0 && kill(pid, SIGTERM) == 0;
+}
+
+static bool stop_without_ring(const struct crawl *crawl, bool wait, struct error *error)
+{
+    bool good = send_order(crawl, PRESENCE_STOP, error) || terminate_leader(crawl);
+    for (int64_t began = clock_now(); good && wait && control_is_running(crawl);)
+        good = wait_for_answer(began, error);
+    return good;
 }
 
 bool control_stop(struct crawl *crawl, bool wait, struct error *error)
 {
     struct ring *ring = visit(crawl, error);
     if (!ring)
-        return false;
+        return stop_without_ring(crawl, wait, error);
     run_state_ask_stop(ring, STOP_BY_COMMAND);
+    bool good = true;
+    int64_t began = clock_now();
     do {
-        if (!has_leader(crawl)) /* nobody is there to do it */
+        if (!has_leader(crawl)) /* only writers and parsers are left, and they do not end a run */
             run_state_end(ring, PHASE_STOPPED);
-        if (wait)
-            clock_sleep(GLANCE);
-    } while (wait && segment_is_live(ring));
+        good = !wait || wait_for_answer(began, error);
+    } while (good && wait && segment_is_live(ring));
     segment_leave(ring);
-    return true;
+    return good;
 }
 
-void control_await_end(struct crawl *crawl)
+bool control_await_end(struct crawl *crawl, struct error *error)
 {
-    while (has_leader(crawl))
-        clock_sleep(GLANCE);
+    bool good = true;
+    for (int64_t began = clock_now(); good && has_leader(crawl);)
+        good = wait_for_answer(began, error);
+    return good;
 }
 
 static bool shrink_pool(struct crawl *crawl, enum ring_type type, struct error *error)
@@ -144,8 +223,8 @@ static bool shrink_pool(struct crawl *crawl, enum ring_type type, struct error *
 
 static bool strike(const struct worker_view *worker, struct error *error)
 {
-    if (kill(worker->pid, SIGKILL) < 0 && errno != ESRCH)
-        return error_set(error, "cannot kill pid %d: %s", worker->pid, strerror(errno));
+    if (!signal_worker(worker, SIGKILL, error))
+        return false;
     log_event("killed %s %" PRIu32, ring_type_name(worker->type), worker->serial);
     return true;
 }
@@ -179,8 +258,9 @@ static bool kill_worker(struct crawl *crawl, const struct snapshot *snapshot, ui
     if (replace && !snapshot->supervised)
         log_warn("`ringcrawl crawl` does not supervise this crawl, so whatever started that worker has to "
                  "replace it");
-    /* One that was started by hand is no part of the pool's size. */
-    bool shrinks = !replace && snapshot->supervised && alive <= pool_size(crawl, worker->type);
+    /* If more are alive than the pool's size, the extra ones were started by hand, and the size stays. */
+    bool shrinks =
+        !replace && !worker->is_elsewhere && snapshot->supervised && alive <= pool_size(crawl, worker->type);
     return shrinks ? strike_for_good(crawl, worker, error) : strike(worker, error);
 }
 
@@ -195,8 +275,9 @@ bool control_kill(struct crawl *crawl, uint32_t serial, bool replace, struct err
     store_end(&txn);
     struct snapshot *snapshot = snapshot_take(ring);
     bool killed = kill_worker(crawl, snapshot, serial, replace, error);
-    while (killed && workers_is_alive(ring, serial)) /* or the next kill could count it in its pool */
-        clock_sleep(GLANCE);
+    /* Wait for its death, or the next `kill` could still count it in its pool. */
+    for (int64_t began = clock_now(); killed && workers_is_alive(ring, serial);)
+        killed = wait_for_answer(began, error);
     free(snapshot);
     segment_leave(ring);
     return killed;

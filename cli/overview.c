@@ -11,19 +11,6 @@
 static const enum node_state node_states[CRAWL_STATES] = {NODE_RUNNING, NODE_PAUSED, NODE_RUNNING,
                                                           NODE_STOPPED, NODE_FINISHED};
 
-static struct snapshot *look_at_ring(const char *directory)
-{
-    struct ring *ring = segment_visit(directory, SEGMENT_LOOK);
-    if (!ring) {
-        struct snapshot *nothing = mem_zalloc(sizeof *nothing);
-        nothing->phase = PHASE_STOPPED;
-        return nothing;
-    }
-    struct snapshot *snapshot = snapshot_take(ring);
-    segment_leave(ring);
-    return snapshot;
-}
-
 static enum crawl_state state_of(const struct snapshot *snapshot, const struct totals *totals)
 {
     if (snapshot->phase >= PHASE_STOPPED)
@@ -45,7 +32,9 @@ static void measure_rates(struct overview *overview, struct txn *txn)
 {
     const struct totals *totals = &txn->totals;
     int64_t now = clock_wall();
-    int64_t start = MAX((now - RATE_WINDOW) / SECOND * SECOND, now - overview->snapshot->age);
+    int64_t start = (now - RATE_WINDOW) / SECOND * SECOND;
+    if (!overview->snapshot->obstacle)
+        start = MAX(start, now - overview->snapshot->age);
     struct timeline_sample then;
     if (!overview_is_live(overview))
         set_rates(overview, totals->pages, totals->bytes, totals->elapsed);
@@ -57,7 +46,7 @@ void overview_take(struct overview *overview, struct crawl *crawl)
 {
     /* The ring first: if the run has ended by then, the store has all that it did. */
     *overview =
-        (struct overview){.snapshot = look_at_ring(crawl->directory), .disk_bytes = store_size(crawl->store)};
+        (struct overview){.snapshot = snapshot_of(crawl->directory), .disk_bytes = store_size(crawl->store)};
     struct txn txn;
     store_read(crawl->store, &txn);
     crawl_refresh(crawl, &txn);

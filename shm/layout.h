@@ -5,15 +5,17 @@
 #include <stdalign.h>
 #include <stdatomic.h>
 
+#include "shm/build_id.h"
 #include "shm/counters.h"
 #include "shm/ring.h"
 #include "shm/run_state.h"
 #include "shm/workers.h"
 
-/* Bytes of the segment that are locked. */
+/* The bytes of the segment that carry fcntl locks: see README. */
 enum { LOCK_JOIN, LOCK_MEMBERS, LOCK_FIRST_WORKER };
 
-/* Rule 1. From the lowest bit: the state, the holder's serial or 0, and the sequence number. */
+/* A slot's word (rule 1 of README). From the lowest bit: the state, the holder's serial or 0, and the
+ * sequence number. */
 enum { WORD_HOLDER_SHIFT = 2, WORD_SEQUENCE_SHIFT = 24, WORD_MOST_SERIAL = (1 << 22) - 1 };
 
 static inline enum slot_state word_state(uint64_t word)
@@ -43,6 +45,7 @@ struct worker_entry {
     alignas(64) atomic_uint serial; /* 0 if the entry is free */
     enum ring_type type;
     int pid;
+    uint64_t pid_namespace;
     atomic_uint step;
     _Atomic int64_t since;
     _Atomic uint64_t pages;
@@ -50,9 +53,11 @@ struct worker_entry {
 };
 
 struct segment {
-    uint32_t layout; /* sizeof this struct, once it is made: another version's programs keep out */
+    /* First in every build, and written last. The first release expects its own sizeof here, and so keeps
+     * out. */
+    char build[BUILD_ID_SIZE];
     uint32_t slots, slot_size;
-    bool supervised;
+    int supervisor;  /* its pid, or 0 if there has been none */
     int64_t started; /* clock_now() */
 
     alignas(64) pthread_mutex_t mutex;
@@ -79,9 +84,10 @@ struct ring {
     struct segment *segment;
     char *slots;
     size_t size;
-    int fd, fifo;
-    char *name, *fifo_path;
+    int fd, fifo, folder; /* the segment, the spider's FIFO and the crawl directory */
+    char *name;
     bool is_member;
+    enum phase shown_phase;      /* what this process last gave presence_show_phase() */
     struct worker_entry *worker; /* this process's, or NULL */
     int64_t locked_at;
     struct extent *extents; /* the spider's: see space.c */
@@ -95,8 +101,11 @@ void segment_unlock_mutex(struct ring *ring);
 bool segment_is_locked(const struct ring *ring, int byte);
 bool segment_try_lock(const struct ring *ring, int byte);
 
-/* Frees the bytes of the idle slots, which include those that the spider has just claimed. */
+/* Tells apart the pid namespaces of containers. A worker's pid means nothing in another one. */
+uint64_t workers_pid_namespace(void);
+
+/* Frees the bytes of the idle slots. A slot that the spider has claimed but not filled counts as idle. */
 void space_collect(struct ring *ring);
 
-/* Rule 6, under the mutex. Returns how many slots it freed. */
+/* Releases the slots that a worker holds (rule 6), and returns how many. The caller has the mutex. */
 unsigned ring_release_all(struct ring *ring, uint32_t serial);

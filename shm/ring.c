@@ -8,9 +8,10 @@
 #include "base/hook.h"
 #include "base/log.h"
 #include "shm/layout.h"
+#include "shm/presence.h"
 
-/* What the words say, counted. */
-struct termination {
+/* The ring's slots, counted from their words. */
+struct slot_counts {
     uint32_t unheld[4]; /* by state */
     uint32_t open;      /* rule 4 */
 };
@@ -33,16 +34,16 @@ static void set_holder(struct segment *segment, uint32_t id, uint32_t holder)
     store(segment, id, word_state(word), holder, word_sequence(word));
 }
 
-static struct termination take_termination(const struct segment *segment)
+static struct slot_counts take_counts(const struct segment *segment)
 {
-    struct termination termination = {0};
+    struct slot_counts counts = {0};
     for (uint32_t id = 0; id < segment->slots; id++) {
         uint64_t word = load(segment, id);
         enum slot_state state = word_state(word);
-        termination.unheld[state] += !word_holder(word);
-        termination.open += state > SLOT_FILLED || (state == SLOT_FILLED && word_holder(word));
+        counts.unheld[state] += !word_holder(word);
+        counts.open += state > SLOT_FILLED || (state == SLOT_FILLED && word_holder(word));
     }
-    return termination;
+    return counts;
 }
 
 static enum slot_state finished_by(enum ring_type type)
@@ -55,21 +56,21 @@ static enum slot_state finished_by_other(enum ring_type type)
     return type == RING_WRITER ? SLOT_PARSED : SLOT_WRITTEN;
 }
 
-/* Rule 4. */
-static uint32_t may_open(const struct segment *segment, const struct termination *termination)
+/* How many more slots may become open (rule 4). */
+static uint32_t may_open(const struct segment *segment, const struct slot_counts *counts)
 {
     uint32_t bound = segment->bound;
-    return termination->open < bound ? MIN(bound - termination->open, termination->unheld[SLOT_FILLED]) : 0;
+    return counts->open < bound ? MIN(bound - counts->open, counts->unheld[SLOT_FILLED]) : 0;
 }
 
-static uint32_t ready_for(const struct segment *segment, const struct termination *termination,
+static uint32_t ready_for(const struct segment *segment, const struct slot_counts *counts,
                           enum ring_type type)
 {
-    return termination->unheld[finished_by_other(type)] + may_open(segment, termination);
+    return counts->unheld[finished_by_other(type)] + may_open(segment, counts);
 }
 
-/* Finds the oldest `most` unheld slots in a state. The spider fills them in a circle, so from its place on
- * they come nearly in order, and the insertion seldom moves anything. */
+/* Finds the oldest `most` unheld slots in a state. The spider fills slots in a circle, so a scan that begins
+ * after the one filled last meets them nearly in order, and the insertion sort seldom moves anything. */
 static size_t find_oldest(const struct segment *segment, enum slot_state state, uint32_t *ids, size_t most)
 {
     size_t count = 0;
@@ -85,13 +86,14 @@ static size_t find_oldest(const struct segment *segment, enum slot_state state, 
         if (place < most)
             ids[place] = id;
         count += count < most;
-        if (state == SLOT_IDLE && count == most) /* they have no age */
+        if (state == SLOT_IDLE && count == most) /* any idle slot will do */
             break;
     }
     return count;
 }
 
-/* Ends the batch before the first slot that has to go alone, or after it if that comes first. */
+/* Shortens a batch so that a slot which ring_goes_alone() is either its only one or is left for a later one.
+ */
 static size_t isolate(const struct ring *ring, enum ring_type type, const uint32_t *ids, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -103,12 +105,11 @@ static size_t isolate(const struct ring *ring, enum ring_type type, const uint32
 static size_t choose_batch(struct ring *ring, enum ring_type type, uint32_t *ids, size_t most)
 {
     struct segment *segment = ring->segment;
-    struct termination termination = take_termination(segment);
+    struct slot_counts counts = take_counts(segment);
     uint32_t workers = MAX(segment->members[type], 1);
-    size_t share = MIN((ready_for(segment, &termination, type) + workers - 1) / workers, most); /* rule 7 */
-    size_t count = find_oldest(segment, finished_by_other(type), ids, share);                   /* rule 3 */
-    count +=
-        find_oldest(segment, SLOT_FILLED, ids + count, MIN(share - count, may_open(segment, &termination)));
+    size_t share = MIN((ready_for(segment, &counts, type) + workers - 1) / workers, most); /* rule 7 */
+    size_t count = find_oldest(segment, finished_by_other(type), ids, share);              /* rule 3 */
+    count += find_oldest(segment, SLOT_FILLED, ids + count, MIN(share - count, may_open(segment, &counts)));
     segment->asleep[type] |= count == 0;
     return isolate(ring, type, ids, count);
 }
@@ -147,10 +148,11 @@ static void move_on(struct ring *ring, enum ring_type type, uint32_t id)
     }
 }
 
-/* Whether sleepers of this type have work now. Who dies before waking them is reaped, and that wakes all. */
-static bool should_wake(struct segment *segment, const struct termination *termination, enum ring_type type)
+/* Whether workers of this type are asleep and now have work. If the caller dies before it wakes them, they
+ * are still woken, by the process that reaps it. */
+static bool should_wake(struct segment *segment, const struct slot_counts *counts, enum ring_type type)
 {
-    if (!segment->asleep[type] || !ready_for(segment, termination, type))
+    if (!segment->asleep[type] || !ready_for(segment, counts, type))
         return false;
     segment->asleep[type] = false;
     return true;
@@ -164,9 +166,9 @@ void return_buffer(struct ring *ring, enum ring_type type, const uint32_t *ids, 
         move_on(ring, type, ids[i]);
         HOOK_CRASH("during-return");
     }
-    struct termination termination = take_termination(ring->segment);
-    bool wake[RING_TYPE_COUNT] = {type != RING_SPIDER, should_wake(ring->segment, &termination, RING_WRITER),
-                                  should_wake(ring->segment, &termination, RING_PARSER)};
+    struct slot_counts counts = take_counts(ring->segment);
+    bool wake[RING_TYPE_COUNT] = {type != RING_SPIDER, should_wake(ring->segment, &counts, RING_WRITER),
+                                  should_wake(ring->segment, &counts, RING_PARSER)};
     segment_unlock_mutex(ring);
     HOOK_CRASH("after-return");
     for (int other = RING_PARSER; other >= RING_SPIDER; other--)
@@ -225,9 +227,12 @@ int ring_wake_descriptor(const struct ring *ring)
 
 void ring_clear_wakes(struct ring *ring)
 {
-    char wakes[512];
-    while (read(ring->fifo, wakes, sizeof wakes) == sizeof wakes)
-        continue;
+    char orders[512];
+    for (ssize_t got = sizeof orders; got == sizeof orders;) {
+        got = read(ring->fifo, orders, sizeof orders);
+        for (ssize_t i = 0; i < got; i++)
+            presence_obey(ring, orders[i]);
+    }
 }
 
 bool ring_is_idle(const struct ring *ring)

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "shm/layout.h"
+#include "shm/presence.h"
 
 int64_t run_state_began(const struct ring *ring)
 {
@@ -20,6 +21,10 @@ bool run_state_has_ended(const struct ring *ring)
 
 bool run_state_enter(struct ring *ring, enum phase phase)
 {
+    /* Even if it is no change: a new spider takes over the phase, but not the locks of the one that died. */
+    if (ring->is_member && phase != ring->shown_phase)
+        presence_show_phase(ring->folder, phase);
+    ring->shown_phase = phase;
     unsigned old = ring->segment->phase;
     do {
         if (old == phase || old >= PHASE_STOPPED)
@@ -79,7 +84,7 @@ unsigned run_state_stops_asked(const struct ring *ring)
 
 bool run_state_is_supervised(const struct ring *ring)
 {
-    return ring->segment->supervised;
+    return ring->segment->supervisor != 0;
 }
 
 void run_state_set_waiting_for(struct ring *ring, struct str host)

@@ -13,11 +13,13 @@
 #include "base/human.h"
 #include "base/log.h"
 #include "shm/layout.h"
+#include "shm/presence.h"
 
 #define NAME_PREFIX "ringcrawl-"
-#define LONGEST_FAREWELL (15 * SECOND)
+#define LONGEST_EXIT (15 * SECOND) /* of the daemons of a run that has ended */
+#define LONGEST_RACE (2 * SECOND)  /* with a process that is making a ring, or dying */
 
-enum attempt { JOINED, TRY_AGAIN, WAIT_AND_TRY_AGAIN, FAILED };
+enum attempt { JOINED, TRY_AGAIN, RUN_IS_ENDING, RUN_IS_ELSEWHERE, OTHER_BUILD, FAILED };
 
 static bool lock_byte(int fd, int command, short type, int byte)
 {
@@ -71,18 +73,32 @@ void segment_unlock_mutex(struct ring *ring)
 
 static struct ring *new_handle(const char *directory, struct stat *folder)
 {
-    if (stat(directory, folder) < 0)
+    int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0)
         return NULL;
-    struct buf name = {0}, fifo_path = {0};
+    fstat(fd, folder);
+    struct buf name = {0};
     buf_printf(&name, "/" NAME_PREFIX "%jx-%jx", (uintmax_t)folder->st_dev, (uintmax_t)folder->st_ino);
-    buf_printf(&fifo_path, "%s/wake.fifo", directory);
     struct ring *ring = mem_alloc(sizeof *ring);
-    *ring = (struct ring){.fd = -1, .fifo = -1, .name = name.ptr, .fifo_path = fifo_path.ptr};
+    *ring = (struct ring){.fd = -1, .fifo = -1, .folder = fd, .name = name.ptr};
     return ring;
+}
+
+/* logind removes a user's names from /dev/shm at logout. The segment lives on while members have it open. */
+static int open_segment(const struct ring *ring, int flags)
+{
+    int fd = presence_reopen(ring->folder, ring->name, flags & O_ACCMODE);
+    return fd >= 0 ? fd : shm_open(ring->name, flags, 0600);
+}
+
+static int open_fifo(const struct ring *ring)
+{
+    return openat(ring->folder, PRESENCE_FIFO, O_RDWR | O_NONBLOCK | O_CLOEXEC);
 }
 
 static void detach(struct ring *ring)
 {
+    presence_withdraw(ring->folder);
     if (ring->segment)
         munmap(ring->segment, ring->size);
     if (ring->fd >= 0)
@@ -109,7 +125,8 @@ static bool map(struct ring *ring, size_t size, int protection)
 
 static bool map_existing(struct ring *ring, const struct stat *file, int protection)
 {
-    if (!map(ring, (size_t)file->st_size, protection) || ring->segment->layout != sizeof(struct segment))
+    if (!map(ring, (size_t)file->st_size, protection) ||
+        memcmp(ring->segment->build, build_id, BUILD_ID_SIZE) != 0)
         return false;
     ring->slots = (char *)ring->segment + slots_offset(ring->segment->slots);
     return true;
@@ -119,7 +136,7 @@ static bool make(struct ring *ring, struct ring_shape shape, struct error *error
 {
     shape.slot_size = (shape.slot_size + 63) & ~63U;
     size_t size = slots_offset(shape.slots) + (size_t)shape.slots * shape.slot_size;
-    /* Now, or a small /dev/shm would end in SIGBUS later. */
+    /* Allocate every page now. Otherwise a /dev/shm that is too small would show later, as SIGBUS. */
     int code = posix_fallocate(ring->fd, 0, (off_t)size);
     if (code || !map(ring, size, PROT_READ | PROT_WRITE)) {
         shm_unlink(ring->name);
@@ -129,11 +146,12 @@ static bool make(struct ring *ring, struct ring_shape shape, struct error *error
             "--slots or --slot-size, and run the command again",
             human_size(size).text, strerror(code ? code : errno));
     }
-    unlink(ring->fifo_path);
-    if (mkfifo(ring->fifo_path, 0600) < 0) {
+    unlinkat(ring->folder, PRESENCE_FIFO, 0);
+    if (mkfifoat(ring->folder, PRESENCE_FIFO, 0600) < 0) {
+        error_set(error, "cannot make " PRESENCE_FIFO
+                         " in the crawl's directory: %m; mend that and run the same command to resume");
         shm_unlink(ring->name);
-        return error_set(error, "cannot make %s: %s; mend that and run the same command to resume",
-                         ring->fifo_path, strerror(errno));
+        return false;
     }
 
     struct segment *segment = ring->segment;
@@ -146,49 +164,62 @@ static bool make(struct ring *ring, struct ring_shape shape, struct error *error
     segment->slot_size = shape.slot_size;
     segment->bound = shape.bound;
     segment->started = clock_now();
-    segment->layout = sizeof *segment;
+    memcpy(segment->build, build_id, BUILD_ID_SIZE);
     ring->slots = (char *)segment + slots_offset(shape.slots);
     return true;
 }
 
-/* Anyone may make a file in /dev/shm, and its name is no secret. */
+/* Another user could have made a file of this name in /dev/shm, to read or to forge pages. */
 static bool is_ours(const struct stat *file, const struct stat *folder)
 {
     return (file->st_uid == geteuid() || file->st_uid == folder->st_uid) && !(file->st_mode & 077);
 }
 
-static enum attempt join_others(struct ring *ring, const struct stat *file, bool as_supervisor,
-                                struct error *error)
+static enum attempt join_others(struct ring *ring, const struct stat *file, bool as_supervisor)
 {
-    if (!map_existing(ring, file, PROT_READ | PROT_WRITE)) {
-        error_set(error,
-                  "daemons of another version of ringcrawl are running on this crawl; stop them first");
-        return FAILED;
-    }
-    if (as_supervisor && ring->segment->supervised) /* by one that has died, or we could not be here */
+    if (!map_existing(ring, file, PROT_READ | PROT_WRITE))
+        return OTHER_BUILD;
+    /* Only one supervisor can hold the lock file, so the ring's own has died. Its daemons are told to exit.
+     */
+    if (as_supervisor && ring->segment->supervisor)
         run_state_end(ring, PHASE_STOPPED);
-    return run_state_has_ended(ring) ? WAIT_AND_TRY_AGAIN : JOINED;
+    return run_state_has_ended(ring) ? RUN_IS_ENDING : JOINED;
 }
 
 static enum attempt try_to_join(struct ring *ring, const struct stat *folder, struct ring_shape shape,
                                 bool as_supervisor, struct error *error)
 {
     struct stat file;
-    ring->fd = shm_open(ring->name, O_RDWR | O_CREAT, 0600);
+    ring->fd = open_segment(ring, O_RDWR | O_CREAT);
     if (ring->fd < 0 || fstat(ring->fd, &file) < 0 || !is_ours(&file, folder)) {
         error_set(error, "cannot use /dev/shm%s: %s; remove it, or run as its owner", ring->name,
                   ring->fd < 0 ? strerror(errno) : "another user has it");
         return FAILED;
     }
     lock_byte(ring->fd, F_OFD_SETLKW, F_WRLCK, LOCK_JOIN);
-    if (fstat(ring->fd, &file) < 0 || file.st_nlink == 0)
+    bool is_live = is_locked(ring->fd, LOCK_MEMBERS);
+    if (fstat(ring->fd, &file) < 0 || (!is_live && file.st_nlink == 0))
         return TRY_AGAIN;
-    if (is_locked(ring->fd, LOCK_MEMBERS))
-        return join_others(ring, &file, as_supervisor, error);
-    if (file.st_size == 0)
+    if (is_live)
+        return join_others(ring, &file, as_supervisor);
+    if (file.st_size == 0 && presence_claim(ring->folder))
         return make(ring, shape, error) ? JOINED : FAILED;
-    shm_unlink(ring->name); /* stale; a new file rather than a cleared one, which a visitor may have mapped */
-    return TRY_AGAIN;
+    /* A stale segment is replaced rather than cleared, because a visitor may still have it mapped. */
+    shm_unlink(ring->name);
+    return file.st_size ? TRY_AGAIN : RUN_IS_ELSEWHERE;
+}
+
+/* Whether to try again. If not, `error` says why. */
+static bool may_retry(enum attempt attempt, const char *directory, int64_t spent, struct error *error)
+{
+    if (attempt == OTHER_BUILD)
+        return segment_refuse(directory, SEGMENT_OTHER_BUILD, error);
+    if (attempt == RUN_IS_ELSEWHERE && spent > LONGEST_RACE)
+        return segment_refuse(directory, SEGMENT_ELSEWHERE, error);
+    if (attempt != FAILED && spent > LONGEST_EXIT)
+        return error_set(error, "daemons of the last run on %s have not exited; end them, and try again",
+                         directory);
+    return attempt != FAILED;
 }
 
 struct ring *segment_join(const char *directory, struct ring_shape shape, bool as_supervisor,
@@ -200,50 +231,87 @@ struct ring *segment_join(const char *directory, struct ring_shape shape, bool a
         error_set(error, "cannot find %s: %s", directory, strerror(errno));
         return NULL;
     }
-    int64_t deadline = clock_now() + LONGEST_FAREWELL;
+    int64_t began = clock_now();
     for (enum attempt attempt;
          (attempt = try_to_join(ring, &folder, shape, as_supervisor, error)) != JOINED;) {
         detach(ring);
-        bool too_long = attempt != FAILED && clock_now() > deadline;
-        if (too_long)
-            error_set(error, "daemons of the last run on %s have not exited; end them, and try again",
-                      directory);
-        if (attempt == FAILED || too_long) {
+        if (!may_retry(attempt, directory, clock_now() - began, error)) {
             segment_leave(ring);
             return NULL;
         }
-        if (attempt == WAIT_AND_TRY_AGAIN)
+        if (attempt != TRY_AGAIN)
             clock_sleep(10 * MILLISECOND);
     }
     ring->is_member = true;
-    ring->segment->supervised |= as_supervisor;
-    ring->fifo = open(ring->fifo_path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
+    if (as_supervisor)
+        ring->segment->supervisor = getpid();
+    ring->fifo = open_fifo(ring);
+    if (ring->fifo < 0)
+        error_set(error, "cannot open %s/" PRESENCE_FIFO ": %m; stop the crawl and start it again",
+                  directory);
     lock_byte(ring->fd, F_OFD_SETLK, F_RDLCK, LOCK_MEMBERS);
+    presence_announce(ring->folder, ring->fd);
     lock_byte(ring->fd, F_OFD_SETLK, F_UNLCK, LOCK_JOIN);
     if (ring->fifo >= 0)
         return ring;
-    error_set(error, "cannot open %s: %s; stop the crawl and start it again", ring->fifo_path,
-              strerror(errno));
     segment_leave(ring);
     return NULL;
 }
 
+/* Opens the segment and maps it, if it is live and of this build. */
+static enum segment_obstacle reach(struct ring *ring, const struct stat *folder, bool steers)
+{
+    struct stat file;
+    bool had_members = presence_has_members(ring->folder);
+    ring->fd = open_segment(ring, steers ? O_RDWR : O_RDONLY);
+    /* Members before and after, so a run that began or ended just now is not taken for one elsewhere. */
+    if (ring->fd < 0 || !segment_is_live(ring) || fstat(ring->fd, &file) < 0 || !is_ours(&file, folder))
+        return had_members && presence_has_members(ring->folder) ? SEGMENT_ELSEWHERE : SEGMENT_NO_OBSTACLE;
+    if (map_existing(ring, &file, PROT_READ | (steers ? PROT_WRITE : 0)))
+        return SEGMENT_NO_OBSTACLE;
+    detach(ring);
+    return SEGMENT_OTHER_BUILD;
+}
+
 struct ring *segment_visit(const char *directory, enum segment_access access)
 {
-    struct stat folder, file;
+    struct stat folder;
     struct ring *ring = new_handle(directory, &folder);
     if (!ring)
         return NULL;
-    bool steers = access == SEGMENT_STEER;
-    ring->fd = shm_open(ring->name, steers ? O_RDWR : O_RDONLY, 0);
-    if (ring->fd < 0 || !segment_is_live(ring) || fstat(ring->fd, &file) < 0 || !is_ours(&file, &folder) ||
-        !map_existing(ring, &file, PROT_READ | (steers ? PROT_WRITE : 0))) {
+    reach(ring, &folder, access == SEGMENT_STEER);
+    if (!ring->segment) {
         segment_leave(ring);
         return NULL;
     }
-    if (steers)
-        ring->fifo = open(ring->fifo_path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
+    if (access == SEGMENT_STEER)
+        ring->fifo = open_fifo(ring);
     return ring;
+}
+
+enum segment_obstacle segment_obstacle(const char *directory)
+{
+    struct stat folder;
+    struct ring *ring = new_handle(directory, &folder);
+    if (!ring)
+        return SEGMENT_NO_OBSTACLE;
+    enum segment_obstacle obstacle = reach(ring, &folder, false);
+    segment_leave(ring);
+    return obstacle;
+}
+
+const char *segment_obstacle_text(enum segment_obstacle obstacle)
+{
+    return obstacle == SEGMENT_OTHER_BUILD ? "with another build of ringcrawl"
+                                           : "in another container or as another user";
+}
+
+bool segment_refuse(const char *directory, enum segment_obstacle obstacle, struct error *error)
+{
+    return error_set(error, "the crawl in %s runs %s; %s", directory, segment_obstacle_text(obstacle),
+                     obstacle == SEGMENT_OTHER_BUILD
+                         ? "stop it with `ringcrawl stop`, and start it again with this build"
+                         : "do this there, or give both the same user and /dev/shm");
 }
 
 void segment_leave(struct ring *ring)
@@ -251,19 +319,22 @@ void segment_leave(struct ring *ring)
     if (ring->is_member) {
         struct stat file;
         lock_byte(ring->fd, F_OFD_SETLKW, F_WRLCK, LOCK_JOIN);
-        if (!is_locked(ring->fd, LOCK_MEMBERS) && fstat(ring->fd, &file) == 0 && file.st_nlink) {
-            unlink(ring->fifo_path);
-            shm_unlink(ring->name);
+        if (!is_locked(ring->fd, LOCK_MEMBERS)) {
+            unlinkat(ring->folder, PRESENCE_FIFO, 0);
+            if (fstat(ring->fd, &file) == 0 && file.st_nlink)
+                shm_unlink(ring->name);
         }
-        /* Before the gate opens, or two that leave at once could each see the other. */
+        presence_withdraw(ring->folder);
+        /* While we still hold LOCK_JOIN. Otherwise two that leave at once could each think that the other
+         * stays. */
         lock_byte(ring->fd, F_OFD_SETLK, F_UNLCK, LOCK_MEMBERS);
     }
     detach(ring);
     if (ring->fifo >= 0)
         close(ring->fifo);
+    close(ring->folder);
     free(ring->extents);
     free(ring->name);
-    free(ring->fifo_path);
     free(ring);
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "shm/layout.h"
+#include "shm/presence.h"
 
 /* The text may be changing, so its NUL cannot be relied on. */
 static void copy_text(char to[RING_URL_SIZE], const char from[RING_URL_SIZE])
@@ -18,6 +19,7 @@ static int by_serial(const void *a, const void *b)
 
 static void copy_workers(struct snapshot *snapshot, const struct ring *ring)
 {
+    uint64_t pid_namespace = workers_pid_namespace();
     for (int i = 0; i < WORKERS_MAX; i++) {
         const struct worker_entry *entry = &ring->segment->workers[i];
         uint32_t serial = entry->serial;
@@ -27,6 +29,7 @@ static void copy_workers(struct snapshot *snapshot, const struct ring *ring)
         int64_t since = entry->since;
         *worker = (struct worker_view){serial,      entry->type,         entry->pid,
                                        entry->step, clock_now() - since, .pages = entry->pages};
+        worker->is_elsewhere = entry->pid_namespace != pid_namespace;
         worker->active = worker->step != STEP_WAIT;
         worker->stuck = worker->active && worker->in_step >= SNAPSHOT_STUCK;
         copy_text(worker->url, entry->url);
@@ -46,7 +49,7 @@ static void copy_slots(struct snapshot *snapshot, const struct segment *segment)
         slot->sequence = word_sequence(word);
         snapshot->in_state[slot->state]++;
     }
-    /* After all the words, so that those are as nearly of one moment as can be. */
+    /* A second loop, so that the states above are all read at nearly the same moment. */
     for (uint32_t id = 0; id < segment->slots; id++) {
         if (snapshot->slots[id].state != SLOT_IDLE) {
             snapshot->slots[id].bytes = segment->labels[id].bytes;
@@ -62,7 +65,7 @@ struct snapshot *snapshot_take(const struct ring *ring)
     snapshot->phase = run_state_phase(ring);
     snapshot->pause_asked = run_state_pause_asked(ring);
     snapshot->stop_asked = run_state_stops_asked(ring) > 0;
-    snapshot->supervised = segment->supervised;
+    snapshot->supervised = run_state_is_supervised(ring);
     snapshot->age = clock_now() - segment->started;
     snapshot->bound = segment->bound;
     snapshot->slot_size = segment->slot_size;
@@ -74,5 +77,22 @@ struct snapshot *snapshot_take(const struct ring *ring)
     copy_text(snapshot->cluster_wait, segment->cluster_wait);
     copy_workers(snapshot, ring);
     copy_slots(snapshot, segment);
+    return snapshot;
+}
+
+struct snapshot *snapshot_of(const char *directory)
+{
+    struct snapshot *snapshot;
+    struct ring *ring = segment_visit(directory, SEGMENT_LOOK);
+    if (ring) {
+        snapshot = snapshot_take(ring);
+        segment_leave(ring);
+        return snapshot;
+    }
+    snapshot = mem_zalloc(sizeof *snapshot);
+    snapshot->obstacle = segment_obstacle(directory);
+    snapshot->phase = snapshot->obstacle ? presence_phase(directory) : PHASE_STOPPED;
+    if (snapshot->obstacle == SEGMENT_OTHER_BUILD && snapshot->phase == PHASE_STOPPED)
+        snapshot->phase = PHASE_RUNNING; /* the first release does not show its phase */
     return snapshot;
 }

@@ -25,13 +25,15 @@ struct worker_view {
     int64_t in_step; /* how long it has been there */
     uint64_t pages;
     bool active, stuck;
+    bool is_elsewhere; /* in another container, so `pid` must not be signalled from here */
     char url[RING_URL_SIZE];
 };
 
 struct snapshot {
     enum phase phase;
     bool pause_asked, stop_asked, supervised;
-    int64_t age; /* of the run */
+    enum segment_obstacle obstacle; /* if there is one, only the phase is known */
+    int64_t age;                    /* of the run */
     uint32_t bound, slot_size, last_filled;
     uint64_t counters[COUNTER_COUNT];
     char waiting_for[RING_URL_SIZE], cluster_wait[RING_URL_SIZE];
@@ -43,3 +45,6 @@ struct snapshot {
 
 /* Release with free(). */
 struct snapshot *snapshot_take(const struct ring *ring);
+
+/* The same for whatever runs in this directory. If nothing does, it is empty and in PHASE_STOPPED. */
+struct snapshot *snapshot_of(const char *directory);

@@ -47,6 +47,15 @@ static bool blame_disk(struct waiting *waiting)
                "the disk");
 }
 
+static bool out_of_sight(const struct snapshot *snapshot, struct waiting *waiting)
+{
+    return snapshot->obstacle && say(waiting, "unknown",
+                                     snapshot->obstacle == SEGMENT_OTHER_BUILD
+                                         ? "that build's `ringcrawl status` tells more"
+                                         : "`ringcrawl status` tells more where the crawl runs",
+                                     "something that cannot be seen from here");
+}
+
 static bool start(const struct snapshot *snapshot, struct waiting *waiting)
 {
     return snapshot->phase == PHASE_STARTING && snapshot->supervised && snapshot->age < SNAPSHOT_STUCK &&
@@ -73,7 +82,7 @@ static bool missing_pool(const struct snapshot *snapshot, struct waiting *waitin
 static bool stuck_worker(const struct snapshot *snapshot, struct waiting *waiting)
 {
     const struct worker_view *stuck = NULL;
-    /* Those that wait for the lock are only victims. */
+    /* A worker that waits for the write lock is stuck because another holds it, so prefer that one. */
     for (uint32_t i = 0; i < snapshot->worker_count; i++)
         if (snapshot->workers[i].stuck && (!stuck || stuck->step == STEP_LOCK))
             stuck = &snapshot->workers[i];
@@ -173,8 +182,8 @@ static bool cluster(const struct snapshot *snapshot, struct waiting *waiting)
 
 /* The first that holds is the answer. */
 static bool (*const tests[])(const struct snapshot *, struct waiting *) = {
-    start, pause_by_operator, missing_pool, stuck_worker, crowded_ring, winding_down, limits,
-    hosts, slower_pool,       retries,      cluster,
+    pause_by_operator, out_of_sight, start, missing_pool, stuck_worker, crowded_ring,
+    winding_down,      limits,       hosts, slower_pool,  retries,      cluster,
 };
 
 struct waiting waiting_explain(const struct snapshot *snapshot, bool awaits_seeds)

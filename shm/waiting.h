@@ -5,7 +5,7 @@
 
 struct waiting {
     /* One word for programs: start, spider, pause, writers, parsers, disk, rate, network, dns, politeness,
-     * retry, cluster or add. NULL if the run has ended. */
+     * retry, cluster, add or unknown. NULL if the run has ended. */
     const char *cause;
     char on[RING_URL_SIZE + 64]; /* follows "waiting on" */
     const char *advice;          /* or NULL */

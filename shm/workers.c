@@ -1,14 +1,14 @@
 #include "shm/workers.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/log.h"
 #include "shm/layout.h"
 
-/* Under the mutex. Counted afresh, so that a death in the middle of a change leaves no wrong count for long.
- */
+/* Under the mutex. It counts from scratch, which corrects a count left wrong by a process that died here. */
 static void count_members(struct segment *segment)
 {
     uint32_t members[RING_TYPE_COUNT] = {0};
@@ -47,10 +47,17 @@ void workers_reap(struct ring *ring)
 {
     for (int i = 0; i < WORKERS_MAX; i++) {
         struct worker_entry *entry = &ring->segment->workers[i];
-        uint32_t serial = entry->serial; /* before the look at its lock, which a newcomer takes first */
+        /* A new worker takes its lock before it sets its serial, so read them in the opposite order. */
+        uint32_t serial = entry->serial;
         if (serial && entry != ring->worker && !segment_is_locked(ring, LOCK_FIRST_WORKER + i))
             reap(ring, entry, serial);
     }
+}
+
+uint64_t workers_pid_namespace(void)
+{
+    struct stat link;
+    return stat("/proc/self/ns/pid", &link) == 0 ? link.st_ino : 0;
 }
 
 bool workers_join(struct ring *ring, enum ring_type type, struct error *error)
@@ -63,11 +70,12 @@ bool workers_join(struct ring *ring, enum ring_type type, struct error *error)
     if (place == WORKERS_MAX)
         return error_set(error, "this crawl has %d workers already, which is the most", WORKERS_MAX);
     struct worker_entry *entry = &segment->workers[place];
-    if (entry->serial) /* it died just now, and our lock would hide that from the others */
+    if (entry->serial) /* its worker has just died, and with our lock it would look alive */
         reap(ring, entry, entry->serial);
 
     ring->worker = entry;
     entry->pid = getpid();
+    entry->pid_namespace = workers_pid_namespace();
     entry->pages = 0;
     entry->url[0] = '\0';
     workers_step(ring, STEP_START);

@@ -28,7 +28,9 @@ static void draw_state(struct screen *screen, const struct overview *overview)
     screen_add(screen, inks[overview->state], "%s", overview_state_name(overview->state));
     if (overview_limit(overview))
         screen_add(screen, INK_PLAIN, " at %s", overview_limit(overview));
-    if (overview_is_live(overview))
+    if (overview->snapshot->obstacle)
+        screen_add(screen, INK_PLAIN, " %s", segment_obstacle_text(overview->snapshot->obstacle));
+    else if (overview_is_live(overview))
         screen_add(screen, INK_PLAIN, ", up %s", human_duration(overview->snapshot->age).text);
     else if (overview->totals.elapsed)
         screen_add(screen, INK_PLAIN, " after %s", human_duration(overview->totals.elapsed).text);
@@ -102,7 +104,7 @@ static bool draw_text(struct screen *screen, void *crawl)
     if (*overview.snapshot->cluster_wait && !strstr(overview.waiting.on, overview.snapshot->cluster_wait))
         prose_line(screen, "cluster", INK_PLAIN, overview.snapshot->cluster_wait);
     nodes_draw(screen, &overview.nodes);
-    if (overview_is_live(&overview))
+    if (overview_is_live(&overview) && !overview.snapshot->obstacle)
         draw_run(screen, overview.snapshot);
     overview_free(&overview);
     return overview_is_live(&overview);

@@ -9,16 +9,18 @@ static enum exit_code give(const struct args *args, enum order order, uint32_t s
 {
     struct crawl crawl;
     struct error error;
-    crawl_open(&crawl, args->dir, STORE_WRITE);
+    /* Opening the store for writing could migrate it, under the daemons of an older release. */
+    crawl_open(&crawl, args->dir, order == KILL ? STORE_WRITE : STORE_READ);
     bool obeyed = order == KILL   ? control_kill(&crawl, serial, args_has(args, "replace"), &error)
                   : order == STOP ? control_stop(&crawl, true, &error)
                                   : control_pause(&crawl, order == PAUSE, true, &error);
     if (order == STOP)
-        segment_sweep(); /* a crawl that was killed has left its own */
+        segment_sweep(); /* a crawl that was killed has left its segment behind */
     if (!obeyed)
         log_warn("%s", error.text);
+    bool is_done = obeyed || (order == STOP && !control_is_running(&crawl));
     crawl_close(&crawl);
-    return obeyed || order == STOP ? EXIT_DONE : EXIT_TROUBLE; /* a crawl that is not running has stopped */
+    return is_done ? EXIT_DONE : EXIT_TROUBLE;
 }
 
 static enum exit_code give_to_all(const struct args *args, enum order_kind order)
@@ -26,10 +28,8 @@ static enum exit_code give_to_all(const struct args *args, enum order_kind order
     struct crawl crawl;
     struct error error;
     crawl_open(&crawl, args->dir, STORE_WRITE);
-    if (!nodes_order(&crawl, order, &error))
+    if (!nodes_order(&crawl, order, &error) || (order == ORDER_STOP && !control_await_end(&crawl, &error)))
         log_fatal("%s", error.text);
-    if (order == ORDER_STOP)
-        control_await_end(&crawl);
     crawl_close(&crawl);
     return EXIT_DONE;
 }

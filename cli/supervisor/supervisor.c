@@ -14,8 +14,9 @@
 #include "proc/record.h"
 #include "proc/spool.h"
 
-/* For the daemons to exit, once the run has ended. A frozen one is then killed, which loses nothing. */
-#define FAREWELL (5 * SECOND)
+/* How long the daemons have to exit once the run has ended. A frozen one is then killed, which loses nothing.
+ */
+#define EXIT_GRACE (5 * SECOND)
 
 struct supervisor {
     struct crawl *crawl;
@@ -28,7 +29,7 @@ struct supervisor {
 
 void supervisor_claim(struct crawl *crawl)
 {
-    signal(SUPERVISOR_RELOAD, SIG_IGN); /* it can come as soon as we hold the claim */
+    signal(SUPERVISOR_RELOAD, SIG_IGN); /* `set` may send it as soon as we hold the lock */
     lockfile_take(crawl, POST_SUPERVISOR);
     lockfile_expect_free(crawl, POST_SPIDER);
 }
@@ -42,7 +43,7 @@ static int open_signals(void)
     sigaddset(&set, SIGTERM);
     sigaddset(&set, SUPERVISOR_RELOAD);
     struct sigaction hangup;
-    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* nohup */
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* nohup ignores it */
         sigaddset(&set, SIGHUP);
     signal(SIGCHLD, SIG_DFL);
     signal(SIGPIPE, SIG_IGN);
@@ -82,7 +83,7 @@ static void take_signals(struct supervisor *supervisor)
     }
 }
 
-/* Both return when they want to be called again, or UNLIMITED. */
+/* This and wind_up() return the time at which to call them again, or UNLIMITED. */
 static int64_t keep_going(struct supervisor *supervisor, int64_t now)
 {
     const struct options *options = supervisor->crawl->conf->global;
@@ -92,22 +93,22 @@ static int64_t keep_going(struct supervisor *supervisor, int64_t now)
         int64_t when = pool_resize(&supervisor->pools[type], (size_t)sizes[type], now);
         next = MIN(next, when);
     }
-    /* The spider ends the run, but a second stop has to work even if that is frozen. */
+    /* Normally the spider ends the run. A second stop must work even if the spider is frozen. */
     if (run_state_stops_asked(supervisor->ring) > 1 && !supervisor->second_stop_at)
         supervisor->second_stop_at = now;
-    if (supervisor->second_stop_at && now >= supervisor->second_stop_at + FAREWELL)
+    if (supervisor->second_stop_at && now >= supervisor->second_stop_at + EXIT_GRACE)
         run_state_end(supervisor->ring, PHASE_STOPPED);
-    return supervisor->second_stop_at ? MIN(next, supervisor->second_stop_at + FAREWELL) : next;
+    return supervisor->second_stop_at ? MIN(next, supervisor->second_stop_at + EXIT_GRACE) : next;
 }
 
 static int64_t wind_up(struct supervisor *supervisor, int64_t now)
 {
     if (!supervisor->ended_at)
         supervisor->ended_at = now;
-    bool is_late = now >= supervisor->ended_at + FAREWELL;
+    bool is_late = now >= supervisor->ended_at + EXIT_GRACE;
     for (int type = 0; type < RING_TYPE_COUNT; type++)
         pool_signal(&supervisor->pools[type], is_late ? SIGKILL : SIGTERM);
-    return is_late ? UNLIMITED : supervisor->ended_at + FAREWELL;
+    return is_late ? UNLIMITED : supervisor->ended_at + EXIT_GRACE;
 }
 
 static bool has_daemons(const struct supervisor *supervisor)

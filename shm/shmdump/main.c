@@ -110,6 +110,10 @@ static struct ring *visit_or_fail(const struct request *request)
         log_fatal("cannot look into %s: %s; name the crawl's directory with --dir", request->directory,
                   strerror(errno));
     struct ring *ring = segment_visit(request->directory, SEGMENT_LOOK);
+    enum segment_obstacle obstacle = ring ? SEGMENT_NO_OBSTACLE : segment_obstacle(request->directory);
+    if (obstacle)
+        log_fatal("the crawl in %s runs %s, so this shmdump cannot read its ring", request->directory,
+                  segment_obstacle_text(obstacle));
     if (!ring)
         log_fatal("no crawl is running in %s, so it has no ring; `ringcrawl status` shows what it has stored",
                   request->directory);

@@ -1,0 +1,106 @@
+#include "shm/presence.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "shm/layout.h"
+
+/* A member also locks the byte at (pid << 32 | descriptor), so the lock's offset says where its segment is.
+ */
+enum { BYTE_CLAIMED, BYTE_PAUSED, BYTE_STOPPING };
+#define FIRST_MEMBER_BYTE ((off_t)1 << 32)
+
+static void set_lock(int folder, off_t byte, bool held)
+{
+    fcntl(folder, F_OFD_SETLK,
+          &(struct flock){.l_type = held ? F_RDLCK : F_UNLCK, .l_start = byte, .l_len = 1});
+}
+
+/* The offset of a lock that another process holds in that range, or -1. A `len` of 0 has no end. */
+static off_t find_lock(int folder, off_t start, off_t len)
+{
+    struct flock lock = {.l_type = F_WRLCK, .l_start = start, .l_len = len};
+    return fcntl(folder, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK ? lock.l_start : -1;
+}
+
+/* A directory takes no write locks. So each process locks first and looks second, and of two that race at
+ * least one sees the other. */
+bool presence_claim(int folder)
+{
+    set_lock(folder, BYTE_CLAIMED, true);
+    return find_lock(folder, BYTE_CLAIMED, 1) < 0;
+}
+
+void presence_announce(int folder, int segment_fd)
+{
+    set_lock(folder, BYTE_CLAIMED, true);
+    set_lock(folder, getpid() * FIRST_MEMBER_BYTE + segment_fd, true);
+}
+
+void presence_withdraw(int folder)
+{
+    fcntl(folder, F_OFD_SETLK, &(struct flock){.l_type = F_UNLCK});
+}
+
+bool presence_has_members(int folder)
+{
+    return find_lock(folder, FIRST_MEMBER_BYTE, 0) >= 0;
+}
+
+void presence_show_phase(int folder, enum phase phase)
+{
+    set_lock(folder, BYTE_STOPPING, phase >= PHASE_STOPPING);
+    set_lock(folder, BYTE_PAUSED, phase == PHASE_PAUSED);
+}
+
+/* A pid from another namespace may be an unrelated process here, so the link is read before it is opened. */
+int presence_reopen(int folder, const char *name, int flags)
+{
+    off_t byte = find_lock(folder, FIRST_MEMBER_BYTE, 0);
+    if (byte < 0)
+        return -1;
+    char link[64], target[PATH_MAX], ending[NAME_MAX];
+    snprintf(link, sizeof link, "/proc/%jd/fd/%jd", (intmax_t)(byte / FIRST_MEMBER_BYTE),
+             (intmax_t)(byte % FIRST_MEMBER_BYTE));
+    snprintf(ending, sizeof ending, "%s (deleted)", name);
+    ssize_t len = readlink(link, target, sizeof target);
+    return len > 0 && str_ends((struct str){target, len}, str_of(ending)) ? open(link, flags | O_CLOEXEC)
+                                                                          : -1;
+}
+
+enum phase presence_phase(const char *directory)
+{
+    int folder = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return PHASE_STOPPED;
+    enum phase phase = !presence_has_members(folder)              ? PHASE_STOPPED
+                       : find_lock(folder, BYTE_STOPPING, 1) >= 0 ? PHASE_STOPPING
+                       : find_lock(folder, BYTE_PAUSED, 1) >= 0   ? PHASE_PAUSED
+                                                                  : PHASE_RUNNING;
+    close(folder);
+    return phase;
+}
+
+void presence_obey(struct ring *ring, enum presence_order order)
+{
+    if (order == PRESENCE_STOP)
+        run_state_ask_stop(ring, STOP_BY_COMMAND);
+    else if (order == PRESENCE_PAUSE || order == PRESENCE_RESUME)
+        run_state_ask_pause(ring, order == PRESENCE_PAUSE);
+    else if (order == PRESENCE_RELOAD && ring->segment->supervisor && ring->segment->supervisor == getppid())
+        kill(ring->segment->supervisor, PRESENCE_RELOAD_SIGNAL);
+}
+
+bool presence_send(const char *directory, enum presence_order order)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/" PRESENCE_FIFO, directory);
+    int fifo = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
+    if (fifo < 0)
+        return false;
+    bool sent = write(fifo, &(char){(char)order}, 1) == 1;
+    close(fifo);
+    return sent;
+}

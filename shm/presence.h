@@ -1,0 +1,48 @@
+/* presence - what a run shows through the crawl directory itself, for those who cannot open its ring by name:
+ * the name has been removed from /dev/shm, or the run is in another container, or it is of another build.
+ *
+ * Members of a ring hold fcntl read locks on bytes of the directory, which no clean-up can remove and which
+ * go when their holder dies. Orders travel the other way, as single bytes in the spider's FIFO. All builds
+ * must agree on these bytes. */
+#pragma once
+
+#include <signal.h>
+
+#include "shm/run_state.h"
+
+#define PRESENCE_FIFO "wake.fifo"
+#define PRESENCE_RELOAD_SIGNAL SIGUSR1
+
+enum presence_order {
+    PRESENCE_WAKE = '\0',  /* read the store again */
+    PRESENCE_RELOAD = 'l', /* the same, and pass PRESENCE_RELOAD_SIGNAL on to the supervisor */
+    PRESENCE_PAUSE = 'p',
+    PRESENCE_RESUME = 'r',
+    PRESENCE_STOP = 's',
+};
+
+/* Running, paused or stopping; PHASE_STOPPED if no member shows itself. */
+enum phase presence_phase(const char *directory);
+
+/* Never waits. The spider obeys when it next wakes. False, with errno set, if the FIFO cannot be written. */
+bool presence_send(const char *directory, enum presence_order order);
+
+/* The rest is for this folder. `folder` is a descriptor of the directory, and closing it drops its locks. */
+
+/* For the spider: carries out one byte that it has read from the FIFO. */
+void presence_obey(struct ring *ring, enum presence_order order);
+
+/* Before making a ring. False if another process is making one or is a member of one, wherever that is. */
+bool presence_claim(int folder);
+
+/* Shows this process as a member, and where it has the segment open. */
+void presence_announce(int folder, int segment_fd);
+void presence_withdraw(int folder);
+
+bool presence_has_members(int folder);
+
+void presence_show_phase(int folder, enum phase phase);
+
+/* Opens the segment whose `name` has been removed, through a member's descriptor in /proc. -1 if it still has
+ * its name, or there is no member that this process can see. */
+int presence_reopen(int folder, const char *name, int flags);
