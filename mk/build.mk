@@ -11,7 +11,7 @@ OUR_LDFLAGS := -pthread -pie -Wl,--as-needed,--gc-sections
 
 # Every program is offered every library, and the linker keeps those that it calls.
 LIBS := -levent_core -levent_extra -lcurl -lssl -lcrypto -llmdb -lpcre2-8 -lzstd -ldeflate -lz -lbrotlidec \
-	-lisal -lxxhash -lidn2 -lpsl -luchardet -lcsv -lexpat -ljansson -lzip -lnats -lseccomp -ldl -lm
+	-lisal -lxxhash -lidn2 -lpsl -luchardet -lcsv -lexpat -ljansson -lzip -lsqlite3 -lnats -lseccomp -ldl -lm
 
 # VARIANT holds the flags of a build for tests: sanitizers, test hooks, -Werror.
 COMPILE = $(CC) $(OUR_CPPFLAGS) $(CPPFLAGS) $(OUR_CFLAGS) $(CFLAGS) $(VARIANT)

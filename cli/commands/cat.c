@@ -42,7 +42,8 @@ static void load(struct cat *cat, struct crawl *crawl, const char *typed, const 
     cat->url = entry.url;
     if (!entry.row.page)
         refuse_unfetched(&entry);
-    versions_rewind(&txn, &entry.row, pass);
+    if (!versions_rewind(&txn, &entry.row, pass))
+        log_fatal("a version of %.*s is damaged; `ringcrawl check` says more", STR_ARG(entry.url.text));
     if (!entry.row.page)
         log_fatal("%.*s had not been fetched by pass %u; try a later one", STR_ARG(entry.url.text), pass);
     if (!reader_open(&cat->reader, crawl->conf, &txn, &entry, READER_BODY))

@@ -77,17 +77,17 @@ static void add_title(struct buf *out, struct crawl *crawl, struct txn *txn, con
 {
     if (entry->row.state != URL_FETCHED || entry->row.bytes > LARGEST_TITLED_PAGE)
         return;
-    struct links links = {0};
+    struct reader reader = {0};
     struct prose prose = {0};
-    struct document *document = &links.document;
-    links_open_document(&links, crawl->conf, txn, entry);
-    if (document->type == DOCUMENT_HTML || document->type == DOCUMENT_XHTML)
-        prose_read(&prose,
-                   &(struct prose_input){
-                       .html = document_text(document), document_syntax(document), &entry->url, NULL});
+    struct document *document =
+        reader_open(&reader, crawl->conf, txn, entry, READER_MARKUP) ? reader_document(&reader) : NULL;
+    if (document && document_is_html(document))
+        prose_read(&prose, &(struct prose_input){.html = document_text(document),
+                                                 .syntax = document_syntax(document),
+                                                 .url = &reader.url});
     json_add_text_or_null(out, "title", buf_str(&prose.title));
     prose_free(&prose);
-    links_free(&links);
+    reader_free(&reader);
 }
 
 static void add_known(struct buf *out, struct crawl *crawl, struct txn *txn, const struct url_entry *entry)

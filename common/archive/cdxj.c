@@ -1,59 +1,48 @@
 #include "archive/cdxj.h"
 
-#include <stdlib.h>
+#include <inttypes.h>
 
+#include "archive/surt.h"
 #include "base/clock.h"
+#include "base/json.h"
+#include "web/http/headers.h"
 
-static struct str without_www(struct str hostname)
+enum { TIME_DIGITS = 14 };
+
+static void add_number_as_text(struct buf *line, const char *name, uint64_t number)
 {
-    if (!str_starts(hostname, STR("www")))
-        return hostname;
-    struct str rest = str_skip(hostname, strlen("www"));
-    while (rest.len && ascii_is_digit(rest.ptr[0]))
-        rest = str_skip(rest, 1);
-    return str_starts(rest, STR(".")) ? str_skip(rest, 1) : hostname;
+    json_add_raw(line, name, STR(""));
+    buf_printf(line, "\"%" PRIu64 "\"", number);
 }
 
-static void add_reversed(struct buf *out, struct str hostname)
+void cdxj_write(const struct warc *warc, const struct reader *reader, bool is_revisit, const char *filename,
+                struct sink out)
 {
-    for (size_t dot; (dot = str_find_last_char(hostname, '.')) != STR_NONE;
-         hostname = str_head(hostname, dot)) {
-        buf_add(out, str_skip(hostname, dot + 1));
-        buf_add_char(out, ',');
+    struct buf line = {0}, other = {0};
+    surt_add_for_wabac(&line, &reader->url);
+    surt_add_for_pywb(&other, &reader->url);
+    size_t key_len = line.len;
+    bool keys_differ = !str_equal(buf_str(&line), buf_str(&other));
+
+    struct str media = headers_content_type(reader->page.head).media;
+    buf_add_char(&line, ' ');
+    cdxj_add_time(&line, reader->page.row.time, TIME_DIGITS);
+    buf_add(&line, STR(" {"));
+    json_add_text(&line, "url", reader->url.text);
+    json_add_text(&line, "mime", is_revisit ? STR("warc/revisit") : media.len ? media : STR("unk"));
+    add_number_as_text(&line, "status", reader->page.row.status);
+    json_add_text(&line, "digest", str_of(warc->payload_digest.text));
+    add_number_as_text(&line, "length", warc->length);
+    add_number_as_text(&line, "offset", warc->offset);
+    json_add_text(&line, "filename", str_of(filename));
+    buf_add(&line, STR("}\n"));
+    sink_write(out, buf_str(&line));
+    if (keys_differ) {
+        buf_add(&other, str_skip(buf_str(&line), key_len));
+        sink_write(out, buf_str(&other));
     }
-    buf_add(out, hostname);
-}
-
-static void add_sorted(struct buf *out, struct str query)
-{
-    size_t count = 1;
-    for (size_t i = 0; i < query.len; i++)
-        count += query.ptr[i] == '&';
-    struct str *arguments = mem_resize(NULL, count, sizeof *arguments);
-    for (size_t i = 0; i < count; i++)
-        arguments[i] = str_cut(&query, '&');
-    qsort(arguments, count, sizeof *arguments, str_order);
-    for (size_t i = 0; i < count; i++) {
-        buf_add_char(out, i ? '&' : '?');
-        buf_add(out, arguments[i]);
-    }
-    free(arguments);
-}
-
-void cdxj_add_surt(struct buf *out, const struct url *url)
-{
-    struct url lower = *url;
-    char *text = str_dup(url->text);
-    for (char *c = text; *c; c++)
-        *c = ascii_lower(*c);
-    lower.text.ptr = text;
-    add_reversed(out, without_www(url_hostname(&lower)));
-    buf_add(out, str_skip(url_host(&lower), url_hostname(&lower).len));
-    buf_add_char(out, ')');
-    buf_add(out, url_path(&lower));
-    if (url_query(&lower).len > 1)
-        add_sorted(out, str_skip(url_query(&lower), 1));
-    free(text);
+    buf_free(&line);
+    buf_free(&other);
 }
 
 void cdxj_add_time(struct buf *out, int64_t wall, size_t digits)

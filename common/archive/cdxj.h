@@ -1,11 +1,12 @@
-/* cdxj - the keys of a web archive's index. No I/O. */
+/* cdxj - the lines of a web archive's index: a key, a time, and a JSON object. No I/O. */
 #pragma once
 
-#include "web/url/url.h"
+#include "archive/warc.h"
 
-/* Appends the SURT form that Webrecorder's readers look up: "https://www.Example.com/A?b&a" gives
- * "com,example)/a?a&b". */
-void cdxj_add_surt(struct buf *out, const struct url *url);
+/* Writes the lines for the record that `warc` has just written from `reader`, each in one call of the sink.
+ * There is one for each of the URL's keys: see surt.h. */
+void cdxj_write(const struct warc *warc, const struct reader *reader, bool is_revisit, const char *filename,
+                struct sink out);
 
 /* Appends a wall time as the first `digits` of yyyyMMddHHmmssSSS. */
 void cdxj_add_time(struct buf *out, int64_t wall, size_t digits);

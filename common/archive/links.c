@@ -28,7 +28,7 @@ enum url_result links_redirect(struct buf *out, const struct url *from, const st
     return redirects && location.len ? url_resolve(out, from, location, NULL, to) : URL_NOT_WEB;
 }
 
-/* Each link goes into `found` as its struct, followed by the text of its URL and of its fragment. */
+/* Each link goes into `found` as its struct, followed by its URL, its fragment and its text. */
 static bool take(void *context, const struct reference *reference)
 {
     struct links *links = context;
@@ -47,9 +47,14 @@ static bool take(void *context, const struct reference *reference)
         url_fragment(&links->key, reference->text);
     link.fragment = str_skip(buf_str(&links->key), fragment_at);
     if (set_add(&links->seen, hash_64(buf_str(&links->key), 0))) {
+        links->text.len = 0;
+        if (links->has_anchors)
+            anchor_add_text(&links->anchors, reference, &links->text);
+        link.text = buf_str(&links->text);
         spill_add(&links->found, (struct str){(const char *)&link, sizeof link});
         spill_add(&links->found, link.url.text);
         spill_add(&links->found, link.fragment);
+        spill_add(&links->found, link.text);
     }
     return true;
 }
@@ -70,15 +75,7 @@ static void remember(struct links *links, const struct url_entry *entry)
     links->follow = entry->row.follow;
 }
 
-void links_open_document(struct links *links, const struct conf *conf, struct txn *txn,
-                         const struct url_entry *entry)
-{
-    if (!reader_open(&links->reader, conf, txn, entry, READER_MARKUP))
-        reader_fail(&links->reader, txn);
-    document_open(&links->document, &reader_document(&links->reader)->input);
-}
-
-static bool has_links(const struct url_row *row)
+bool links_may_have(const struct url_row *row)
 {
     if (row->state != URL_FETCHED || row->status >= 400)
         return false;
@@ -87,19 +84,14 @@ static bool has_links(const struct url_row *row)
     return row->follow != FOLLOW_REDIRECTS || row->status / 100 == 3;
 }
 
-void links_open(struct links *links, const struct conf *conf, struct txn *txn, const struct url_entry *entry)
+static void find(struct links *links, struct reader *reader)
 {
-    struct store *store = txn->store;
-    links->rest = STR("");
-    remember(links, entry);
-    if (!has_links(&entry->row))
-        return;
-    if (!reader_open(&links->reader, conf, txn, entry, READER_MARKUP))
-        reader_fail(&links->reader, txn);
-    store_end(txn);
-    struct document *document = reader_document(&links->reader);
+    struct document *document = reader_document(reader);
     if (document_is_html(document))
         links->follow = route_follow_level_in_html(links->follow, &links->route);
+    links->has_anchors = links->with_text && document_is_html(document);
+    if (links->has_anchors)
+        anchor_begin(&links->anchors, document_text(document), document_syntax(document));
     spill_reset(&links->found);
     if (links->route.role == ROLE_ROBOTS)
         robots_each_sitemap(document->input.body, take_sitemap, links);
@@ -107,6 +99,25 @@ void links_open(struct links *links, const struct conf *conf, struct txn *txn, c
         document_links(document, take, links);
     set_free(&links->seen);
     links->rest = spill_view(&links->found);
+}
+
+void links_find(struct links *links, const struct url_entry *entry, struct reader *reader)
+{
+    remember(links, entry);
+    find(links, reader);
+}
+
+void links_open(struct links *links, const struct conf *conf, struct txn *txn, const struct url_entry *entry)
+{
+    struct store *store = txn->store;
+    links->rest = STR("");
+    remember(links, entry);
+    if (!links_may_have(&entry->row))
+        return;
+    if (!reader_open(&links->reader, conf, txn, entry, READER_MARKUP))
+        reader_fail(&links->reader, txn);
+    store_end(txn);
+    find(links, &links->reader);
     store_read(store, txn);
 }
 
@@ -117,7 +128,9 @@ bool links_next(struct links *links, struct link *link)
     memcpy(link, links->rest.ptr, sizeof *link);
     link->url.text.ptr = links->rest.ptr + sizeof *link;
     link->fragment.ptr = link->url.text.ptr + link->url.text.len;
-    links->rest = str_skip(links->rest, sizeof *link + link->url.text.len + link->fragment.len);
+    link->text.ptr = link->fragment.ptr + link->fragment.len;
+    links->rest =
+        str_skip(links->rest, sizeof *link + link->url.text.len + link->fragment.len + link->text.len);
     return true;
 }
 
@@ -127,7 +140,7 @@ void links_free(struct links *links)
     buf_free(&links->resolved);
     buf_free(&links->bare);
     buf_free(&links->key);
-    document_free(&links->document);
+    buf_free(&links->text);
     reader_free(&links->reader);
     spill_free(&links->found);
     *links = (struct links){0};

@@ -7,20 +7,24 @@
 
 #include "archive/reader.h"
 #include "base/set.h"
+#include "web/links/anchor.h"
 
 struct link {
     struct url url;      /* without userinfo */
     struct str fragment; /* without its '#'; it may be empty */
+    struct str text;     /* as anchor.h gives it, where the link first comes */
     enum reference_kind kind;
 };
 
 struct links {
-    bool with_fragments;      /* set it to keep fragments, so that /a#x and /a#y are two links */
-    struct url from;          /* a copy of the page's URL */
-    struct document document; /* see links_open_document() */
+    bool with_fragments; /* set it to keep fragments, so that /a#x and /a#y are two links */
+    bool with_text;      /* set it to have the text of each link, which is otherwise empty */
+    struct url from;     /* a copy of the page's URL */
 
     /* Private. */
-    struct buf from_text, resolved, bare, key;
+    struct buf from_text, resolved, bare, key, text;
+    struct anchors anchors;
+    bool has_anchors;
     struct reader reader;
     enum follow_level follow;
     struct route route;
@@ -34,12 +38,12 @@ struct links {
  * so no view of the store outlasts the call. */
 void links_open(struct links *links, const struct conf *conf, struct txn *txn, const struct url_entry *entry);
 
+/* The same in two steps, for a caller that opens the page itself, with READER_MARKUP or more. */
+bool links_may_have(const struct url_row *row);
+void links_find(struct links *links, const struct url_entry *entry, struct reader *reader);
+
 /* Each http or https link once, in the page's order. It lasts until the next links_open(). */
 bool links_next(struct links *links, struct link *link);
-
-/* Opens `links->document` on a page that is fetched, and finds no links. */
-void links_open_document(struct links *links, const struct conf *conf, struct txn *txn,
-                         const struct url_entry *entry);
 
 /* Resolves a page's Location, as url_resolve() does. URL_NOT_WEB also if it is no redirect. */
 enum url_result links_redirect(struct buf *out, const struct url *from, const struct page *page,

@@ -4,40 +4,57 @@
 
 #include "base/log.h"
 
-bool versions_previous(struct txn *txn, const struct url_row *row, struct page *page)
+/* Ids rise with time, so only damage could lead forward. */
+static uint64_t id_before(const struct url_row *row, const struct page *page)
 {
-    uint64_t id = page->id ? page->row.previous : row->latest;
-    if (!id || (page->id && id >= page->id)) /* ids rise with time, so only damage could lead forward */
-        return false;
-    pages_need(txn, id, page);
-    return true;
+    return !page->id ? row->latest : page->row.previous < page->id ? page->row.previous : 0;
 }
 
-void versions_rewind(struct txn *txn, struct url_row *row, uint32_t pass)
+bool versions_previous(struct txn *txn, const struct url_row *row, struct page *page)
+{
+    uint64_t id = id_before(row, page);
+    if (id)
+        pages_need(txn, id, page);
+    return id != 0;
+}
+
+uint64_t versions_find_damaged(struct txn *txn, const struct url_row *row)
+{
+    struct page page = {0};
+    uint64_t id = row->latest;
+    while (id && pages_get(txn, id, &page))
+        id = id_before(row, &page);
+    return id;
+}
+
+bool versions_rewind(struct txn *txn, struct url_row *row, uint32_t pass)
 {
     if (!pass || pass >= txn->totals.pass)
-        return;
+        return true;
     struct page page = {0};
     uint64_t latest = 0;
     bool found = false;
-    while (!found && versions_previous(txn, row, &page)) {
+    for (uint64_t id; !found && (id = id_before(row, &page));) {
+        if (!pages_get(txn, id, &page))
+            return false;
         if (page.row.pass > pass)
             continue;
-        latest = MAX(latest, page.id);
+        latest = MAX(latest, id);
         found = page.row.status != 304; /* which only confirms an earlier response */
     }
     if (!found && !row->page && row->pass <= pass) /* failed or skipped then, and not tried since */
-        return;
+        return true;
     row->latest = latest;
     row->state = found ? URL_FETCHED : URL_QUEUED;
     if (found && page.id == row->page)
-        return;
+        return true;
     row->page = found ? page.id : 0;
     row->status = found ? page.row.status : 0;
     row->bytes = found ? page.row.size : 0;
     row->reason = REASON_NONE;
     row->flags &= (uint16_t) ~(URL_TRUNCATED | URL_NOINDEX | URL_NOFOLLOW | URL_TOO_MANY_LINKS);
     row->flags |= found && page.row.truncation ? URL_TRUNCATED : 0;
+    return true;
 }
 
 uint32_t versions_parse_pass(const char *flag, const char *text, const struct totals *totals)

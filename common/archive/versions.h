@@ -12,8 +12,12 @@ bool versions_previous(struct txn *txn, const struct url_row *row, struct page *
 
 /* Makes a row say what it said of its page when `pass` ended: `page`, `latest`, `status`, `state` and the
  * flags that describe the page. A URL that had no response by then becomes queued, with no page. Pass 0
- * stands for the latest, and changes nothing. Such a row is only for reading. */
-void versions_rewind(struct txn *txn, struct url_row *row, uint32_t pass);
+ * stands for the latest, and changes nothing. Such a row is only for reading. False if a response on the way
+ * is damaged. */
+bool versions_rewind(struct txn *txn, struct url_row *row, uint32_t pass);
+
+/* The fetch id of the latest of its responses whose head is damaged or missing, or 0 if none is. */
+uint64_t versions_find_damaged(struct txn *txn, const struct url_row *row);
 
 /* Reads the value of a flag such as --pass. A bad number, or a pass that has not begun, ends the process. */
 uint32_t versions_parse_pass(const char *flag, const char *text, const struct totals *totals);

@@ -58,23 +58,32 @@ void warc_begin(struct warc *warc, bool compressed)
         log_fatal("cannot get random bytes for the ids of records: %s", strerror(errno));
 }
 
+/* Adds nothing if `text` is NULL. */
 static void add_text_field(struct buf *out, const char *name, const char *text)
 {
+    if (!text)
+        return;
     buf_printf(out, "%s: ", name);
-    utf8_add_printable(out, str_of(text));
+    for (struct str rest = str_of(text); rest.len;) {
+        utf8_add_printable(out, str_cut(&rest, '\n'));
+        buf_add(out, rest.len ? STR(" ") : STR(""));
+    }
     buf_add(out, STR("\r\n"));
 }
 
-void warc_write_info(struct warc *warc, const struct options *options, const char *name, struct sink out)
+void warc_write_info(struct warc *warc, const struct options *options, const struct warc_about *about,
+                     const char *name, struct sink out)
 {
     warc->position = 0;
     begin_record(warc, "warcinfo", RECORD_INFO, ++warc->files, clock_wall());
-    if (name)
-        add_text_field(&warc->header, "WARC-Filename", name);
+    add_text_field(&warc->header, "WARC-Filename", name);
     add_text_field(&warc->block, "software", "ringcrawl/" RINGCRAWL_VERSION);
     add_text_field(&warc->block, "format", "WARC File Format 1.1");
     add_text_field(&warc->block, "conformsTo",
                    "https://iipc.github.io/warc-specifications/specifications/warc-format/warc-1.1/");
+    add_text_field(&warc->block, "title", about->title);
+    add_text_field(&warc->block, "description", about->description);
+    add_text_field(&warc->block, "operator", about->operator);
     add_text_field(&warc->block, "robots", options->robots == ROBOTS_OBEY ? "obey" : "ignore");
     add_text_field(&warc->block, "http-header-user-agent", options->user_agent);
     end_record(warc, "application/warc-fields", STR(""), out);
@@ -89,8 +98,7 @@ static void begin_capture(struct warc *warc, const char *type, enum record recor
     buf_printf(&warc->header, "WARC-Target-URI: %.*s\r\n", STR_ARG(reader->url.text));
     if (!address_equal(page->row.address, (struct address){0}))
         add_text_field(&warc->header, "WARC-IP-Address", address_format(page->row.address, address));
-    if (warc_head_protocol(page->head))
-        add_text_field(&warc->header, "WARC-Protocol", warc_head_protocol(page->head));
+    add_text_field(&warc->header, "WARC-Protocol", warc_head_protocol(page->head));
     add_id(warc, "WARC-Warcinfo-ID", RECORD_INFO, warc->files);
 }
 
@@ -105,19 +113,26 @@ static void add_revisit_fields(struct warc *warc, const struct page *page,
     add_text_field(&warc->header, "WARC-Refers-To-Date", clock_iso(date, original->time));
 }
 
+/* WARC 1.1 counts a revisit that keeps the head of a response but not its body as truncated too. */
+static const char *truncation_of(const struct page *page, bool is_revisit)
+{
+    static const char *const names[] = {
+        [PAGE_CUT_LENGTH] = "length", [PAGE_CUT_TIME] = "time", [PAGE_CUT_DISCONNECT] = "disconnect"};
+    if (is_revisit && page->row.status != 304)
+        return names[PAGE_CUT_LENGTH];
+    return page->row.truncation < COUNT_OF(names) ? names[page->row.truncation] : NULL;
+}
+
 static void write_response(struct warc *warc, const struct reader *reader,
                            const struct warc_original *original, struct sink out)
 {
-    static const char *const truncations[] = {
-        [PAGE_CUT_LENGTH] = "length", [PAGE_CUT_TIME] = "time", [PAGE_CUT_DISCONNECT] = "disconnect"};
     const struct page *page = &reader->page;
     struct str payload = page->row.status == 304 && !original ? STR("") : reader->raw;
     warc->payload_digest = digest_of(DIGEST_SHA1, payload, STR(""));
     begin_capture(warc, original ? "revisit" : "response", RECORD_RESPONSE, reader);
     if (original)
         add_revisit_fields(warc, page, original);
-    if (page->row.truncation && page->row.truncation < COUNT_OF(truncations))
-        add_text_field(&warc->header, "WARC-Truncated", truncations[page->row.truncation]);
+    add_text_field(&warc->header, "WARC-Truncated", truncation_of(page, original));
     add_text_field(&warc->header, "WARC-Payload-Digest", warc->payload_digest.text);
     warc_head_response(&warc->block, page->head, reader->coding_head, payload);
     end_record(warc, "application/http; msgtype=response", original ? STR("") : payload, out);

@@ -5,6 +5,11 @@
 #include "archive/gzip.h"
 #include "archive/reader.h"
 
+/* What the user says about an archive. Any may be NULL. */
+struct warc_about {
+    const char *title, *description, *operator;
+};
+
 /* The response that a revisit record refers to. It must be in the same set of files. */
 struct warc_original {
     struct str url;
@@ -28,7 +33,8 @@ struct warc {
 void warc_begin(struct warc *warc, bool compressed);
 
 /* The warcinfo record that opens a file. Offsets count from here. `name` may be NULL. */
-void warc_write_info(struct warc *warc, const struct options *options, const char *name, struct sink out);
+void warc_write_info(struct warc *warc, const struct options *options, const struct warc_about *about,
+                     const char *name, struct sink out);
 
 /* A response record, or with `original` a revisit record, and then the request record. `reader` has the body.
  */

@@ -159,7 +159,7 @@ static void log_failures(struct logbook *book, struct txn *txn, const struct url
     uint32_t pass = 0;
     for (struct note note = {0}; notes_next(txn, entry->id, &note); pass = note.row.pass) {
         tries = note.row.pass == pass ? tries + 1 : 1;
-        if (note.row.final) {
+        if (note.row.final && (!book->job->pass || note.row.pass <= book->job->pass)) {
             log_failure(book, txn, entry, note.row, tries);
             is_noted = note.row.reason == entry->row.reason;
             tries = 0;

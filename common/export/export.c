@@ -1,9 +1,14 @@
 /* export - what the formats share: walks over the store, and the opening of a page. */
 #include "export/export.h"
 
+#include <inttypes.h>
+
+#include "archive/versions.h"
 #include "base/log.h"
 #include "base/progress.h"
 #include "web/http/headers.h"
+
+enum { MOST_NAMED_TRUNCATIONS = 10 };
 
 /* By bisection: the highest id that has a page at or after it. */
 static uint64_t find_last_page(struct txn *txn)
@@ -24,30 +29,98 @@ void export_begin(struct export_job *job)
     store_end(&txn);
 }
 
+/* A damaged head cannot say whose it is, so the versions of every URL are searched, once for all of them. */
+static void name_damaged_heads(struct export_job *job)
+{
+    struct txn txn;
+    store_read(job->store, &txn);
+    for (struct url_entry entry = {0}; urls_next(&txn, &entry); store_renew(&txn)) {
+        uint64_t id = versions_find_damaged(&txn, &entry.row);
+        struct str url = export_url(job, entry.url.text);
+        if (id && set_has(&job->damaged_heads, hash_64(STR(""), id)))
+            log_warn("the damaged response %" PRIu64 " is of %.*s", id, STR_ARG(url));
+    }
+    store_end(&txn);
+}
+
 void export_end(struct export_job *job)
 {
     progress_clear();
+    if (job->damaged_heads.count)
+        name_damaged_heads(job);
+    set_free(&job->damaged_heads);
     filter_free(&job->filter);
+    set_free(&job->passed_over);
     reader_free(&job->reader);
     buf_free(&job->url_text);
 }
 
+void export_pass_over(struct export_job *job, uint64_t *counter, const char *cause)
+{
+    if (!set_add(&job->passed_over, hash_64(str_of(cause), 0)))
+        return;
+    progress_clear();
+    log_warn("left out: %s", cause);
+    ++*counter;
+}
+
+void export_pass_over_response(struct export_job *job, uint64_t id)
+{
+    struct error cause;
+    error_set(&cause, "response %" PRIu64 " has a damaged head", id);
+    export_pass_over(job, &job->damaged, cause.text);
+    set_add(&job->damaged_heads, hash_64(STR(""), id));
+}
+
+void export_count(struct export_job *job, struct str url, bool is_truncated)
+{
+    job->count++;
+    if (is_truncated && ++job->truncated <= MOST_NAMED_TRUNCATIONS) {
+        progress_clear();
+        log_warn("%.*s is truncated", STR_ARG(url));
+    }
+}
+
+static bool pass_over_damaged(struct export_job *job, const struct url_entry *entry)
+{
+    struct error cause;
+    struct str url = str_head(export_url(job, entry->url.text), sizeof cause.text / 2);
+    error_set(&cause, "%.*s has a damaged response", STR_ARG(url));
+    export_pass_over(job, &job->damaged, cause.text);
+    return false;
+}
+
+/* False for a URL that was first fetched in a later pass. */
+static bool rewind_to_pass(struct export_job *job, struct txn *txn, struct url_entry *entry)
+{
+    if (!job->pass || job->pass == job->totals.pass)
+        return true;
+    if (!versions_rewind(txn, &entry->row, job->pass))
+        return pass_over_damaged(job, entry);
+    return entry->row.state != URL_QUEUED;
+}
+
 bool export_next_url(struct export_job *job, struct txn *txn, struct url_entry *entry)
 {
-    progress_update(entry->id);
-    store_read(job->store, txn);
-    if (urls_next(txn, entry) && entry->id <= job->totals.last_url)
-        return true;
+    for (store_read(job->store, txn); urls_next(txn, entry) && entry->id <= job->totals.last_url;
+         store_renew(txn)) {
+        progress_update(entry->id);
+        if (rewind_to_pass(job, txn, entry))
+            return true;
+    }
     store_end(txn);
     return false;
 }
 
 bool export_next_page(struct export_job *job, struct txn *txn, struct page *page)
 {
-    progress_update(job->pages_seen++);
-    store_read(job->store, txn);
-    if (pages_next(txn, page) && page->id <= job->last_page)
-        return true;
+    for (store_read(job->store, txn); pages_next(txn, page) && page->id <= job->last_page; store_renew(txn)) {
+        progress_update(job->pages_seen++);
+        if (page->is_damaged)
+            export_pass_over_response(job, page->id);
+        else if (!job->pass || page->row.pass <= job->pass)
+            return true;
+    }
     store_end(txn);
     return false;
 }
@@ -72,11 +145,17 @@ struct str export_url(struct export_job *job, struct str url)
     return job->url.text;
 }
 
+bool export_head(struct export_job *job, struct txn *txn, const struct url_entry *entry, struct page *page)
+{
+    return pages_get(txn, entry->row.page, page) || pass_over_damaged(job, entry);
+}
+
 bool export_read(struct export_job *job, struct txn *txn, uint64_t id)
 {
-    if (!reader_open_fetch(&job->reader, job->conf, txn, id, READER_BODY))
-        reader_fail(&job->reader, txn);
-    return true;
+    if (reader_open_fetch(&job->reader, job->conf, txn, id, READER_BODY))
+        return true;
+    export_pass_over(job, &job->damaged, job->reader.damage.text);
+    return false;
 }
 
 char *export_part_path(const char *path, const char *extension, unsigned number)

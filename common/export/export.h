@@ -1,27 +1,44 @@
-/* export - write a crawl out in one of six formats. docs/exports.md describes them.
+/* export - write a crawl out in one of several formats. docs/exports.md describes them.
  *
  * An export holds what was stored when it began. Its memory does not grow with the crawl or with a page, and
- * no transaction is open while it waits for a reader. Trouble ends the process, as in output.h. */
+ * no transaction is open while it waits for a reader. A damaged page is named and passed over. Other trouble
+ * ends the process, as in output.h. */
 #pragma once
 
 #include "archive/reader.h"
+#include "archive/warc.h"
+#include "base/set.h"
 #include "conf/conf.h"
 #include "report/filter.h"
 
 struct export_job {
+    const char *directory; /* of the crawl */
     struct store *store;
     const struct conf *conf;
     struct filter filter;
+    uint32_t pass;    /* the crawl as it stood after this one, or 0 for today */
     const char *path; /* NULL for standard output */
     uint64_t split;   /* the size of a WARC file, or 0 for only one */
     struct str base;  /* the URL of the folder that will serve a sitemap; may be empty */
+    struct warc_about about;
 
-    uint64_t count; /* of what has been exported */
+    /* For the formats that are a corpus. */
+    const struct prose_options *text;
+    bool unique;
+    bool (*is_running)(void *crawl); /* NULL unless the export is to follow the crawl */
+    void *crawl;
+
+    uint64_t count;                         /* of what has been exported */
+    uint64_t truncated;                     /* of those, the ones that are only the start of their page */
+    uint64_t damaged, crashed, unreadable;  /* pages that were passed over with a warning */
+    uint64_t noindex, textless, duplicates; /* and those that a corpus left out by its rules */
+    uint64_t unselected;                    /* pages in which --select finds nothing */
 
     /* For the formats. */
     struct totals totals; /* at the start */
     uint64_t last_page;   /* likewise */
     uint64_t pages_seen;
+    struct set passed_over, damaged_heads;
     struct reader reader;
     struct url url; /* see export_url() */
     struct buf url_text;
@@ -34,6 +51,8 @@ void export_end(struct export_job *job);
 void export_warc(struct export_job *job);
 void export_wacz(struct export_job *job);
 void export_jsonl(struct export_job *job);
+void export_markdown(struct export_job *job);
+void export_sqlite(struct export_job *job);
 void export_mirror(struct export_job *job);
 void export_crawl_log(struct export_job *job);
 void export_sitemap(struct export_job *job);
@@ -41,7 +60,7 @@ void export_sitemap(struct export_job *job);
 /* The rest is for those formats. */
 
 /* These move on as urls_next() and pages_next() do, and show progress. With true they have begun `txn`, which
- * the caller ends. Neither filters. */
+ * the caller ends. They go by `job->pass`, and pass over what is damaged, but do not apply the filter. */
 bool export_next_url(struct export_job *job, struct txn *txn, struct url_entry *entry);
 bool export_next_page(struct export_job *job, struct txn *txn, struct page *page);
 
@@ -53,8 +72,21 @@ bool export_has_page(const struct url_entry *entry);
 /* A copy of a stored URL without its user and password, until the next call. `job->url` has its parts. */
 struct str export_url(struct export_job *job, struct str url);
 
-/* Opens a stored response and its body in `job->reader`. False if it is to be passed over. */
+/* Reads the head of the URL's page. False if that is damaged, which has then been reported. */
+bool export_head(struct export_job *job, struct txn *txn, const struct url_entry *entry, struct page *page);
+
+/* The same for a response and its body, which are opened in `job->reader`. */
 bool export_read(struct export_job *job, struct txn *txn, uint64_t id);
+
+/* Warns of a page that is left out, and adds it to `counter`, unless that has been done already. `cause`
+ * begins with its URL. */
+void export_pass_over(struct export_job *job, uint64_t *counter, const char *cause);
+
+/* The same for a response whose head is damaged, so that only export_end() can find its URL. */
+void export_pass_over_response(struct export_job *job, uint64_t id);
+
+/* Counts a page that has been exported. The first few that are truncated are named in a warning. */
+void export_count(struct export_job *job, struct str url, bool is_truncated);
 
 /* The path of one of several files, for free(): "a/site.warc.gz" and 2 give "a/site-00002.warc.gz". */
 char *export_part_path(const char *path, const char *extension, unsigned number);

@@ -1,17 +1,10 @@
 /* mirror - an offline copy. Every file gets its name before any is written, so that links agree with files
  * whatever a running crawl stores meanwhile. */
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "base/log.h"
 #include "base/progress.h"
 #include "export/export.h"
+#include "export/folder.h"
 #include "export/mirror_name.h"
 #include "export/mirror_page.h"
-#include "export/output.h"
 #include "web/http/headers.h"
 #include "web/links/sniff.h"
 
@@ -26,26 +19,31 @@ struct place {
 
 struct mirror {
     struct export_job *job;
-    int root;
+    struct folder folder;
     struct place *places; /* by URL id */
     struct spill paths;
+    uint64_t file_count;
     struct txn txn; /* may stay open while a file is written, which is never a pipe */
-    struct buf shown, hop;
+    struct buf hop;
 };
 
-/* The media type, sniffed from the body if the response gives none. */
-static struct str media_of(struct export_job *job, struct txn *txn, const struct page *page)
+/* A response with no media type gets the one that its first bytes suggest. False if it is damaged. */
+static bool find_type(struct export_job *job, struct txn *txn, const struct page *page,
+                      struct mirror_type *type)
 {
-    static const char *const sniffed[DOCUMENT_FEED + 1] = {[DOCUMENT_HTML] = "text/html",
-                                                           [DOCUMENT_XHTML] = "application/xhtml+xml",
-                                                           [DOCUMENT_SVG] = "image/svg+xml"};
-    struct str media = headers_content_type(page->head).media;
-    if (!sniff_is_untyped(media))
-        return media;
+    static const char *const sniffed[] = {[DOCUMENT_HTML] = "text/html",
+                                          [DOCUMENT_XHTML] = "application/xhtml+xml",
+                                          [DOCUMENT_SVG] = "image/svg+xml"};
+    *type = (struct mirror_type){headers_content_type(page->head).media,
+                                 headers_get(page->head, STR("Content-Disposition"))};
+    if (!sniff_is_untyped(type->media))
+        return true;
     if (!export_read(job, txn, page->id))
-        return media;
+        return false;
     job->reader.max_size = SNIFF_SIZE;
-    return str_of(sniffed[reader_document(&job->reader)->type]);
+    size_t found = reader_document(&job->reader)->type;
+    type->media = str_of(found < COUNT_OF(sniffed) ? sniffed[found] : NULL);
+    return true;
 }
 
 static void place_url(struct mirror *mirror, struct mirror_names *names, const struct url_entry *entry,
@@ -60,17 +58,17 @@ static void place_url(struct mirror *mirror, struct mirror_names *names, const s
         place->page = entry->row.page;
     if (entry->row.status / 100 != 2)
         return;
-    pages_need(&mirror->txn, entry->row.page, &page);
-    if (!export_passes(job, &page))
+    struct mirror_type type;
+    if (!export_head(job, &mirror->txn, entry, &page) || !export_passes(job, &page) ||
+        !find_type(job, &mirror->txn, &page, &type))
         return;
-    struct str media = media_of(job, &mirror->txn, &page);
     export_url(job, entry->url.text);
-    if (only_natural && !mirror_name_is_natural(&job->url, media))
+    if (only_natural && !mirror_name_is_natural(&job->url, type))
         return;
-    struct str path = mirror_name_take(names, &job->url, media);
+    struct str path = mirror_name_take(names, &job->url, type);
     *place = (struct place){page.id, mirror->paths.len, path.len};
     spill_add(&mirror->paths, path);
-    job->count++;
+    mirror->file_count++;
 }
 
 /* In two rounds, so that /a.html gets a.html even if /a was found first. */
@@ -105,7 +103,8 @@ static struct str find_file(void *context, const struct url *start, struct buf *
         const struct place *place = &mirror->places[entry.id];
         if (place->name_len || !place->page)
             return path_of(mirror, place);
-        pages_need(&mirror->txn, place->page, &page);
+        if (!pages_get(&mirror->txn, place->page, &page))
+            break;
         struct str location = headers_get(page.head, STR("Location"));
         mirror->hop.len = 0;
         if (url_resolve(&mirror->hop, &entry.url, location, NULL, &url) != URL_OK)
@@ -119,45 +118,6 @@ static struct str find_file(void *context, const struct url *start, struct buf *
     return STR("");
 }
 
-/* For messages. */
-static const char *show(struct mirror *mirror, struct str path)
-{
-    mirror->shown.len = 0;
-    buf_printf(&mirror->shown, "%s/%.*s", mirror->job->path, STR_ARG(path));
-    return mirror->shown.ptr;
-}
-
-static int enter_folder(int parent, const char *name, int flags)
-{
-    flags |= O_RDONLY | O_DIRECTORY | O_CLOEXEC;
-    int folder = openat(parent, name, flags);
-    if (folder < 0 && errno == ENOENT && (mkdirat(parent, name, 0777) == 0 || errno == EEXIST))
-        folder = openat(parent, name, flags);
-    return folder;
-}
-
-/* One step at a time, so that no symbolic link can lead out of the copy. */
-static void open_file(struct mirror *mirror, struct output *output, struct str path)
-{
-    int folder = mirror->root;
-    for (struct str rest = path; str_find_char(rest, '/') != STR_NONE;) {
-        char name[MIRROR_NAME_MAX];
-        int inner = enter_folder(folder, str_copy_to(name, sizeof name, str_cut(&rest, '/')), O_NOFOLLOW);
-        if (inner < 0 && (errno == ENOTDIR || errno == ELOOP))
-            log_fatal("%s is a file or a symbolic link where the copy needs a folder; remove it, or choose "
-                      "another --out",
-                      show(mirror, str_between(path.ptr, rest.ptr - 1)));
-        if (inner < 0)
-            output_fail(show(mirror, path));
-        if (folder != mirror->root)
-            close(folder);
-        folder = inner;
-    }
-    output_open_in(output, folder, show(mirror, path));
-    if (folder != mirror->root)
-        close(folder);
-}
-
 static void write_file(struct mirror *mirror, const struct place *place)
 {
     struct export_job *job = mirror->job;
@@ -166,12 +126,16 @@ static void write_file(struct mirror *mirror, const struct place *place)
     store_read(job->store, &mirror->txn);
     if (!export_read(job, &mirror->txn, place->page)) {
         store_end(&mirror->txn);
-        job->count--;
         return;
     }
-    open_file(mirror, &output, path);
+    folder_open_file(&mirror->folder, &output, path);
     mirror_page_write(reader_document(&job->reader), path, find_file, mirror, output_sink(&output));
     store_end(&mirror->txn);
+    const struct reader *reader = &job->reader;
+    int64_t modified;
+    if (headers_parse_date(headers_get(reader->page.head, STR("Last-Modified")), &modified) && modified > 0)
+        output_set_time(&output, MIN(modified, reader->page.row.time));
+    export_count(job, reader->url.text, reader->page.row.truncation || reader->is_partial);
     output_close(&output);
 }
 
@@ -194,7 +158,7 @@ static void list_seed(struct mirror *mirror, struct buf *out, const struct url_e
 static void write_front_page(struct mirror *mirror)
 {
     struct output output;
-    open_file(mirror, &output, STR(FRONT_PAGE));
+    folder_open_file(&mirror->folder, &output, STR(FRONT_PAGE));
     output_write(&output, STR("<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
                               "<title>Offline copy</title>\n<h1>Offline copy</h1>\n<ul>\n"));
     store_read(mirror->job->store, &mirror->txn);
@@ -208,14 +172,13 @@ static void write_front_page(struct mirror *mirror)
 
 void export_mirror(struct export_job *job)
 {
-    struct mirror mirror = {.job = job, .root = enter_folder(AT_FDCWD, job->path, 0)};
-    if (mirror.root < 0)
-        output_fail(job->path);
+    struct mirror mirror = {.job = job};
+    folder_open(&mirror.folder, job->path);
     size_t size = (job->totals.last_url + 1) * sizeof *mirror.places;
     mirror.places = spill_zalloc(size);
     place_urls(&mirror);
 
-    progress_begin("writing", "files", job->count);
+    progress_begin("writing", "files", mirror.file_count);
     for (uint64_t id = 1, done = 0; id <= job->totals.last_url; id++) {
         if (!mirror.places[id].name_len)
             continue;
@@ -223,12 +186,9 @@ void export_mirror(struct export_job *job)
         progress_update(++done);
     }
     write_front_page(&mirror);
-    if (syncfs(mirror.root) != 0)
-        output_fail(job->path);
+    folder_close(&mirror.folder);
 
-    close(mirror.root);
     spill_release(mirror.places, size);
     spill_free(&mirror.paths);
-    buf_free(&mirror.shown);
     buf_free(&mirror.hop);
 }

@@ -26,6 +26,7 @@ static const struct type {
     {"text/javascript application/javascript application/x-javascript application/ecmascript", "js mjs"},
     {"application/json", "json map"},
     {"text/plain", "txt"},
+    {"text/markdown text/x-markdown", "md markdown"},
     {"text/vtt", "vtt"},
     {"application/pdf", "pdf"},
     {"application/wasm", "wasm"},
@@ -42,6 +43,53 @@ static const struct type {
     {"video/webm", "webm"},
 };
 
+/* Types of downloads. A URL's own extension is kept unless it is a script's: "a.tar.gz", but "get.php.zip".
+ */
+static const struct type downloads[] = {
+    {"application/zip application/x-zip-compressed", "zip"},
+    {"application/gzip application/x-gzip", "gz"},
+    {"application/x-tar", "tar"},
+    {"application/x-bzip2", "bz2"},
+    {"application/x-xz", "xz"},
+    {"application/zstd", "zst"},
+    {"application/x-7z-compressed", "7z"},
+    {"application/vnd.rar application/x-rar-compressed", "rar"},
+    {"application/epub+zip", "epub"},
+    {"application/rtf text/rtf", "rtf"},
+    {"application/postscript", "ps"},
+    {"application/msword", "doc"},
+    {"application/vnd.ms-excel", "xls"},
+    {"application/vnd.ms-powerpoint", "ppt"},
+    {"application/vnd.openxmlformats-officedocument.wordprocessingml.document", "docx"},
+    {"application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", "xlsx"},
+    {"application/vnd.openxmlformats-officedocument.presentationml.presentation", "pptx"},
+    {"application/vnd.oasis.opendocument.text", "odt"},
+    {"application/vnd.oasis.opendocument.spreadsheet", "ods"},
+    {"application/vnd.oasis.opendocument.presentation", "odp"},
+    {"application/vnd.google-earth.kml+xml", "kml"},
+    {"application/gpx+xml", "gpx"},
+    {"application/vnd.apple.mpegurl application/x-mpegurl", "m3u8"},
+    {"text/csv", "csv"},
+    {"text/tab-separated-values", "tsv"},
+    {"text/calendar", "ics"},
+    {"text/vcard text/x-vcard", "vcf"},
+    {"image/tiff", "tiff"},
+    {"image/bmp", "bmp"},
+    {"font/ttf", "ttf"},
+    {"font/otf", "otf"},
+    {"audio/ogg application/ogg", "ogg"},
+    {"audio/wav audio/x-wav", "wav"},
+    {"audio/flac", "flac"},
+    {"audio/mp4 audio/x-m4a", "m4a"},
+    {"video/quicktime", "mov"},
+    {"video/x-matroska", "mkv"},
+    {"video/x-msvideo", "avi"},
+    {"video/mp2t", "ts"},
+};
+
+/* These name the program that sent a file, and say nothing of the file. */
+#define SCRIPT_EXTENSIONS "php php3 php5 phtml asp aspx ashx axd jsp do action cfm cgi fcgi pl py rb dll"
+
 /* A browser opens such a file as a page and runs its scripts, so only a page may have one of these. */
 #define ACTIVE_EXTENSIONS "html htm shtml shtm xhtml xht xhtm svg svgz mht mhtml xml xsl xslt"
 
@@ -57,12 +105,17 @@ static bool is_among(const char *words, struct str word)
     return false;
 }
 
+static const struct type *find_in(const struct type *table, size_t count, struct str media)
+{
+    for (size_t i = 0; i < count; i++)
+        if (is_among(table[i].media, media))
+            return &table[i];
+    return NULL;
+}
+
 static const struct type *find_type(struct str media)
 {
-    for (size_t i = 0; i < COUNT_OF(types); i++)
-        if (is_among(types[i].media, media))
-            return &types[i];
-    return NULL;
+    return find_in(types, COUNT_OF(types), media);
 }
 
 bool mirror_name_is_type(struct str media, struct str extension)
@@ -82,13 +135,49 @@ static struct str extension_of(struct str name)
     return extension;
 }
 
-/* Returns the extension for a file of this type, and takes it off `*name` if that has it. */
-static struct str cut_extension(struct str *name, struct str media)
+/* The extension of the name in `attachment; filename="maps.zip"`, or in its `filename*`, which outranks it.
+ */
+static struct str offered_extension(struct str disposition)
 {
-    const struct type *type = find_type(media);
-    struct str own = extension_of(*name), usual = str_of(type ? type->extensions : "bin");
-    if (!own.len || (type ? !is_among(type->extensions, own) : is_among(ACTIVE_EXTENSIONS, own)))
-        return str_cut(&usual, ' ');
+    struct str offered = {0};
+    while (disposition.len) {
+        size_t end = 0;
+        for (bool quoted = false; end < disposition.len && (quoted || disposition.ptr[end] != ';'); end++)
+            quoted ^= disposition.ptr[end] == '"';
+        struct str value = str_head(disposition, end), name = str_trim(str_cut(&value, '='));
+        disposition = str_skip(disposition, end + 1);
+        value = str_trim(value);
+        value.len -= str_ends(value, STR("\""));
+        if (str_equal_nocase(name, STR("filename*")) ||
+            (str_equal_nocase(name, STR("filename")) && !offered.len))
+            offered = extension_of(value);
+    }
+    return offered;
+}
+
+/* A type that browsers show must have one of its own extensions. Otherwise the server's name for the file
+ * decides, then the URL's, then the type. Servers call anything text/plain, so their name outranks that. */
+static struct str choose_extension(struct str own, struct mirror_type of)
+{
+    const struct type *shown = find_type(of.media),
+                      *download = find_in(downloads, COUNT_OF(downloads), of.media);
+    struct str offered = offered_extension(of.disposition);
+    if (offered.len && !is_among(ACTIVE_EXTENSIONS, offered) &&
+        (!shown || mirror_name_is_type(of.media, STR("txt"))))
+        return offered;
+    bool own_fits =
+        shown ? is_among(shown->extensions, own)
+              : !is_among(ACTIVE_EXTENSIONS, own) && !(download && is_among(SCRIPT_EXTENSIONS, own));
+    struct str usual = str_of(shown ? shown->extensions : download ? download->extensions : "bin");
+    return own.len && own_fits ? own : str_cut(&usual, ' ');
+}
+
+/* Returns the extension for a file of this type, and takes it off `*name` if that has it. */
+static struct str cut_extension(struct str *name, struct mirror_type type)
+{
+    struct str own = extension_of(*name), chosen = choose_extension(own, type);
+    if (!str_equal_nocase(own, chosen))
+        return chosen;
     name->len -= own.len + 1;
     return own;
 }
@@ -98,10 +187,10 @@ static struct str last_segment(struct str path)
     return str_skip(path, str_find_last_char(path, '/') + 1);
 }
 
-bool mirror_name_is_natural(const struct url *url, struct str media)
+bool mirror_name_is_natural(const struct url *url, struct mirror_type type)
 {
     struct str name = last_segment(url_path(url)), stem = name;
-    cut_extension(&stem, media);
+    cut_extension(&stem, type);
     return stem.len < name.len && !url_query(url).len;
 }
 
@@ -172,9 +261,9 @@ static bool take_file(struct mirror_names *names)
            set_add(&names->taken, hash_path(names, KIND_FILE));
 }
 
-static void add_file(struct mirror_names *names, const struct url *url, struct str media)
+static void add_file(struct mirror_names *names, const struct url *url, struct mirror_type type)
 {
-    struct str stem = last_segment(url_path(url)), extension = cut_extension(&stem, media);
+    struct str stem = last_segment(url_path(url)), extension = cut_extension(&stem, type);
     size_t start = names->path.len;
     add_text(names, start, stem.len ? stem : STR("index"));
     if (url_query(url).len) {
@@ -198,14 +287,14 @@ void mirror_name_reserve(struct mirror_names *names, struct str name)
     take_file(names);
 }
 
-struct str mirror_name_take(struct mirror_names *names, const struct url *url, struct str media)
+struct str mirror_name_take(struct mirror_names *names, const struct url *url, struct mirror_type type)
 {
     names->path.len = 0;
     add_folder(names, url_host(url));
     struct str rest = str_skip(url_path(url), 1);
     while (str_find_char(rest, '/') != STR_NONE && names->path.len < LONGEST_FOLDERS)
         add_folder(names, str_cut(&rest, '/'));
-    add_file(names, url, media);
+    add_file(names, url, type);
     return buf_str(&names->path);
 }
 

@@ -18,14 +18,20 @@ struct mirror_names {
     struct buf path, decoded, folded;
 };
 
+/* What a response says of its kind, which decides the extension. */
+struct mirror_type {
+    struct str media;       /* as in "text/html"; may be empty */
+    struct str disposition; /* the value of Content-Disposition; may be empty */
+};
+
 /* Whether the URL's last segment can be the file's name as it is. Such URLs should choose first. */
-bool mirror_name_is_natural(const struct url *url, struct str media);
+bool mirror_name_is_natural(const struct url *url, struct mirror_type type);
 
 /* Keeps a name at the top for a file of the caller's. */
 void mirror_name_reserve(struct mirror_names *names, struct str name);
 
 /* A new path, valid until the next call. */
-struct str mirror_name_take(struct mirror_names *names, const struct url *url, struct str media);
+struct str mirror_name_take(struct mirror_names *names, const struct url *url, struct mirror_type type);
 
 /* Appends the relative URL that leads from one such file to another. */
 void mirror_name_add_link(struct buf *out, struct str from, struct str to);

@@ -34,7 +34,7 @@ static void replace(struct rewriter *rewriter, struct str source, struct str tex
     rewriter->copied = source.ptr + source.len;
 }
 
-/* A srcdoc keeps its <base>, so a relative link in it would lead astray. */
+/* The <base> inside a srcdoc is not disabled, so a relative link there would resolve to the wrong place. */
 static bool can_be_relative(const struct rewriter *rewriter, const struct reference *reference)
 {
     return str_equal(reference->base->text, rewriter->document->base->text);
@@ -67,7 +67,7 @@ static void rewrite_link(struct rewriter *rewriter, const struct reference *refe
     replace(rewriter, reference->source, buf_str(&rewriter->quoted));
 }
 
-/* A crawl does not follow a form, but a reader may. */
+/* A form's action becomes absolute, so that submitting it from the copy reaches the web. */
 static void rewrite_action(struct rewriter *rewriter, struct str value)
 {
     if (value.len <= URL_MAX)
@@ -79,7 +79,8 @@ static void rewrite_action(struct rewriter *rewriter, struct str value)
                                });
 }
 
-/* A file has no origin, so it fails every check of one, and a rewritten file fails its hash. */
+/* Attributes that break a local copy: a file has no origin, so `crossorigin` and a Content-Security-Policy
+ * refuse it, and a rewritten file no longer matches its `integrity` hash. */
 static bool is_in_the_way(const struct rewriter *rewriter, struct str name)
 {
     if (rewriter->tag.tag == HTML_BASE)
@@ -159,7 +160,7 @@ static void rewrite(struct rewriter *rewriter)
     struct str text = document_text(document), label = declared_label(document, text);
     if (!text.len)
         return;
-    /* The mark outranks all else that names a character set, and a file has no header to name one. */
+    /* A file has no header to name its character set, and a byte order mark outranks any <meta> tag. */
     if (document->type == DOCUMENT_HTML || (document->type == DOCUMENT_CSS && !charset_is_ascii(text)))
         sink_write(rewriter->out, BYTE_ORDER_MARK);
     rewriter->copied = text.ptr;

@@ -133,6 +133,24 @@ void output_open_in(struct output *output, int folder, const char *path)
     open_temporary(output, fcntl(folder, F_DUPFD_CLOEXEC, 0), path);
 }
 
+char *output_temporary_path(const struct output *output)
+{
+    char path[sizeof "/proc/self/fd/" + 16];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", output->fd);
+    return output->temporary[0] ? realpath(path, NULL) : NULL;
+}
+
+void output_disown(void)
+{
+    unfinished = NULL;
+}
+
+void output_set_time(struct output *output, int64_t wall)
+{
+    output_flush(output);
+    futimens(output->fd, (struct timespec[]){{.tv_nsec = UTIME_OMIT}, {.tv_sec = wall / SECOND}});
+}
+
 bool output_is_terminal(const struct output *output)
 {
     return isatty(output->fd);
@@ -196,8 +214,10 @@ void output_breathe(struct output *output, struct txn *txn)
     output->breathed_at = clock_now();
 }
 
-static void take_name(struct output *output)
+void output_publish(struct output *output)
 {
+    if (!output->temporary[0])
+        return;
     if ((output->synced && fsync(output->fd) != 0) ||
         renameat(output->folder, output->temporary, output->folder, output->name) != 0)
         output_fail(output->path);
@@ -211,10 +231,7 @@ void output_close(struct output *output)
     output_flush(output);
     if (output->gzip && !output->written)
         put(output, STR("")); /* an empty file is not gzip */
-    if (output->name)
-        take_name(output);
-    if (output->temporary[0])
-        unlinkat(output->folder, output->temporary, 0);
+    output_publish(output);
     if (output->name) {
         unfinished = NULL;
         close(output->folder);

@@ -42,6 +42,19 @@ void output_open_text(struct output *output, const char *path);
  * than follow it, and leaves the sync to the caller. */
 void output_open_in(struct output *output, int folder, const char *path);
 
+/* In a forked child, so that its end does not remove the unfinished file of its parent. */
+void output_disown(void);
+
+/* Where an unfinished file is, for a library that must open it itself. NULL for a stream. Release with
+ * free(). */
+char *output_temporary_path(const struct output *output);
+
+/* Gives the file its name now, for a reader that wants to see it grow. */
+void output_publish(struct output *output);
+
+/* Makes a file seem last written at this wall time. Call it after the last write. */
+void output_set_time(struct output *output, int64_t wall);
+
 bool output_is_terminal(const struct output *output);
 
 /* Call it on each turn of a loop in a read transaction. If much is pending or the transaction is old, it ends

@@ -1,11 +1,13 @@
 /* urlset - a sitemap of the pages in scope, as sitemaps.org has it: one file, or an index and its parts. */
 #include <stdlib.h>
 
+#include "archive/text.h"
 #include "base/human.h"
 #include "base/log.h"
 #include "base/progress.h"
 #include "export/export.h"
 #include "export/output.h"
+#include "export/parallel.h"
 #include "web/http/headers.h"
 
 #define OPEN(root)                                           \
@@ -18,6 +20,13 @@ enum {
     LONGEST_URL = 2047,
 };
 
+struct urlset {
+    struct export_job *job;
+    struct spill entries; /* one on each line */
+    struct prose prose;   /* these two are each worker's own */
+    struct buf line;
+};
+
 static bool is_document(struct str media)
 {
     return str_equal_nocase(media, STR("text/html")) ||
@@ -25,16 +34,17 @@ static bool is_document(struct str media)
            str_equal_nocase(media, STR("application/pdf"));
 }
 
-static bool belongs(const struct export_job *job, struct txn *txn, const struct url_entry *entry,
-                    struct page *page)
+/* All that can be told without the body. */
+static bool may_belong(struct export_job *job, struct txn *txn, const struct url_entry *entry)
 {
+    struct page page;
     const struct url_row *row = &entry->row;
     if (row->state != URL_FETCHED || row->status != 200 || row->route.role != ROLE_PAGE ||
         row->follow != FOLLOW_ALL || (row->flags & URL_NOINDEX) || entry->url.text.len > LONGEST_URL)
         return false;
-    pages_need(txn, row->page, page);
-    return (job->filter.types.len || is_document(headers_content_type(page->head).media)) &&
-           export_passes(job, page);
+    return export_head(job, txn, entry, &page) &&
+           (job->filter.types.len || is_document(headers_content_type(page.head).media)) &&
+           export_passes(job, &page);
 }
 
 /* A URL's serialization leaves some characters as they are that a URI may not have. */
@@ -63,25 +73,48 @@ static void add_entry(struct buf *out, const struct url *url, struct str head)
     buf_add(out, STR("</url>\n"));
 }
 
-/* An entry on each line. `base` becomes the root of the first one's site, if it is empty. */
-static void gather(struct export_job *job, struct spill *entries, struct buf *base)
+/* In a worker. The URL's row knows of noindex only in today's page, so an earlier one is searched for it. */
+static bool make_entry(void *context, struct store *store, const struct url_entry *entry,
+                       struct reader *reader, struct spill *result, struct error *error)
 {
-    struct buf line = {0};
+    (void)store, (void)entry, (void)error;
+    struct urlset *urlset = context;
+    struct document *document = reader_document(reader);
+    if (urlset->job->pass)
+        document_links(document, NULL, NULL);
+    if (document->noindex || text_has_other_canonical(&urlset->prose, document))
+        return true;
+    urlset->line.len = 0;
+    add_entry(&urlset->line, &reader->url, reader->page.head);
+    spill_add(result, buf_str(&urlset->line));
+    return true;
+}
+
+static void take_entry(void *context, struct str line)
+{
+    struct urlset *urlset = context;
+    spill_add(&urlset->entries, line);
+    urlset->job->count++;
+}
+
+/* `base` becomes the root of the first page's site, if it is empty. */
+static void gather(struct urlset *urlset, struct buf *base)
+{
+    struct export_job *job = urlset->job;
+    struct parallel *parallel = parallel_new(job, make_entry, take_entry, urlset);
     struct txn txn;
     progress_begin("exporting", "URLs", job->totals.last_url);
-    for (struct url_entry entry = {0}; export_next_url(job, &txn, &entry); store_end(&txn)) {
-        struct page page;
-        if (!belongs(job, &txn, &entry, &page))
-            continue;
-        export_url(job, entry.url.text);
-        if (!base->len)
+    for (struct url_entry entry = {0}; export_next_url(job, &txn, &entry);) {
+        bool is_wanted = may_belong(job, &txn, &entry);
+        if (is_wanted && !base->len) {
+            export_url(job, entry.url.text);
             buf_add(base, url_origin(&job->url));
-        line.len = 0;
-        add_entry(&line, &job->url, page.head);
-        spill_add(entries, buf_str(&line));
-        job->count++;
+        }
+        store_end(&txn);
+        if (is_wanted)
+            parallel_add(parallel, &entry, READER_MARKUP);
     }
-    buf_free(&line);
+    parallel_end(parallel);
 }
 
 /* As many entries as one file may hold. */
@@ -132,12 +165,12 @@ static void write_with_index(const char *path, struct str entries, struct str ba
 
 void export_sitemap(struct export_job *job)
 {
-    struct spill entries = {0};
+    struct urlset urlset = {.job = job};
     struct buf base = {0};
     buf_add(&base, job->base);
-    gather(job, &entries, &base);
+    gather(&urlset, &base);
     progress_clear();
-    struct str all = spill_view(&entries), rest = all;
+    struct str all = spill_view(&urlset.entries), rest = all;
     cut_part(&rest);
     if (!rest.len)
         write_urlset(job->path, all);
@@ -146,6 +179,6 @@ void export_sitemap(struct export_job *job)
     else
         log_fatal("%s URLs do not fit in one sitemap; give --out sitemap.xml to get an index and its parts",
                   human_count(job->count).text);
-    spill_free(&entries);
+    spill_free(&urlset.entries);
     buf_free(&base);
 }

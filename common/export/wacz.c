@@ -1,24 +1,21 @@
-/* wacz - a Web Archive Collection Zipped 1.1.1: a WARC file with its index, a list of pages and a manifest.
- */
+/* wacz - Web Archive Collection Zipped 1.1.1: a WARC file with its index, a list of pages and a manifest. */
 #include <inttypes.h>
 
 #include "archive/cdxj.h"
 #include "base/json.h"
+#include "base/map.h"
 #include "base/progress.h"
+#include "base/set.h"
 #include "export/package.h"
+#include "export/parallel.h"
 #include "export/sorter.h"
 #include "export/warc_export.h"
-#include "web/http/headers.h"
 #include "web/text/prose.h"
 
 #define WARC_NAME "data.warc.gz"
 #define INDEX_NAME "index.cdx.gz"
 
-enum {
-    INDEX_BLOCK = 256 * KIB, /* a reader unpacks one such block for a look-up */
-    TITLE_SEARCH = 128 * KIB,
-    TIME_DIGITS = 14,
-};
+enum { INDEX_BLOCK = 256 * KIB }; /* a reader unpacks one such block for a look-up */
 
 enum member { ARCHIVE, INDEX, BLOCK_LIST, PAGE_LIST, MANIFEST, MANIFEST_DIGEST, MEMBER_COUNT };
 
@@ -29,16 +26,12 @@ struct wacz {
     struct sorter index;
     uint64_t index_size, lines_indexed;
     struct spill blocks, pages;
-    size_t copied; /* of one of those two */
+    size_t copied;           /* of one of those two */
+    struct parallel *lister; /* makes the lines of `pages` */
+    struct set listed;       /* their contents, without the id and the time */
     struct prose prose;
     struct buf line, block;
 };
-
-/* A line of CDXJ: the key that it sorts by is in `line`, and this JSON object follows. */
-static void open_cdxj(struct buf *line)
-{
-    buf_add(line, STR(" {"));
-}
 
 static struct str end_line(struct buf *line)
 {
@@ -46,84 +39,85 @@ static struct str end_line(struct buf *line)
     return buf_str(line);
 }
 
-static void add_number_as_text(struct buf *line, const char *name, uint64_t number)
+static bool index_line(void *context, struct str line)
 {
-    json_add_raw(line, name, STR(""));
-    buf_printf(line, "\"%" PRIu64 "\"", number);
-}
-
-static void index_page(struct wacz *wacz, const struct page *page)
-{
-    struct buf *line = &wacz->line;
-    struct str url = export_url(wacz->job, page->url), media = headers_content_type(page->head).media;
-    line->len = 0;
-    cdxj_add_surt(line, &wacz->job->url);
-    buf_add_char(line, ' ');
-    cdxj_add_time(line, page->row.time, TIME_DIGITS);
-    open_cdxj(line);
-    json_add_text(line, "url", url);
-    json_add_text(line, "mime",
-                  wacz->archive.is_revisit ? STR("warc/revisit")
-                  : media.len              ? media
-                                           : STR("unk"));
-    add_number_as_text(line, "status", page->row.status);
-    json_add_text(line, "digest", str_of(wacz->archive.warc.payload_digest.text));
-    add_number_as_text(line, "length", wacz->archive.warc.length);
-    add_number_as_text(line, "offset", wacz->archive.warc.offset);
-    json_add_text(line, "filename", STR(WARC_NAME));
-    sorter_add(&wacz->index, end_line(line));
+    struct wacz *wacz = context;
+    sorter_add(&wacz->index, line);
     wacz->index_size++;
+    return true;
 }
 
-static bool is_for_people(struct wacz *wacz, const struct page *page)
+/* In a worker: a hash of what a person sees of the page, then its line. Replay tools search the text. */
+static bool describe_page(void *context, struct store *store, const struct url_entry *entry,
+                          struct reader *reader, struct spill *result, struct error *error)
+{
+    (void)store, (void)entry, (void)error;
+    struct wacz *wacz = context;
+    struct document *document = reader_document(reader);
+    if (!document_is_html(document))
+        return true;
+    prose_read(&wacz->prose, &(struct prose_input){.html = document_text(document),
+                                                   .syntax = document_syntax(document),
+                                                   .url = &reader->url});
+    char date[CLOCK_TEXT_SIZE];
+    struct buf *line = &wacz->line;
+    line->len = 0;
+    buf_printf(line, "{\"id\":\"%" PRIu64 "\"", reader->page.id);
+    json_add_text(line, "ts", str_of(clock_iso(date, reader->page.row.time)));
+    size_t contents = line->len;
+    json_add_text(line, "url", reader->url.text);
+    if (wacz->prose.title.len)
+        json_add_text(line, "title", buf_str(&wacz->prose.title));
+    json_add_text(line, "text", buf_str(&wacz->prose.text));
+    uint64_t hash = hash_64(str_skip(buf_str(line), contents), 0);
+    spill_add(result, MAP_KEY(hash));
+    spill_add(result, end_line(line));
+    return true;
+}
+
+/* A version that differs from an earlier one only in its markup, such as by a token, is not listed again. */
+static void list_page(void *context, struct str result)
+{
+    struct wacz *wacz = context;
+    uint64_t hash;
+    memcpy(&hash, result.ptr, sizeof hash);
+    if (set_add(&wacz->listed, hash))
+        spill_add(&wacz->pages, str_skip(result, sizeof hash));
+}
+
+static void offer_to_list(struct wacz *wacz, const struct page *page)
 {
     if (page->row.status != 200 || wacz->archive.is_revisit || !document_may_link(page->head, false))
-        return false;
+        return;
     struct txn txn;
     struct url_entry entry;
     store_read(wacz->job->store, &txn);
     urls_need(&txn, page->row.url, &entry);
     store_end(&txn);
-    return entry.row.route.role == ROLE_PAGE && export_has_page(&entry);
-}
-
-static void list_page(struct wacz *wacz, const struct page *page)
-{
-    struct document *document = reader_document(&wacz->job->reader);
-    if (!document_is_html(document))
+    if (entry.row.route.role != ROLE_PAGE || !export_has_page(&entry))
         return;
-    prose_read(&wacz->prose, &(struct prose_input){.html = str_head(document_text(document), TITLE_SEARCH),
-                                                   .syntax = document_syntax(document),
-                                                   .url = document->input.url});
-    char date[CLOCK_TEXT_SIZE];
-    struct buf *line = &wacz->line;
-    line->len = 0;
-    json_open(line, NULL, '{');
-    add_number_as_text(line, "id", page->id);
-    json_add_text(line, "url", document->input.url->text);
-    json_add_text(line, "ts", str_of(clock_iso(date, page->row.time)));
-    if (wacz->prose.title.len)
-        json_add_text(line, "title", buf_str(&wacz->prose.title));
-    spill_add(&wacz->pages, end_line(line));
+    entry.row.page = page->id;
+    parallel_add(wacz->lister, &entry, READER_BODY);
 }
 
 static bool make_archive(void *context, struct sink out)
 {
     struct wacz *wacz = context;
-    const struct page *page = &wacz->job->reader.page;
+    const struct reader *reader = &wacz->job->reader;
     if (!wacz->members[ARCHIVE].size)
         warc_export_info(&wacz->archive, WARC_NAME, out);
     if (!warc_export_next(&wacz->archive)) {
-        progress_begin("indexing", "responses", wacz->index_size);
+        parallel_end(wacz->lister);
+        progress_begin("indexing", "lines", wacz->index_size);
         return false;
     }
     warc_export_page(&wacz->archive, out);
     /* A 304 stays out of the index. A replay tool would serve it with no body; without it, the tool finds the
      * earlier version. */
-    if (page->row.status != 304)
-        index_page(wacz, page);
-    if (is_for_people(wacz, page))
-        list_page(wacz, page);
+    if (reader->page.row.status != 304)
+        cdxj_write(&wacz->archive.warc, reader, wacz->archive.is_revisit, WARC_NAME,
+                   (struct sink){index_line, wacz});
+    offer_to_list(wacz, &reader->page);
     return true;
 }
 
@@ -132,7 +126,7 @@ static void list_block(struct wacz *wacz, struct str block, struct str packed)
 {
     struct buf line = {0};
     buf_add(&line, str_head(block, str_find(block, STR(" {"))));
-    open_cdxj(&line);
+    buf_add(&line, STR(" {"));
     json_add_int(&line, "offset", (int64_t)wacz->members[INDEX].size);
     json_add_int(&line, "length", (int64_t)packed.len);
     json_add_text(&line, "digest", str_of(digest_of(DIGEST_SHA256, packed, STR("")).text));
@@ -184,6 +178,21 @@ static void add_resource(struct buf *out, const struct package_member *member)
     json_close(out, '}');
 }
 
+static void add_about(struct buf *out, const struct warc_about *about)
+{
+    if (about->title)
+        json_add_text(out, "title", str_of(about->title));
+    if (about->description)
+        json_add_text(out, "description", str_of(about->description));
+    if (!about->operator)
+        return;
+    json_open(out, "contributors", '[');
+    json_open(out, NULL, '{');
+    json_add_text(out, "title", str_of(about->operator));
+    json_close(out, '}');
+    json_close(out, ']');
+}
+
 static bool make_manifest(void *context, struct sink out)
 {
     struct wacz *wacz = context;
@@ -193,6 +202,7 @@ static bool make_manifest(void *context, struct sink out)
     json_open(line, NULL, '{');
     json_add_text(line, "profile", STR("data-package"));
     json_add_text(line, "wacz_version", STR("1.1.1"));
+    add_about(line, &wacz->job->about);
     json_add_text(line, "software", STR("ringcrawl " RINGCRAWL_VERSION));
     json_add_text(line, "created", str_of(clock_iso(date, clock_wall())));
     json_open(line, "resources", '[');
@@ -228,13 +238,17 @@ void export_wacz(struct export_job *job)
     struct wacz wacz = {.job = job, .members = members};
     warc_export_begin(&wacz.archive, job, true);
     spill_add(&wacz.blocks, STR("!meta 0 {\"format\":\"cdxj-gzip-1.0\",\"filename\":\"" INDEX_NAME "\"}\n"));
-    spill_add(&wacz.pages, STR("{\"format\":\"json-pages-1.0\",\"id\":\"pages\",\"title\":\"All Pages\"}\n"));
+    spill_add(
+        &wacz.pages,
+        STR("{\"format\":\"json-pages-1.0\",\"id\":\"pages\",\"title\":\"All Pages\",\"hasText\":true}\n"));
+    wacz.lister = parallel_new(job, describe_page, list_page, &wacz);
     package_write(job->path, members, MEMBER_COUNT, &wacz);
 
     warc_export_end(&wacz.archive);
     sorter_free(&wacz.index);
     spill_free(&wacz.blocks);
     spill_free(&wacz.pages);
+    set_free(&wacz.listed);
     prose_free(&wacz.prose);
     buf_free(&wacz.line);
     buf_free(&wacz.block);

@@ -16,7 +16,7 @@ void warc_export_begin(struct warc_export *archive, struct export_job *job, bool
 
 void warc_export_info(struct warc_export *archive, const char *name, struct sink out)
 {
-    warc_write_info(&archive->warc, archive->job->conf->global, name, out);
+    warc_write_info(&archive->warc, archive->job->conf->global, &archive->job->about, name, out);
 }
 
 /* Decides whether the page goes in, and whether as a revisit. A 304 goes with the page that it confirms. */
@@ -24,8 +24,7 @@ static bool choose(struct warc_export *archive, struct txn *txn, const struct pa
 {
     struct page original;
     archive->is_revisit = false;
-    if (page->row.body_of != page->id) {
-        pages_need(txn, page->row.body_of, &original);
+    if (page->row.body_of != page->id && pages_get(txn, page->row.body_of, &original)) {
         archive->is_revisit = export_passes(archive->job, &original);
         archive->original_time = original.row.time;
         archive->original_url.len = 0;
@@ -51,7 +50,8 @@ void warc_export_page(struct warc_export *archive, struct sink out)
 {
     struct warc_original original = {buf_str(&archive->original_url), archive->original_time};
     warc_write_page(&archive->warc, &archive->job->reader, archive->is_revisit ? &original : NULL, out);
-    archive->job->count++;
+    const struct reader *reader = &archive->job->reader;
+    export_count(archive->job, reader->url.text, reader->page.row.truncation);
 }
 
 void warc_export_end(struct warc_export *archive)

@@ -1,4 +1,5 @@
 /* The command, and every format but the archives. */
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,6 +17,11 @@ static const char *const misuses[][3] = {
     {"--format=warc", "--split=1G", "--split needs"},
     {"--out=a.warc", "--split=big", "--split: \"big\""},
     {"--format=jsonl", "--base=a.test", "--base needs"},
+    {"--format=warc", "--unique", "--unique needs --format jsonl, markdown or sqlite"},
+    {"--out=a.sqlite", "--follow", "--follow needs --format jsonl"},
+    {"--format=jsonl", "--title=A", "--title needs --format warc or wacz"},
+    {"--format=jsonl", "--select=a:hover", "hover"},
+    {"--format=jsonl", "--field=url=a@href", "have a member \"url\" already"},
     {"--format=jsonl", "--status=2", "--status"},
 };
 
@@ -25,7 +31,8 @@ TEST_ROWS(wrong_usage_is_named, COUNT_OF(misuses))
                     misuses[_i][2]);
 }
 
-static const char *const formats[] = {"warc", "jsonl", "crawl-log", "sitemap", "wacz", "mirror"};
+static const char *const formats[] = {"warc", "jsonl",  "crawl-log", "sitemap",
+                                      "wacz", "mirror", "markdown",  "sqlite"};
 enum { STREAM_FORMATS = 4 };
 
 TEST_ROWS(works_while_the_crawl_runs, COUNT_OF(formats))
@@ -168,6 +175,100 @@ TEST(mirror_writes_nothing_outside_its_folder)
     ASSERT_CONTAINS(COMMAND(crawl, EXIT_TROUBLE, "export", "--format=mirror", "--out=copy")->err,
                     "/d is a file or a symbolic link");
     ASSERT_STR(RUN(0, "ls", "-A", "outside")->out, "");
+}
+
+TEST(mirror_names_and_dates_downloads)
+{
+    struct site *site = SITE({"/", .body = "<a href=get.php?id=7>"},
+                             {"/get.php?id=7", .type = "application/octet-stream", .body = "PK",
+                              .headers = "Content-Disposition: attachment; filename=\"maps.zip\"\r\n"
+                                         "Last-Modified: Sun, 09 Sep 2001 01:46:40 GMT\r\n"});
+    EXPORT(CRAWL(site_url(site, "/")), "--format=mirror", "--out=copy");
+    struct stat file;
+    ck_assert_int_eq(stat(copy_of(site, "get.php@id=7.zip"), &file), 0);
+    ck_assert_int_eq(file.st_mtime, 1000000000);
+    ASSERT_CONTAINS(scratch_read(copy_of(site, "index.html")), "get.php@id%3D7.zip");
+}
+
+TEST(sitemap_leaves_out_pages_whose_canonical_url_is_another)
+{
+    struct site *site = SITE(
+        {"/", .body = "<link rel=canonical href=/><a href=copy><a href=a.pdf><a href=%74ea>"},
+        {"/copy", .body = "<head><LINK REL=Canonical HREF=/></head>"},
+        {"/a.pdf", .type = "application/pdf", .headers = "Link: </>; rel=\"canonical\"\r\n", .body = "%PDF-"},
+        {"/%74ea", .body = "<link rel=canonical href=/tea#top>"});
+    struct str xml = EXPORT(CRAWL(site_url(site, "/")), "--format=sitemap")->out;
+    ASSERT_CONTAINS(xml, site_expand(site, "<loc>{1}/</loc>"));
+    ASSERT_CONTAINS(xml, "ea</loc>");
+    ASSERT_LACKS(xml, "/copy");
+    ASSERT_LACKS(xml, "/a.pdf");
+}
+
+/* All that an export wrote, whether to a file or to a folder. */
+static struct str contents_of(const char *path)
+{
+    return RUN(0, "find", path, "-type", "f", "-exec", "gzip", "-dcf", "{}", "+")->out;
+}
+
+static const char *const with_bodies[] = {"warc", "jsonl", "mirror", "markdown", "sqlite"};
+
+TEST_ROWS(an_earlier_pass_is_exported_as_it_stood, COUNT_OF(with_bodies))
+{
+    struct site *site = SITE(
+        {"/", .body = "<a href=news></a><a href=tagged></a>Oldfront", .times = 2},
+        {"/", .body = "<a href=fresh></a>Newfront"}, {"/news", .body = "First", .times = 1},
+        {"/news", .body = "Second", .times = 1}, {"/news", .status = 404}, {"/fresh", .body = "Fresh"},
+        {"/tagged", .headers = "ETag: \"1\"\r\n", .body = "Tagged", .times = 1}, {"/tagged", .status = 304});
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
+    COMMAND(crawl, EXIT_DONE, "recrawl");
+    COMMAND(crawl, EXIT_DONE, "recrawl");
+    EXPORT(crawl, "--format", with_bodies[_i], "--pass=2", "--out=result");
+    struct str result = contents_of("result");
+    for (const char *const *kept = ARGS("Oldfront", "Second", "Tagged"); *kept; kept++)
+        ASSERT_CONTAINS(result, *kept);
+    ASSERT_LACKS(result, "Newfront");
+    ASSERT_LACKS(result, "/fresh");
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_TROUBLE, "export", "--format=jsonl", "--pass=4")->err, "no pass 4");
+}
+
+TEST_ROWS(a_truncated_page_is_named, COUNT_OF(with_bodies))
+{
+    struct site *site = SITE({"/", .body = "<a href=long>"}, {"/long", .body = scratch_printf("%09000d", 1)});
+    struct str said =
+        EXPORT(CRAWL("--max-page-size=1k", site_url(site, "/")), "--format", with_bodies[_i], "--out=result")
+            ->err;
+    ASSERT_CONTAINS(said, site_expand(site, "{1}/long is truncated"));
+    ASSERT_CONTAINS(said, "1 page came out truncated");
+}
+
+/* Changes a byte wherever the store has this text. */
+static void spoil(struct test_crawl *crawl, struct str text)
+{
+    const char *path = scratch_printf("%s/data.mdb", crawl->dir);
+    struct str file = scratch_read(path), rest = file;
+    int fd = open(path, O_WRONLY);
+    ck_assert_uint_ne(str_find(file, text), STR_NONE);
+    for (size_t at; (at = str_find(rest, text)) != STR_NONE; rest = str_skip(rest, at + 1))
+        ck_assert_int_eq(pwrite(fd, "?", 1, rest.ptr + at - file.ptr), 1);
+    close(fd);
+}
+
+TEST_ROWS(damaged_pages_are_named_and_passed_over, COUNT_OF(formats))
+{
+    struct str packed = site_gzip(STR("<p>A body that the store keeps as it came"));
+    struct site *site =
+        SITE({"/", .body = "<a href=body><a href=head><a href=last>"},
+             {"/body", .headers = "Content-Encoding: gzip\r\n", .bytes = packed},
+             {"/head", .headers = "X-Mark: spoil me\r\n", .body = "hi"}, {"/last", .body = "last"});
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
+    spoil(crawl, str_skip(packed, packed.len / 2));
+    spoil(crawl, STR("spoil me"));
+    struct str said =
+        COMMAND(crawl, EXIT_FAULTS, "export", "--format", formats[_i], "--status=200", "--out=result")->err;
+    ASSERT_CONTAINS(said, site_url(site, "/body"));
+    ASSERT_CONTAINS(said, site_url(site, "/head"));
+    ASSERT_CONTAINS(said, "exported 2 ");
+    ASSERT_CONTAINS(said, "2 pages had to be left out for damage");
 }
 
 /* The columns of the URL's line that do not change from run to run. */

@@ -191,6 +191,7 @@ TEST(later_passes_are_revisits_or_new_versions)
                             *original = find(archive, "response", url);
         ASSERT_CONTAINS(field(revisit, "WARC-Profile"), revisits[i][1]);
         ASSERT_STR(revisit->payload, "");
+        ASSERT_STR(field(revisit, "WARC-Truncated"), i == 0 ? "length" : "");
         ck_assert(str_equal(field(revisit, "WARC-Refers-To"), field(original, "WARC-Record-ID")));
         ck_assert(str_equal(field(revisit, "WARC-Refers-To-Date"), field(original, "WARC-Date")));
         ck_assert(str_equal(field(revisit, "WARC-Payload-Digest"), field(original, "WARC-Payload-Digest")));
@@ -309,6 +310,31 @@ TEST(wacz_has_a_true_index_page_list_and_manifest)
     json_t *pages = crawl_parse_rows(unzip(zip, STR("pages/pages.jsonl")));
     ck_assert_uint_eq(json_array_size(pages), 1 + 2);
     ASSERT_STR(field_text(rows_find(pages, "url", site_url(site, "/")), "title"), "A \"front\"");
+    zip_discard(zip);
+}
+
+TEST(wacz_lists_each_text_once_and_has_the_keys_of_both_readers)
+{
+    struct site *site = SITE({"/", .body = "<a href=docs/></a><input type=hidden value=1>Front", .times = 1},
+                             {"/", .body = "<a href=docs/></a><input type=hidden value=2>Front"},
+                             {"/docs/", .body = "First", .times = 1}, {"/docs/", .body = "Second"});
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
+    COMMAND(crawl, EXIT_DONE, "recrawl");
+    COMMAND(crawl, EXIT_DONE, "export", "--out=site.wacz", "--title=The \"harbour\"",
+            "--description=Two\nlines", "--operator=Ann <ann@a.test>");
+    zip_t *zip = zip_open(scratch_path("site.wacz"), ZIP_RDONLY, NULL);
+    json_t *pages = crawl_parse_rows(unzip(zip, STR("pages/pages.jsonl")));
+    ck_assert_uint_eq(rows_count(pages, "text", "Front\n"), 1);
+    ck_assert_uint_eq(rows_count(pages, "url", site_url(site, "/docs/")), 2);
+
+    struct str index = gunzip(unzip(zip, STR("indexes/index.cdx.gz")));
+    ASSERT_CONTAINS(index, ")/docs/ 2");
+    ASSERT_CONTAINS(index, ")/docs 2");
+    json_t *manifest = first_row(unzip(zip, STR("datapackage.json")));
+    ASSERT_STR(field_text(manifest, "title"), "The \"harbour\"");
+    ASSERT_STR(field_text(manifest, "description"), "Two\nlines");
+    ASSERT_CONTAINS(gunzip(unzip(zip, STR("archive/data.warc.gz"))),
+                    "title: The \"harbour\"\r\ndescription: Two lines\r\noperator: Ann <ann@a.test>\r\n");
     zip_discard(zip);
 }
 

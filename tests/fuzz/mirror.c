@@ -9,7 +9,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static struct str find(void *names, const struct url *url, struct buf *fragment)
 {
     (void)fragment;
-    struct str path = mirror_name_take(names, url, url->text.len % 2 ? STR("text/html") : STR(""));
+    struct str path = mirror_name_take(
+        names, url, (struct mirror_type){url->text.len % 2 ? STR("text/html") : STR(""), url_query(url)});
     if (path.len > MIRROR_NAME_MAX || str_find_char(path, '\0') != STR_NONE)
         abort();
     for (struct str rest = path; rest.len;) {

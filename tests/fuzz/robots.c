@@ -4,6 +4,8 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "web/robots/opt_out.h"
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void check_sitemap(void *context, struct str link)
@@ -19,6 +21,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const struct robots_rule *rule = robots_match(robots, path);
     assert(!rule || (rule->line && str_find_char(rule->text, '#') == STR_NONE));
     assert(robots_allow(robots, STR("/robots.txt")) && robots_crawl_delay(robots) >= 0);
+    free(robots);
+    robots = robots_new_signals(text, STR("a"));
+    assert(robots_opt_out(robots, path) < OPT_OUT_END);
     free(robots);
     robots_each_sitemap(text, check_sitemap, NULL);
     return 0;

@@ -18,8 +18,9 @@ TEST(wacz_replays_in_wabac)
     struct browser *browser = browser_start();
     /* The long URLs fill several blocks of the index, so that the reader must find the right one. */
     struct buf front = {0};
-    buf_add(&front, STR("<title>Front</title><link rel=stylesheet href=s.css><img src='i?b=1&a=2'>"
-                        "<a href=chunked></a><a href=tagged></a><a href=old></a>Welcome"));
+    buf_add(&front,
+            STR("<title>Front</title><link rel=stylesheet href=s.css><img src='i?b=1&a=2'>"
+                "<a href=chunked></a><a href=tagged></a><a href=old></a><a href=a//b%2C/></a>Welcome"));
     for (int i = 0; i < 200; i++)
         buf_printf(&front, "<a href=filler/%01500d></a>", i);
     struct site *site =
@@ -30,7 +31,7 @@ TEST(wacz_replays_in_wabac)
               .raw = STR("HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nTransfer-Encoding: chunked\r\n\r\n"
                          "6\r\n<p>In \r\n6\r\npieces\r\n0\r\n\r\n")},
              {"/tagged", .headers = "ETag: \"1\"\r\n", .body = "<p>Unchanged", .times = 1},
-             {"/tagged", .status = 304});
+             {"/tagged", .status = 304}, {"/a//b%2C/", .body = "<p>Two keys"});
     struct test_crawl *crawl = CRAWL(site_url(site, "/"));
     clock_sleep(SECOND); /* the index tells versions apart by the second */
     COMMAND(crawl, EXIT_DONE, "recrawl");
@@ -47,6 +48,8 @@ TEST(wacz_replays_in_wabac)
     ASSERT_STR(text_of(browser, TEXT), "In pieces");
     wabac_show(browser, site_url(site, "/tagged"));
     ASSERT_STR(text_of(browser, TEXT), "Unchanged");
+    wabac_show(browser, site_url(site, "/a//b%2C/"));
+    ASSERT_STR(text_of(browser, TEXT), "Two keys");
 }
 
 TEST(mirror_opens_with_no_failed_request)

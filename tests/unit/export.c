@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "archive/cdxj.h"
 #include "archive/digest.h"
+#include "archive/surt.h"
 #include "archive/warc_head.h"
 #include "base/hash.h"
 #include "base/set.h"
@@ -109,21 +109,37 @@ TEST(request_head_is_http_1_without_secrets)
     ck_assert_ptr_null(warc_head_protocol(STR("HTTP/1.1 200 \r\n")));
 }
 
-static const char *const surts[][2] = {
+#define SESSION "0123456789abcdefABCDEF0123456789"
+
+/* A URL, its key for wabac, and its key for pywb if that differs. */
+static const char *const surts[][3] = {
     {"https://www.example.com/", "com,example)/"},
     {"http://www2.a.example.com:8080/A/b?Z=1&a&b=2", "com,example,a:8080)/a/b?a&b=2&z=1"},
     {"http://wwwx.test/a?", "test,wwwx)/a"},
     {"http://127.0.0.1/?b&&a", "1,0,0,127)/?&a&b"},
-    {"http://[::1]:81/", "[::1]:81)/"},
+    {"http://a.test/caf%C3%A9%20%23", "test,a)/caf%c3%a9%20%23"},
+    {"http://[::1]:81/", "[::1]:81)/", "::1:81)/"},
+    {"http://a.test./docs/", ",test,a)/docs/", "test,a)/docs"},
+    {"http://a.test/?q=a%2Cb", "test,a)/?q=a%2cb", "test,a)/?q=a,b"},
+    {"http://a.test/A_%28b%29", "test,a)/a_%28b%29", "test,a)/a_(b)"},
+    {"http://a.test//x//y//?a//b", "test,a)//x//y//?a//b", "test,a)/x/y?a//b"},
+    {"http://a.test/a/b%2F..%2F%2541%", "test,a)/a/b%2f..%2f%2541%", "test,a)/a/a%25"},
+    {"http://a.test/?a-b=1&a=2%260", "test,a)/?a-b=1&a=2%260", "test,a)/?0&a=2&a-b=1"},
+    {"http://a.test/?sid=" SESSION "&z", "test,a)/?sid=0123456789abcdefabcdef0123456789&z", "test,a)/?z"},
+    {"http://a.test/?z&CFID=1&CFTOKEN=2", "test,a)/?cfid=1&cftoken=2&z", "test,a)/?&z"},
+    {"http://a.test/(S(0123456789abcdefghijklmn))/a.aspx", "test,a)/(s(0123456789abcdefghijklmn))/a.aspx",
+     "test,a)/a.aspx"},
 };
 
 TEST_ROWS(index_keys_are_surts, COUNT_OF(surts))
 {
-    struct buf out = {0};
+    struct buf wabac = {0}, pywb = {0};
     struct url url;
     ck_assert(url_split(str_of(surts[_i][0]), &url));
-    cdxj_add_surt(&out, &url);
-    ASSERT_STR(scratch_take(&out), surts[_i][1]);
+    surt_add_for_wabac(&wabac, &url);
+    surt_add_for_pywb(&pywb, &url);
+    ASSERT_STR(scratch_take(&wabac), surts[_i][1]);
+    ASSERT_STR(scratch_take(&pywb), surts[_i][surts[_i][2] ? 2 : 1]);
 }
 
 static const size_t line_counts[] = {0, 1, 100, 5 * SORTER_RUN / 1000};

@@ -14,10 +14,12 @@ static struct url parse(const char *text)
     return url;
 }
 
-static struct str take(struct mirror_names *names, const char *text, const char *media)
+/* `head` is a media type, and perhaps a bar and a Content-Disposition. */
+static struct str take(struct mirror_names *names, const char *text, const char *head)
 {
     struct url url = parse(text);
-    return scratch_copy(mirror_name_take(names, &url, str_of(media)));
+    struct str disposition = str_of(head), media = str_cut(&disposition, '|');
+    return scratch_copy(mirror_name_take(names, &url, (struct mirror_type){media, disposition}));
 }
 
 static const char *const namings[][3] = {
@@ -29,6 +31,16 @@ static const char *const namings[][3] = {
     {"http://h/a.png", "image/webp", "h/a.png.webp"},
     {"http://h/a.tar.gz", "application/gzip", "h/a.tar.gz"},
     {"http://h/a.html", "application/octet-stream", "h/a.html.bin"},
+    {"http://h/get.php?id=7", "application/zip", "h/get.php@id=7.zip"},
+    {"http://h/a.jar", "application/zip", "h/a.jar"},
+    {"http://h/get/7", "text/csv", "h/get/7.csv"},
+    {"http://h/get.php", "application/octet-stream|attachment; filename=\"a;b.Gpx\"; size=1",
+     "h/get.php.Gpx"},
+    {"http://h/get", "text/plain|inline;filename*=UTF-8''caf%C3%A9.csv; filename=cafe.txt", "h/get.csv"},
+    {"http://h/a.zip", "|attachment; filename=b.zip", "h/a.zip"},
+    {"http://h/get", "image/png|attachment; filename=a.exe", "h/get.png"},
+    {"http://h/get", "|attachment; filename=a.html", "h/get.bin"},
+    {"http://h/get", "|attachment; filename=\"a./../b\"", "h/get.bin"},
     {"http://h/a.html", "text/plain", "h/a.html.txt"},
     {"http://h/caf%C3%A9%20noir/%FF%0A%00%E2%80%AE", "text/html", "h/café noir/____.html"},
     {"http://h/..%2F..%2Fetc/%2E%2E%5Cx", "text/html", "h/_._.._etc/_._x.html"},

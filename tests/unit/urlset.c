@@ -17,7 +17,10 @@ static void add_pages(struct store *store, int count, int digits)
         buf_printf(&text, "http://a.test/%0*d", digits, i);
         url_split(buf_str(&text), &entry.url);
         urls_add(&txn, &entry);
-        pages_put(&txn, &(struct page){.id = i, .row.status = 200, .head = DOCUMENT_HTML_HEAD});
+        pages_put(&txn, &(struct page){.id = i,
+                                       .row = {.body_of = i, .status = 200, .digest = hash_128(STR(""), 0)},
+                                       .url = buf_str(&text),
+                                       .head = DOCUMENT_HTML_HEAD});
     }
     store_end(&txn);
     buf_free(&text);
@@ -51,7 +54,8 @@ TEST_ROWS(takes_an_index_past_a_limit, COUNT_OF(sizes))
 {
     struct error error;
     ck_assert_int_eq(mkdir(scratch_path("crawl"), 0700), 0);
-    struct export_job job = {.store = store_open(scratch_path("crawl"), STORE_CREATE, &error),
+    struct export_job job = {.directory = scratch_path("crawl"),
+                             .store = store_open(scratch_path("crawl"), STORE_CREATE, &error),
                              .path = scratch_path("map.xml"),
                              .base = STR("https://a.test/maps")};
     ck_assert_ptr_nonnull(job.store);

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "web/robots/opt_out.h"
 #include "web/robots/robots_reader.h"
 #include "web/url/url_private.h"
 
@@ -83,7 +84,9 @@ static void add_normalised(struct buf *out, struct str text, bool is_pattern)
     out->len = start + (size_t)(end - to);
 }
 
-static void add_rule(struct builder *builder, const struct robots_line *line)
+/* With `may_share`, the pattern is the end of the line's text, and is not stored twice if it can be helped.
+ */
+static void add_rule(struct builder *builder, const struct robots_line *line, bool may_share)
 {
     if (!str_starts(line->value, STR("/")) && !str_starts(line->value, STR("*")))
         return;
@@ -91,7 +94,7 @@ static void add_rule(struct builder *builder, const struct robots_line *line)
     size_t start = builder->texts.len;
     add_normalised(&builder->texts, line->value, true);
     struct str pattern = str_skip(buf_str(&builder->texts), start);
-    bool shared = str_equal(pattern, line->value);
+    bool shared = may_share && str_equal(pattern, line->value);
     if (shared)
         builder->texts.len = start;
 
@@ -140,11 +143,43 @@ static void gather(struct builder *builder, struct str text, struct str token)
             run_ended = true;
             if (run != FOR_OTHERS && run == builder->best)
                 builder->crawl_delay = MAX(builder->crawl_delay, parse_delay(line.value));
-        } else if (line.field != ROBOTS_SITEMAP) {
+        } else if (line.field == ROBOTS_ALLOW || line.field == ROBOTS_DISALLOW) {
             group_ended = run_ended = true;
             if (group != FOR_OTHERS && group == builder->best)
-                add_rule(builder, &line);
+                add_rule(builder, &line, true);
         }
+    }
+    robots_reader_close(&reader);
+}
+
+/* Splits "/blog/ ai-train=no" into its pattern, which it returns, and its signals, which it leaves. */
+static struct str cut_pattern(struct str *value)
+{
+    if (!str_starts(*value, STR("/")))
+        return STR("/");
+    struct str pattern = str_head(*value, MIN(str_find_char(*value, ' '), str_find_char(*value, '\t')));
+    *value = str_trim(str_skip(*value, pattern.len));
+    return pattern;
+}
+
+/* Content-Signal goes with its run of User-agent lines, as Crawl-delay does. Before any, it is for all. A
+ * group of our own that says nothing of it does not lift an objection that is addressed to all. */
+static void gather_signals(struct builder *builder, struct str text, struct str token)
+{
+    struct robots_reader reader = robots_reader_open(text);
+    enum audience run = FOR_ALL;
+    bool run_ended = true;
+    for (struct robots_line line; robots_reader_next(&reader, &line);) {
+        if (line.field == ROBOTS_USER_AGENT)
+            run = MAX(run_ended ? FOR_OTHERS : run, audience_of(line.value, token));
+        run_ended = line.field != ROBOTS_USER_AGENT;
+        if (line.field != ROBOTS_CONTENT_SIGNAL || run == FOR_OTHERS || run < builder->best)
+            continue;
+        if (run > builder->best)
+            builder->count = builder->texts.len = 0;
+        builder->best = run;
+        struct str signals = line.value, pattern = cut_pattern(&signals);
+        add_rule(builder, &(struct robots_line){line.field, pattern, signals, line.number}, false);
     }
     robots_reader_close(&reader);
 }
@@ -160,10 +195,11 @@ static int by_precedence(const void *first, const void *second)
 }
 
 /* In `arena`, or on the heap if that is NULL. */
-static struct robots *build(struct arena *arena, struct str text, struct str agent)
+static struct robots *build(struct arena *arena, struct str text, struct str agent,
+                            void (*collect)(struct builder *, struct str text, struct str token))
 {
     struct builder builder = {0};
-    gather(&builder, text, robots_product_token(agent));
+    collect(&builder, text, robots_product_token(agent));
 
     size_t size = sizeof(struct robots) + builder.count * sizeof(struct rule) + builder.texts.len;
     struct robots *robots = arena ? arena_alloc(arena, size) : mem_alloc(size);
@@ -185,12 +221,17 @@ static struct robots *build(struct arena *arena, struct str text, struct str age
 
 struct robots *robots_parse(struct arena *arena, struct str text, struct str agent)
 {
-    return build(arena, text, agent);
+    return build(arena, text, agent, gather);
 }
 
 struct robots *robots_new(struct str text, struct str agent)
 {
-    return build(NULL, text, agent);
+    return build(NULL, text, agent, gather);
+}
+
+struct robots *robots_new_signals(struct str text, struct str agent)
+{
+    return build(NULL, text, agent, gather_signals);
 }
 
 size_t robots_size(const struct robots *robots)
@@ -249,6 +290,22 @@ const struct robots_rule *robots_match(const struct robots *robots, struct str p
     for (size_t i = 0, searched = 0; i < robots->count && !found; i++)
         if (matches(&robots->rules[i], buf_str(&normal), &searched))
             found = &robots->rules[i].shown;
+    buf_free(&normal);
+    return found;
+}
+
+unsigned robots_opt_out(const struct robots *signals, struct str path)
+{
+    struct buf normal = {0};
+    add_normalised(&normal, path, false);
+    unsigned found = 0;
+    for (size_t i = 0, searched = 0, longest = 0; i < signals->count; i++) {
+        const struct rule *rule = &signals->rules[i];
+        if (rule->pattern_len < longest || !matches(rule, buf_str(&normal), &searched))
+            continue;
+        longest = rule->pattern_len;
+        found |= opt_out_of_field(STR("Content-Signal"), rule->shown.text, STR(""));
+    }
     buf_free(&normal);
     return found;
 }

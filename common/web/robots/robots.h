@@ -40,6 +40,13 @@ static inline bool robots_allow(const struct robots *robots, struct str path)
     return !rule || rule->allow;
 }
 
+/* The Content-Signal lines that apply to `agent`, as rules, for robots_opt_out(). Release with free(). */
+struct robots *robots_new_signals(struct str text, struct str agent);
+
+/* The set of enum opt_out for a path. A line may begin with a pattern, as in "Content-Signal: /blog/
+ * ai-train=no", and only the lines with the longest pattern that matches count. */
+unsigned robots_opt_out(const struct robots *signals, struct str path);
+
 /* Crawl-delay in microseconds, or 0 if there is none. */
 int64_t robots_crawl_delay(const struct robots *robots);
 

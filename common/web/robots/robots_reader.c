@@ -20,7 +20,7 @@ static const struct {
     {STR_INIT("dsallow"), ROBOTS_DISALLOW},        {STR_INIT("disallowed"), ROBOTS_DISALLOW},
     {STR_INIT("crawl delay"), ROBOTS_CRAWL_DELAY}, {STR_INIT("crawldelay"), ROBOTS_CRAWL_DELAY},
     {STR_INIT("crawl_delay"), ROBOTS_CRAWL_DELAY}, {STR_INIT("site-map"), ROBOTS_SITEMAP},
-    {STR_INIT("sitemaps"), ROBOTS_SITEMAP},
+    {STR_INIT("sitemaps"), ROBOTS_SITEMAP},        {STR_INIT("content-signal"), ROBOTS_CONTENT_SIGNAL},
 };
 
 static bool is_line_end(char c)

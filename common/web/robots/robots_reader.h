@@ -3,7 +3,14 @@
 
 #include "base/buf.h"
 
-enum robots_field { ROBOTS_USER_AGENT, ROBOTS_ALLOW, ROBOTS_DISALLOW, ROBOTS_CRAWL_DELAY, ROBOTS_SITEMAP };
+enum robots_field {
+    ROBOTS_USER_AGENT,
+    ROBOTS_ALLOW,
+    ROBOTS_DISALLOW,
+    ROBOTS_CRAWL_DELAY,
+    ROBOTS_SITEMAP,
+    ROBOTS_CONTENT_SIGNAL
+};
 
 /* Its views last until the reader is closed. */
 struct robots_line {
