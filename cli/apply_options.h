@@ -1,7 +1,6 @@
-/* apply_options - put what a command line says into the store: options, seeds, secrets and cookies. */
+/* apply_options - change the options and the secrets that a crawl has stored. */
 #pragma once
 
-#include "conf/cmdline/args.h"
 #include "proc/crawl.h"
 
 /* Begins a write transaction, which the caller ends. In it, merges options into the stored ones, and asks for
@@ -10,12 +9,9 @@
 bool apply_options_merge(struct crawl *crawl, struct txn *txn, const struct settings *settings,
                          struct error *error);
 
-/* Wrong usage is fatal. This comes before the directory is made, so that a slip leaves nothing behind. */
-void apply_options_check(const struct args *args);
+/* Merges `secrets` into those of one origin. */
+void apply_options_give_secrets(struct txn *txn, struct str origin, const struct settings *secrets);
 
-/* The first begins a write transaction, and stores the command line's options in it. The second adds its
- * cookies and its seeds, which include the operands; its secrets go to those seeds. Trouble is fatal. */
-void apply_options_begin(struct crawl *crawl, struct txn *txn, const struct args *args);
-void apply_options_add(struct crawl *crawl, struct txn *txn, struct args *args);
-
-bool apply_options_names_seeds(const struct args *args);
+/* Asks for a rescan of the URLs with these REASON_BITs, but only if it could change one: it reads them all.
+ */
+void apply_options_rescan(struct txn *txn, unsigned reasons);

@@ -1,9 +1,9 @@
 /* crawl, init and recrawl - prepare a crawl directory, and run it. */
 #include <unistd.h>
 
-#include "cli/apply_options.h"
 #include "cli/command.h"
 #include "cli/commands/summary.h"
+#include "cli/seeding.h"
 #include "cli/supervisor/supervisor.h"
 #include "frontier/rescan.h"
 #include "proc/modules.h"
@@ -24,8 +24,9 @@ static bool may_start_empty(const struct settings *settings)
 }
 
 /* A pass that was killed or stopped is resumed rather than followed by another. */
-static void begin_pass(struct txn *txn, const struct totals *before)
+static void begin_pass(struct txn *txn, void *totals_before)
 {
+    const struct totals *before = totals_before;
     bool is_under_way = before->pass > 1 && !before->finished && (before->due || before->rescan_from);
     if (is_under_way)
         log_warn("pass %u has not finished, so it goes on", txn->totals.pass);
@@ -35,8 +36,8 @@ static void begin_pass(struct txn *txn, const struct totals *before)
 
 static void prepare(struct crawl *crawl, struct args *args, const struct command *command)
 {
-    apply_options_check(args);
-    if (command == &command_crawl && !apply_options_names_seeds(args) && !may_start_empty(&args->settings) &&
+    seeding_check(args);
+    if (command == &command_crawl && !seeding_names_seeds(args) && !may_start_empty(&args->settings) &&
         !has_store(args->dir))
         log_usage(
             "there is no crawl in %s to resume; give a URL, as in `ringcrawl crawl https://example.com/`",
@@ -45,11 +46,9 @@ static void prepare(struct crawl *crawl, struct args *args, const struct command
     supervisor_claim(crawl);
 
     struct txn txn;
-    const struct totals before = store_totals(crawl->store);
-    apply_options_begin(crawl, &txn, args);
-    if (command == &command_recrawl)
-        begin_pass(&txn, &before);
-    apply_options_add(crawl, &txn, args);
+    struct totals before = store_totals(crawl->store);
+    seeding_run(crawl, &txn, args,
+                (struct seeding_hook){command == &command_recrawl ? begin_pass : NULL, &before});
     const struct options *options = crawl->conf->global;
     if (command != &command_init && !txn.totals.last_url && !options->keep_running && !options->cluster.name)
         log_usage("there is no URL to start from; give one, as in `ringcrawl crawl https://example.com/`");

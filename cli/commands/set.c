@@ -1,8 +1,8 @@
 /* set, block and add - change the options or the seeds of a crawl, running or stopped. */
-#include "cli/apply_options.h"
 #include "cli/command.h"
 #include "cli/control.h"
 #include "cli/nodes.h"
+#include "cli/seeding.h"
 #include "frontier/rescan.h"
 #include "proc/lockfile.h"
 
@@ -51,16 +51,15 @@ static enum exit_code run_add(struct args *args)
 {
     struct crawl crawl;
     struct txn txn;
-    if (!apply_options_names_seeds(args))
+    if (!seeding_names_seeds(args))
         log_usage("add needs a URL or --seeds FILE; see `ringcrawl add --help`");
-    apply_options_check(args);
+    seeding_check(args);
     crawl_open(&crawl, args->dir, STORE_WRITE);
     if (args_has(args, "all-nodes"))
         nodes_expect_cluster(&crawl);
     if (lockfile_holder(&crawl, POST_SPIDER) || lockfile_holder(&crawl, POST_SUPERVISOR))
         refuse_what_needs_a_start(&args->settings);
-    apply_options_begin(&crawl, &txn, args);
-    apply_options_add(&crawl, &txn, args);
+    seeding_run(&crawl, &txn, args, (struct seeding_hook){0});
     rescan_run(&txn, &crawl.rules);
     store_end(&txn);
     log_event("added seeds");
@@ -92,9 +91,11 @@ const struct command command_add = {
     .most_operands = ANY_NUMBER,
     .summary = "add seeds to a running or stopped crawl",
     .about = "A seed widens the scope, and revives the URLs that were skipped as outside it.\n"
-             "Headers and credentials go only to the seeds that they are given with.\n",
+             "Headers and credentials go only to the seeds that they are given with.\n"
+             "Seeds from a pipe are added as they come.\n",
     .examples = "  ringcrawl add https://example.com/blog/\n"
-                "  ringcrawl add --seeds more.txt\n",
+                "  ringcrawl add --seeds more.txt\n"
+                "  tail -f urls.log | ringcrawl add --seeds -\n",
     .flags = (const struct flag[]){NODES_FLAG("return once NATS has the seeds, even if this node is stopped"),
                                    {0}},
     .crawl_options = true,

@@ -104,8 +104,8 @@ static void read_more(struct lines *lines)
 bool lines_await(struct lines *lines, int64_t deadline)
 {
     while (!find_line_end(lines)) {
-        int64_t left = deadline - clock_now();
-        if (left <= 0 || poll(&(struct pollfd){lines->fd, POLLIN, 0}, 1, (int)(left / MILLISECOND) + 1) <= 0)
+        int64_t left = MAX(deadline - clock_now(), 0);
+        if (poll(&(struct pollfd){lines->fd, POLLIN, 0}, 1, (int)(left / MILLISECOND)) <= 0)
             return false;
         read_more(lines);
     }

@@ -32,7 +32,8 @@ bool lines_open(struct lines *lines, const char *path, struct error *error);
 /* The next line without its end, valid until the next call. False at the end, or if reading fails. */
 bool lines_next(struct lines *lines, struct str *line);
 
-/* For a pipe: waits until lines_next() would not block. False if clock_now() reaches `deadline` first. */
+/* For a pipe: waits until lines_next() would not block. False if it still would when clock_now() has
+ * reached `deadline`. */
 bool lines_await(struct lines *lines, int64_t deadline);
 
 /* Writes "FILE:LINE: message" about the latest line, and returns false. */

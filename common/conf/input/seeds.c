@@ -2,12 +2,16 @@
 
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "conf/input/layout.h"
 #include "conf/input/lines.h"
 
 /* The rows that are read ahead: the sample for the layout, and the most lines of a quoted cell. */
 enum { WINDOW = 64 };
+
+/* How long a row from a pipe is held back while more rows are awaited. */
+#define READ_AHEAD_TIME (200 * MILLISECOND)
 
 struct row {
     struct buf text;
@@ -24,7 +28,8 @@ struct seed_file {
     struct layout layout;
     struct cells cells;
     struct buf joined, url;
-    bool has_told_of_guess;
+    int64_t deadline; /* of the reading ahead */
+    bool has_layout, has_told_of_guess;
 };
 
 static struct row *row_at(struct seed_file *file, size_t place)
@@ -52,9 +57,51 @@ static bool is_comment_line(struct str line)
     return is_comment(line) && !(len < line.len && (line.ptr[len] == ',' || line.ptr[len] == ';'));
 }
 
+/* A row of a table goes on in the next line for as long as a quote is open. */
+static bool has_whole_row(const struct seed_file *file)
+{
+    bool is_open = false;
+    for (size_t i = 0; i < file->count; i++) {
+        struct str line = file->texts[file->first + i];
+        for (size_t at = 0; at < line.len; at++)
+            is_open ^= line.ptr[at] == '"';
+        if (!is_open || !file->layout.separator)
+            return true;
+    }
+    return false;
+}
+
+/* Whether the rows so far can be used without waiting for more. To guess the layout, one must have a URL. */
+static bool has_enough(struct seed_file *file)
+{
+    if (file->has_layout)
+        return has_whole_row(file);
+    for (size_t i = 0; i < file->count; i++) {
+        if (!layout_split_lone_row(&file->cells, file->texts[file->first + i]))
+            cells_split(&file->cells, file->texts[file->first + i], 0);
+        if (cells_find(&file->cells, CELL_BARE_URL) != STR_NONE)
+            return true;
+    }
+    return false;
+}
+
+/* False at the end of the file, and also if a pipe has paused and there are rows to get on with. */
+static bool next_line(struct seed_file *file, struct str *line)
+{
+    if (lines_await(&file->lines, file->deadline))
+        return lines_next(&file->lines, line);
+    if (has_enough(file))
+        return false;
+    if (file->reader->on_pause)
+        file->reader->on_pause(file->reader->context);
+    bool has_line = lines_next(&file->lines, line);
+    file->deadline = clock_now() + READ_AHEAD_TIME;
+    return has_line;
+}
+
 static void fill_window(struct seed_file *file)
 {
-    for (struct str line; file->count < WINDOW && lines_next(&file->lines, &line);) {
+    for (struct str line; file->count < WINDOW && next_line(file, &line);) {
         struct str trimmed = str_trim(line);
         if (!trimmed.len || is_comment_line(trimmed))
             continue;
@@ -108,6 +155,7 @@ static char take_declared_separator(struct seed_file *file)
 
 static void settle_layout(struct seed_file *file, struct str path)
 {
+    file->deadline = clock_now() + READ_AHEAD_TIME;
     fill_window(file);
     char declared = take_declared_separator(file);
     bool spreadsheet = str_equal_nocase(str_skip(path, str_find_last_char(path, '.')), STR(".csv"));
@@ -118,6 +166,7 @@ static void settle_layout(struct seed_file *file, struct str path)
     if (file->layout.doubt)
         tell(file, row_at(file, file->layout.doubtful_row), file->layout.doubt);
     drop_rows(file, file->layout.heading_rows);
+    file->has_layout = true;
 }
 
 /* In a cell of a table a URL may have spaces. Alone on a line, it is more likely followed by a remark. */

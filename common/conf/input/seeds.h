@@ -13,6 +13,10 @@ struct seeds_reader {
     void (*on_bad_line)(void *context, const char *message);
     void *context;
 
+    /* Called before a wait for a pipe that has gone quiet, once the URLs so far are delivered. May be NULL.
+     */
+    void (*on_pause)(void *context);
+
     uint64_t urls, bad_lines; /* added to by each reading */
 };
 
