@@ -1,28 +1,71 @@
-/* changes - list what the latest pass found new, changed or gone. */
+/* changes - list what is new, changed or gone since an earlier pass. */
 #include "report/changes.h"
 
+#include "archive/versions.h"
 #include "base/human.h"
 #include "base/progress.h"
 #include "cli/command.h"
 #include "export/output.h"
 #include "proc/crawl.h"
+#include "report/comparison.h"
 #include "report/filter.h"
+#include "report/text_flags.h"
 
-static void add_change(struct buf *out, bool json, const struct url_entry *entry, const struct change *change)
+struct listing {
+    bool json, all, only_content;
+    struct comparison comparison;
+    struct output output;
+    uint64_t unknown, in_markup, in_embeds, unselected, damaged;
+};
+
+static void add_change(struct listing *listing, const struct url_entry *entry, const struct change *change)
 {
-    if (json)
-        changes_add_json(out, entry, change);
-    else
-        buf_printf(out, "%-7s %.*s", changes_name(change->kind), STR_ARG(entry->url.text));
-    buf_add_char(out, '\n');
+    struct buf *out = &listing->output.pending;
+    struct str diff = buf_str(&listing->comparison.diff);
+    if (listing->json) {
+        changes_add_json(out, entry, change, diff);
+        buf_add_char(out, '\n');
+    } else {
+        buf_printf(out, "%-7s %.*s\n", changes_name(change->kind), STR_ARG(entry->url.text));
+        buf_add(out, diff);
+    }
+}
+
+static void take_change(struct listing *listing, struct txn *txn, const struct url_entry *entry,
+                        struct change *change)
+{
+    if (change->kind == CHANGE_UNKNOWN && !listing->all) {
+        listing->unknown++;
+        return;
+    }
+    if (!comparison_run(&listing->comparison, txn, entry, change)) {
+        log_warn("%s", listing->comparison.damage.text);
+        listing->damaged++;
+    }
+    listing->unselected += listing->comparison.selects_nothing;
+    listing->in_markup += change->what == CHANGE_IN_MARKUP;
+    listing->in_embeds += change->what == CHANGE_IN_EMBED;
+    if (!listing->only_content || (change->what != CHANGE_IN_MARKUP && change->what != CHANGE_IN_EMBED))
+        add_change(listing, entry, change);
 }
 
 /* Silence would be taken for "nothing has changed". */
-static void warn_of_gaps(const struct totals *totals, uint64_t unknown)
+static void warn_of_gaps(const struct listing *listing, const struct totals *totals)
 {
-    if (unknown)
+    if (listing->in_markup)
+        log_warn("%s %s only in markup; %s", human_count(listing->in_markup).text,
+                 listing->in_markup == 1 ? "page differs" : "pages differ",
+                 listing->only_content ? "without --content such pages are listed too"
+                                       : "--content leaves such pages out");
+    if (listing->in_embeds && listing->only_content)
+        log_warn("embedded files that are new, changed or gone (%s) are left out by --content",
+                 human_count(listing->in_embeds).text);
+    if (listing->unselected)
+        log_warn("--select matches nothing in some pages whose bytes have changed (%s)",
+                 human_count(listing->unselected).text);
+    if (listing->unknown)
         log_warn("pages that gave an error or no answer (%s) could not be compared; --all lists them",
-                 human_count(unknown).text);
+                 human_count(listing->unknown).text);
     if (totals->due)
         log_warn("pass %u has URLs left to fetch (%s), so there may be more changes", totals->pass,
                  human_count(totals->due).text);
@@ -30,36 +73,40 @@ static void warn_of_gaps(const struct totals *totals, uint64_t unknown)
 
 static enum exit_code run(struct args *args)
 {
-    bool json = args_has(args, "json"), all = args_has(args, "all");
-    uint64_t unknown = 0;
+    struct listing listing = {.json = args_has(args, "json"),
+                              .all = args_has(args, "all"),
+                              .only_content = args_has(args, "content")};
+    struct prose_options options;
     struct filter filter;
     struct crawl crawl;
-    struct output output;
     struct txn txn;
+    text_flags_read(&options, args);
     filter_from_args(&filter, args);
     crawl_open(&crawl, args->dir, STORE_READ);
-    output_open(&output, NULL);
+    listing.comparison = (struct comparison){.conf = crawl.conf, &options, args_has(args, "diff")};
+    output_open(&listing.output, NULL);
 
     store_read(crawl.store, &txn);
+    uint32_t since = versions_parse_pass("since", args_value(args, "since"), &txn.totals);
+    if (since && since == txn.totals.pass)
+        log_warn("pass %u is the latest, so there is nothing to compare it with", since);
     progress_begin("comparing", "URLs", txn.totals.last_url);
-    for (struct url_entry entry = {0}; urls_next(&txn, &entry); output_breathe(&output, &txn)) {
+    for (struct url_entry entry = {0}; urls_next(&txn, &entry); output_breathe(&listing.output, &txn)) {
         progress_update(entry.id);
-        struct change change = changes_of(&txn, &entry);
-        if (change.kind == CHANGE_NONE || !filter_passes_entry(&filter, &txn, &entry))
-            continue;
-        if (change.kind == CHANGE_UNKNOWN && !all)
-            unknown++;
-        else
-            add_change(&output.pending, json, &entry, &change);
+        struct change change = changes_of(&txn, &entry, since);
+        if (change.kind != CHANGE_NONE && filter_passes_entry(&filter, &txn, &entry))
+            take_change(&listing, &txn, &entry, &change);
     }
     store_end(&txn);
 
     progress_clear();
-    output_close(&output);
-    warn_of_gaps(&txn.totals, unknown);
+    output_close(&listing.output);
+    warn_of_gaps(&listing, &txn.totals);
+    comparison_free(&listing.comparison);
     crawl_close(&crawl);
     filter_free(&filter);
-    return EXIT_DONE;
+    prose_options_free(&options);
+    return listing.damaged ? EXIT_FAULTS : EXIT_DONE;
 }
 
 const struct command command_changes = {
@@ -70,12 +117,22 @@ const struct command command_changes = {
              "other headers do not count. It is gone once it answers 404 or 410. Any other\n"
              "error, or a host that is down, says nothing of the page, so the next pass\n"
              "compares it with the version before that. After a first crawl every page is\n"
-             "new. robots.txt and sitemaps are left out.\n",
-    .examples = "  ringcrawl recrawl && ringcrawl changes\n"
+             "new. robots.txt and sitemaps are left out.\n"
+             "\n"
+             "Many sites put a new token or time into every response. --content keeps the\n"
+             "documents that are new or gone, or whose status, main text or links in that\n"
+             "text have changed, and leaves out the files that they embed.\n",
+    .examples = "  ringcrawl recrawl && ringcrawl changes --content\n"
+                "  ringcrawl changes --content --diff --select .price --since 1\n"
                 "  ringcrawl changes --type text/html --json\n",
-    .flags = (const struct flag[]){{"all", NULL, "also those that could not be compared, as unknown", NULL},
-                                   {"json", NULL, "print a JSON object for each", NULL},
-                                   FILTER_FLAGS,
-                                   {0}},
+    .flags =
+        (const struct flag[]){{"content", NULL, "only changes that a reader would notice", NULL},
+                              {"diff", NULL, "show the lines of text that differ", NULL},
+                              {"since", "PASS", "compare with the crawl as it was after this pass", NULL},
+                              {"all", NULL, "also those that could not be compared, as unknown", NULL},
+                              {"json", NULL, "print a JSON object for each", NULL},
+                              TEXT_FLAGS,
+                              FILTER_FLAGS,
+                              {0}},
     .run = run,
 };

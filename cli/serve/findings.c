@@ -59,10 +59,10 @@ static bool scan_changes(struct crawl *crawl, const void *nothing, struct buf *o
     json_open(out, NULL, '{');
     json_open(out, "rows", '[');
     for (struct url_entry entry = {0}; urls_next(&txn, &entry); breathe(&txn, &entry)) {
-        struct change change = changes_of(&txn, &entry);
+        struct change change = changes_of(&txn, &entry, 0);
         counts[change.kind]++;
         if (change.kind != CHANGE_NONE && change.kind != CHANGE_UNKNOWN && has_room(out, rows++))
-            changes_add_json(out, &entry, &change);
+            changes_add_json(out, &entry, &change, STR(""));
     }
     json_close(out, ']');
     for (int kind = CHANGE_NEW; kind <= CHANGE_UNKNOWN; kind++)

@@ -19,12 +19,12 @@ static bool is_cut_by_chance(const struct page *page)
     return page->row.truncation == PAGE_CUT_TIME || page->row.truncation == PAGE_CUT_DISCONNECT;
 }
 
-/* The version to compare with: the last response before this pass that says whether the page is there. One
+/* The version to compare with: the last response up to pass `since` that says whether the page is there. One
  * that a time-out or a lost connection cut short is used only if there is no whole one. */
-static bool find_old(struct txn *txn, const struct url_row *row, struct page *old)
+static bool find_old(struct txn *txn, const struct url_row *row, uint32_t since, struct page *old)
 {
     for (struct page page = {0}; versions_previous(txn, row, &page);) {
-        if (page.row.pass >= txn->totals.pass || !(is_there(page.row.status) || is_gone(page.row.status)))
+        if (page.row.pass > since || !(is_there(page.row.status) || is_gone(page.row.status)))
             continue;
         if (!old->id || page.row.status == old->row.status)
             *old = page;
@@ -72,25 +72,27 @@ static enum change_kind compare(struct txn *txn, const struct url_entry *entry, 
     return is_same(&entry->url, old, &now) ? CHANGE_NONE : CHANGE_CHANGED;
 }
 
-static bool was_tried(struct txn *txn, const struct url_row *row)
+static bool was_tried(struct txn *txn, const struct url_row *row, uint32_t since)
 {
     if (row->state == URL_FAILED)
-        return row->pass == txn->totals.pass;
+        return row->pass > since;
     struct page latest;
     pages_need(txn, row->latest, &latest);
-    return latest.row.pass == txn->totals.pass;
+    return latest.row.pass > since;
 }
 
-struct change changes_of(struct txn *txn, const struct url_entry *entry)
+struct change changes_of(struct txn *txn, const struct url_entry *entry, uint32_t since)
 {
     const struct url_row *row = &entry->row;
-    if (!row->page || row->route.role != ROLE_PAGE || !was_tried(txn, row))
+    since = since ? since : txn->totals.pass - 1;
+    if (!row->page || row->route.role != ROLE_PAGE || !was_tried(txn, row, since))
         return (struct change){.kind = CHANGE_NONE};
     struct change change = {.status = row->state == URL_FETCHED ? row->status : 0};
     struct page old = {0};
-    if (find_old(txn, row, &old)) {
+    if (find_old(txn, row, since, &old)) {
         change.old_status = old.row.status;
         change.old_pass = old.row.pass;
+        change.old_page = old.id;
     }
     change.kind = compare(txn, entry, &change, &old);
     return change;
@@ -102,7 +104,8 @@ const char *changes_name(enum change_kind kind)
     return names[kind];
 }
 
-void changes_add_json(struct buf *out, const struct url_entry *entry, const struct change *change)
+void changes_add_json(struct buf *out, const struct url_entry *entry, const struct change *change,
+                      struct str diff)
 {
     json_open(out, NULL, '{');
     json_add_text(out, "url", entry->url.text);
@@ -110,5 +113,9 @@ void changes_add_json(struct buf *out, const struct url_entry *entry, const stru
     json_add_int_or_null(out, "status", change->status);
     json_add_int_or_null(out, "previous_status", change->old_status);
     json_add_int_or_null(out, "previous_pass", change->old_pass);
+    if (change->what)
+        json_add_text(out, "what", change->what == CHANGE_IN_CONTENT ? STR("content") : STR("markup"));
+    if (diff.len)
+        json_add_text(out, "diff", diff);
     json_close(out, '}');
 }

@@ -101,11 +101,24 @@ static struct tree_node *choose(struct prose *prose, const struct prose_options 
     return content_whole(selection);
 }
 
+static bool write_links(struct buf *out, const struct tree_node *root, struct target *target)
+{
+    for (const struct tree_node *node = root; node && out->len < PROSE_MAX_MARKDOWN;
+         node = tree_following(node, root)) {
+        struct str url = node->tag == HTML_A ? target_of_link(target, node) : STR("");
+        if (url.len && !target_is_here(target, url)) {
+            plain_add_line(out, url);
+            buf_add_char(out, '\n');
+        }
+    }
+    return out->len < PROSE_MAX_MARKDOWN;
+}
+
 void prose_read(struct prose *prose, const struct prose_input *input)
 {
     static const struct prose_options defaults;
     const struct prose_options *options = input->options ? input->options : &defaults;
-    prose->title.len = prose->text.len = prose->markdown.len = 0;
+    prose->title.len = prose->text.len = prose->markdown.len = prose->links.len = 0;
     arena_reset(&prose->arena);
     struct tree tree = tree_parse(&prose->arena, input->html, input->syntax);
     struct target target;
@@ -120,6 +133,8 @@ void prose_read(struct prose *prose, const struct prose_input *input)
         read_title(&prose->title, first_h1(content));
     plain_write(&prose->text, content);
     bool is_whole = markdown_write(&prose->markdown, content, &target, PROSE_MAX_MARKDOWN);
+    if (input->wants_links)
+        is_whole &= write_links(&prose->links, content, &target);
     prose->truncated = tree.truncated || !is_whole;
     target_free(&target);
 }
@@ -129,6 +144,7 @@ void prose_free(struct prose *prose)
     buf_free(&prose->title);
     buf_free(&prose->text);
     buf_free(&prose->markdown);
+    buf_free(&prose->links);
     metadata_free(&prose->metadata);
     arena_free(&prose->arena);
     *prose = (struct prose){0};

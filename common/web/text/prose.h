@@ -20,16 +20,17 @@ struct prose_input {
     const struct url *url;               /* of the page; its <base> is honoured */
     const struct charset *charset;       /* that the page came in, for the queries of links; NULL for UTF-8 */
     const struct prose_options *options; /* NULL for the main content and no fields */
-    bool wants_metadata;
+    bool wants_metadata, wants_links;
     struct str agent; /* our product token, for the metadata's opt-out signals; may be empty */
 };
 
 struct prose {
     struct buf title; /* one line: the <title>, or else the first <h1> */
     struct buf text;  /* a blank line between paragraphs, a line for each item or row, tabs between cells */
-    struct buf markdown;  /* GitHub's dialect, with absolute URLs that have no userinfo */
-    bool truncated;       /* the page passed the limit above, or one of tree.h, and this is only its start */
-    bool selects_nothing; /* the options have a `select`, and nothing in this page matches it */
+    struct buf markdown; /* GitHub's dialect, with absolute URLs that have no userinfo */
+    struct buf links; /* if they were wanted, a line for each link in the text that leads to another page */
+    bool truncated;   /* the page passed the limit above, or one of tree.h, and this is only its start */
+    bool selects_nothing;     /* the options have a `select`, and nothing in this page matches it */
     struct metadata metadata; /* only if it was wanted */
 
     /* A line for each field of the options. Its `ptr` is NULL if there is no such element or attribute. */
