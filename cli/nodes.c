@@ -5,6 +5,7 @@
 #include "base/human.h"
 #include "base/json.h"
 #include "base/log.h"
+#include "cluster/log_mark.h"
 #include "cluster/member.h"
 #include "cluster/post.h"
 #include "store/roster.h"
@@ -82,7 +83,7 @@ bool nodes_send_outbox(struct crawl *crawl, struct error *error)
     struct nats nats;
     struct post post;
     post_init(&post, crawl->store, &crawl->rules);
-    bool sent = follow(crawl, &nats);
+    bool sent = follow(crawl, &nats) && log_mark_recover(&nats, crawl->store);
     for (bool is_behind = true; sent && is_behind;)
         sent = post_exchange(&post, &nats, 0, &is_behind);
     leave(&nats, error);

@@ -18,13 +18,21 @@ struct field {
 static const struct field charter_fields[] = {
     FIELD(charter, protocol), FIELD(charter, crawl), FIELD(charter, nodes), FIELD(charter, scope), {0}};
 
-static const struct field report_fields[] = {FIELD(node_report, directory), FIELD(node_report, run),
-                                             FIELD(node_report, state),     FIELD(node_report, is_idle),
-                                             FIELD(node_report, received),  FIELD(node_report, published),
-                                             FIELD(node_report, order),     FIELD(node_report, has_good_seed),
-                                             FIELD(node_report, queued),    FIELD(node_report, fetched),
-                                             FIELD(node_report, failed),    FIELD(node_report, skipped),
-                                             FIELD(node_report, outbox),    {0}};
+static const struct field report_fields[] = {FIELD(node_report, directory),
+                                             FIELD(node_report, run),
+                                             FIELD(node_report, state),
+                                             FIELD(node_report, is_idle),
+                                             FIELD(node_report, received),
+                                             {"published", offsetof(struct node_report, mark)},
+                                             FIELD(node_report, order),
+                                             FIELD(node_report, has_good_seed),
+                                             FIELD(node_report, queued),
+                                             FIELD(node_report, fetched),
+                                             FIELD(node_report, failed),
+                                             FIELD(node_report, skipped),
+                                             FIELD(node_report, outbox),
+                                             FIELD(node_report, mark_hash),
+                                             {0}};
 
 static const struct field order_fields[] = {{"order", 0}, {0}};
 
@@ -62,13 +70,13 @@ static bool put(struct nats *nats, struct topic topic, const struct field *field
     return stored;
 }
 
-bool board_agree_charter(struct nats *nats, struct charter *charter, bool may_write)
+bool board_agree_charter(struct nats *nats, struct charter *charter)
 {
     struct charter proposed = *charter;
     uint64_t version;
     if (!get(nats, charter_topic, charter_fields, charter, &version))
         return false;
-    if (version || !may_write)
+    if (version)
         return true;
     put(nats, charter_topic, charter_fields, &proposed, true, &version); /* another node may come first */
     return get(nats, charter_topic, charter_fields, charter, &version) && version;

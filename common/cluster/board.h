@@ -17,8 +17,8 @@ struct charter {
 
 enum order_kind { ORDER_PAUSE, ORDER_RESUME, ORDER_STOP };
 
-/* Writes `*charter` if there is none and `may_write`. Then reads it; all zeros if there is none. */
-bool board_agree_charter(struct nats *nats, struct charter *charter, bool may_write);
+/* Writes `*charter` if there is none. Then reads the one that the board has. */
+bool board_agree_charter(struct nats *nats, struct charter *charter);
 
 /* A node that has never reported gives all zeros. */
 bool board_read_report(struct nats *nats, uint32_t node, struct node_report *report, uint64_t *version);

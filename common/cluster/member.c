@@ -76,10 +76,10 @@ bool member_check_charter(struct nats *nats, const struct options *options, cons
                           uint64_t *crawl)
 {
     bool is_new = !partition_has_joined(totals);
-    struct charter charter = {BOARD_PROTOCOL, member_random_id(), (uint64_t)options->node.count,
-                              (uint64_t)options->scope};
-    if (!nats_find_streams(nats, is_new, options->cluster_replicas) ||
-        !board_agree_charter(nats, &charter, is_new))
+    /* A node that has joined writes the same charter again if the server has lost it. */
+    struct charter charter = {BOARD_PROTOCOL, is_new ? member_random_id() : totals->partition.crawl,
+                              (uint64_t)options->node.count, (uint64_t)options->scope};
+    if (!nats_find_streams(nats, is_new, options->cluster_replicas) || !board_agree_charter(nats, &charter))
         return false;
     *crawl = charter.crawl;
     nats->is_hopeless = !agrees(&charter, options, totals, &nats->error);

@@ -218,6 +218,22 @@ bool nats_latest(struct nats *nats, struct topic topic, struct buf *bytes, uint6
     return code == JSNoMessageFoundErr || check(nats, status, code);
 }
 
+bool nats_log_message(struct nats *nats, uint64_t sequence, struct buf *bytes)
+{
+    natsMsg *message = NULL;
+    jsErrCode code = 0;
+    natsStatus status =
+        js_GetMsg(&message, nats->jetstream, stream_name(nats, NATS_LOG).text, sequence, NULL, &code);
+    buf_add(bytes, bytes_of(message));
+    natsMsg_Destroy(message);
+    return code == JSNoMessageFoundErr || check(nats, status, code);
+}
+
+size_t nats_largest_message(const struct nats *nats)
+{
+    return (size_t)natsConnection_GetMaxPayload(nats->connection);
+}
+
 bool nats_log_end(struct nats *nats, uint64_t *sequence)
 {
     jsStreamInfo *info = NULL;

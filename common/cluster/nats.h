@@ -52,6 +52,12 @@ bool nats_replace(struct nats *nats, struct topic topic, struct str bytes, uint6
 /* The topic's latest message; `*sequence` is 0 if there is none. `bytes` is overwritten, and may be NULL. */
 bool nats_latest(struct nats *nats, struct topic topic, struct buf *bytes, uint64_t *sequence);
 
+/* Appends the bytes of the log's message with this sequence number, if it has one. */
+bool nats_log_message(struct nats *nats, uint64_t sequence, struct buf *bytes);
+
+/* The server's max_payload: the most bytes that it takes in one message. */
+size_t nats_largest_message(const struct nats *nats);
+
 /* The sequence number of the log's latest message. */
 bool nats_log_end(struct nats *nats, uint64_t *sequence);
 

@@ -1,14 +1,17 @@
 #include "cluster/post.h"
 
+#include <endian.h>
 #include <stdlib.h>
 
 #include "base/hook.h"
 #include "base/log.h"
+#include "cluster/log_mark.h"
+#include "cluster/member.h"
 #include "frontier/inbox.h"
 #include "frontier/rescan.h"
 
 enum {
-    FULL_MESSAGE = 256 * KIB, /* before compression. NATS takes 1 MB unless it is told otherwise */
+    FULL_MESSAGE = 256 * KIB, /* before compression */
     LARGEST_MESSAGE = 2 * FULL_MESSAGE,
     FULL_COMMIT = 1 * MIB,
 };
@@ -47,13 +50,64 @@ static uint64_t fill_bags(struct txn *txn, struct buf *bags, bool *is_behind)
     return last;
 }
 
-static bool send_bag(struct post *post, struct nats *nats, uint32_t node, struct str bag)
+/* The bag compressed, after a zstd frame that readers skip. Its random bytes make the message unlike any
+ * other, even one with the same links, which log_mark.h relies on. */
+static struct str pack(struct post *post, struct str bag)
 {
+    struct {
+        uint32_t magic, size;
+        uint64_t random;
+    } salt = {htole32(ZSTD_MAGIC_SKIPPABLE_START), htole32(sizeof salt.random), member_random_id()};
+    post->packed.len = 0;
+    buf_add(&post->packed, (struct str){(const char *)&salt, sizeof salt});
     size_t room = ZSTD_compressBound(bag.len);
     size_t len = ZSTD_compressCCtx(post->packer, buf_reserve(&post->packed, room), room, bag.ptr, bag.len, 1);
     if (ZSTD_isError(len))
         log_fatal("cannot compress links: %s", ZSTD_getErrorName(len));
-    return nats_publish(nats, post_topic(node), (struct str){post->packed.ptr, len}, &post->published);
+    post->packed.len += len;
+    return buf_str(&post->packed);
+}
+
+/* As many whole messages as fit in `most` bytes, but at least one. */
+static struct str first_messages(struct str bag, size_t most)
+{
+    struct str rest = bag;
+    size_t len = 0;
+    for (struct message message; message_decode(&rest, &message) && (!len || bag.len - rest.len <= most);)
+        len = bag.len - rest.len;
+    return str_head(bag, len);
+}
+
+static bool publish(struct post *post, struct nats *nats, uint32_t node, struct str packed)
+{
+    uint64_t sequence;
+    if (!nats_publish(nats, post_topic(node), packed, &sequence))
+        return false;
+    if (sequence <= post->mark.sequence)
+        return error_set(&nats->error, "the cluster's log has gone back");
+    log_mark_advance(&post->mark, sequence, packed);
+    return true;
+}
+
+/* Sends it in smaller parts if the server's max_payload calls for that. */
+static bool send_bag(struct post *post, struct nats *nats, uint32_t node, struct str bag)
+{
+    size_t largest = nats_largest_message(nats);
+    for (size_t most = bag.len; bag.len;) {
+        struct str part = most < bag.len ? first_messages(bag, most) : bag;
+        struct str packed = pack(post, part);
+        if (packed.len > largest && part.len > most)
+            return error_set(&nats->error,
+                             "one link takes %zu bytes, and NATS only %zu; raise its max_payload", packed.len,
+                             largest);
+        if (packed.len > largest)
+            most = part.len / 2;
+        else if (publish(post, nats, node, packed))
+            bag = str_skip(bag, part.len);
+        else
+            return false;
+    }
+    return true;
 }
 
 /* `*last` becomes the id of the last message sent, or 0. */
@@ -62,6 +116,7 @@ static bool send_batch(struct post *post, struct nats *nats, uint64_t *last, boo
     struct txn txn;
     store_read(post->store, &txn);
     uint32_t nodes = txn.totals.partition.nodes;
+    post->mark = txn.totals.log_mark;
     struct buf *bags = mem_zalloc(nodes * sizeof *bags);
     *last = fill_bags(&txn, bags, is_behind);
     store_end(&txn);
@@ -105,6 +160,7 @@ static bool receive_batch(struct post *post, struct nats *nats, int64_t patience
         if (!sequence)
             break;
         unpack(post, message, sequence);
+        log_mark_advance(&post->mark, sequence, message);
         *last = MAX(*last, sequence);
     }
     return true;
@@ -121,6 +177,8 @@ static void commit(struct post *post, uint64_t last_sent, uint64_t last_received
         if (!inbox_receive(&txn, post->rules, &message))
             log_event("another node sent %.*s, which is no URL", STR_ARG(str_head(message.url, KIB)));
     txn.totals.partition.received = MAX(txn.totals.partition.received, last_received);
+    if (post->mark.sequence > txn.totals.log_mark.sequence)
+        txn.totals.log_mark = post->mark;
     rescan_run(&txn, post->rules);
     store_end(&txn);
     HOOK_CRASH("after-post-commit");

@@ -13,14 +13,13 @@
 #include "frontier/rules.h"
 
 struct post {
-    uint64_t published; /* the place in the log of the latest message sent */
-
     /* Private. */
     struct store *store;
     const struct frontier_rules *rules;
     ZSTD_CCtx *packer;
     ZSTD_DCtx *unpacker;
     struct buf packed, arrived;
+    struct log_mark mark; /* of the exchange that is under way */
 };
 
 void post_init(struct post *post, struct store *store, const struct frontier_rules *rules);

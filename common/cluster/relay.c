@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "base/log.h"
+#include "cluster/log_mark.h"
 #include "cluster/member.h"
 #include "cluster/post.h"
 #include "store/queue.h"
@@ -79,7 +80,8 @@ static const struct options *look_at_store(struct relay *relay)
     report->is_idle = partition_has_joined(totals) && !report->outbox && !totals->rescan_from &&
                       (is_spent || (!queue_length(&txn) && !options->keep_running));
     report->received = totals->partition.received;
-    report->published = relay->post.published;
+    report->mark = totals->log_mark.sequence;
+    report->mark_hash = totals->log_mark.hash;
     if (report->is_idle && (!relay->told.is_idle || report->fetched != relay->told.fetched))
         report->has_good_seed = partition_has_good_seed(&txn);
     relay->is_well_fed = totals->due > 4 * (uint64_t)options->connections;
@@ -132,24 +134,38 @@ static void admit(struct relay *relay, uint64_t crawl)
     log_event("joined the cluster as node %u/%u", relay->number, relay->termination.count);
 }
 
+/* An order from before this run does not bind the node. If the board has gone back, so must our count of
+ * them. */
+static bool pass_over_old_orders(struct relay *relay)
+{
+    enum order_kind order;
+    uint64_t version;
+    if (!board_read_order(&relay->nats, &order, &version))
+        return false;
+    relay->report.order = relay->has_claimed ? MIN(relay->report.order, version) : version;
+    return true;
+}
+
 static bool join(struct relay *relay)
 {
     struct nats *nats = &relay->nats;
     const struct options *options = look_at_store(relay);
     uint64_t crawl;
-    enum order_kind old_order;
     if (!nats_open(nats, options)) {
         nats->is_hopeless &= !relay->has_claimed; /* the options were good, so the server may be mended */
         return false;
     }
-    if (!member_check_charter(nats, options, &relay->totals, &crawl) ||
-        (!relay->has_claimed && !board_read_order(nats, &old_order, &relay->report.order)) ||
-        !claim_number(relay))
+    if (!member_check_charter(nats, options, &relay->totals, &crawl) || !pass_over_old_orders(relay) ||
+        !log_mark_recover(nats, relay->host.store))
+        return false;
+    look_at_store(relay);
+    if (!claim_number(relay))
         return false;
     relay->has_claimed = true;
     if (!partition_has_joined(&relay->totals))
         admit(relay, crawl);
     relay->termination_at = 0;
+    relay->termination.log_end = relay->done_before = 0; /* the log may not be what it was */
     return nats_listen(nats, post_topic(relay->number), relay->totals.partition.received);
 }
 
@@ -182,6 +198,19 @@ static bool read_log(struct relay *relay, uint64_t *end)
     return nats_log_end(&relay->nats, end);
 }
 
+/* Only the node itself can make up for a lost mark, and it may not be running. */
+static bool check_marks(struct relay *relay)
+{
+    for (uint32_t i = 0; i < relay->termination.count; i++) {
+        struct termination_node *node = &relay->termination.nodes[i];
+        struct log_mark mark = {node->report.mark, node->report.mark_hash};
+        if (!log_mark_is_lost(&relay->nats, mark, &node->has_lost_mark))
+            return false;
+    }
+    return !relay->termination.nodes[relay->number - 1].has_lost_mark ||
+           error_set(&relay->nats.error, "the cluster's log has gone back");
+}
+
 static void save_roster(struct relay *relay)
 {
     struct buf roster = {0};
@@ -204,7 +233,7 @@ static bool take_termination(struct relay *relay)
     uint64_t end = 0;
     if (!follow_order(relay) || !nats_check_inbox(&relay->nats) ||
         !board_take_termination(&relay->nats, termination) ||
-        (termination_all_idle(termination) && !read_log(relay, &end)))
+        (termination_all_idle(termination) && !(check_marks(relay) && read_log(relay, &end))))
         return false;
     save_roster(relay);
     relay->termination_at = clock_now();

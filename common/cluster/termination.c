@@ -15,6 +15,8 @@ static const struct {
     [NODE_SILENT] = {"silent", "is silent, and has work left"},
 };
 
+enum { ROSTER_ENTRY_SIZE = offsetof(struct node_report, mark_hash) };
+
 void termination_count(struct node_report *report, struct txn *txn)
 {
     report->queued = txn->totals.due;
@@ -37,8 +39,10 @@ void termination_free(struct termination *termination)
 void termination_hear(struct termination_node *node, const struct node_report *report, uint64_t version,
                       int64_t now)
 {
-    if (version != node->version)
+    if (version != node->version) {
         node->heard_at = now;
+        node->has_lost_mark = false;
+    }
     node->version = version;
     node->report = *report;
     if (termination_is_live(report) && now - node->heard_at > TERMINATION_SILENT_BEATS * TERMINATION_BEAT)
@@ -55,14 +59,14 @@ bool termination_all_idle(const struct termination *termination)
 
 static bool has_work(const struct termination_node *node)
 {
-    return !node->report.is_idle || node->report.received < node->last_for_it;
+    return !node->report.is_idle || node->report.received < node->last_for_it || node->has_lost_mark;
 }
 
 bool termination_is_done(const struct termination *termination, uint64_t log_end)
 {
     for (const struct termination_node *node = termination->nodes;
          node < termination->nodes + termination->count; node++) {
-        bool log_is_stale = node->report.published > log_end; /* from a server that has lost the lead */
+        bool log_is_stale = node->report.mark > log_end; /* from a server that has lost the lead */
         if (has_work(node) || log_is_stale)
             return false;
     }
@@ -83,7 +87,9 @@ bool termination_explain(const struct termination *termination, uint32_t self, s
     }
     if (!worst)
         return false;
-    buf_printf(out, "node %td %s", worst - termination->nodes + 1, states[worst->report.state].excuse);
+    buf_printf(out, "node %td %s", worst - termination->nodes + 1,
+               worst->has_lost_mark ? "has yet to make up for messages that NATS has lost"
+                                    : states[worst->report.state].excuse);
     if (count > 1)
         buf_printf(out, "; %u more %s not done", count - 1, count == 2 ? "is" : "are");
     return !termination_is_live(&worst->report);
@@ -97,14 +103,14 @@ const char *termination_state_name(enum node_state state)
 void termination_write_roster(const struct termination *termination, struct buf *roster)
 {
     for (uint32_t i = 0; i < termination->count; i++)
-        buf_add(roster,
-                (struct str){(const char *)&termination->nodes[i].report, sizeof(struct node_report)});
+        buf_add(roster, (struct str){(const char *)&termination->nodes[i].report, ROSTER_ENTRY_SIZE});
 }
 
 bool termination_read_roster(struct str roster, uint32_t number, struct node_report *report)
 {
-    if (!number || number > roster.len / sizeof *report)
+    if (!number || number > roster.len / ROSTER_ENTRY_SIZE)
         return false;
-    memcpy(report, roster.ptr + (number - 1) * sizeof *report, sizeof *report);
+    *report = (struct node_report){0};
+    memcpy(report, roster.ptr + (size_t)(number - 1) * ROSTER_ENTRY_SIZE, ROSTER_ENTRY_SIZE);
     return report->state < NODE_STATES;
 }

@@ -27,10 +27,11 @@ struct node_report {
     uint64_t state;          /* enum node_state */
     uint64_t is_idle;        /* it has nothing to fetch and nothing to send */
     uint64_t received;       /* its place in the log: it has taken in all its messages up to there */
-    uint64_t published;      /* the place of the latest message that it sent */
+    uint64_t mark;           /* the sequence number of its log_mark */
     uint64_t order;          /* the latest --all-nodes command that it has obeyed */
     uint64_t has_good_seed;
     uint64_t queued, fetched, failed, skipped, outbox;
+    uint64_t mark_hash; /* not in the roster */
 };
 
 struct termination_node {
@@ -38,6 +39,7 @@ struct termination_node {
     uint64_t version;     /* the report's place on the board */
     int64_t heard_at;     /* when that last changed */
     uint64_t last_for_it; /* the place in the log of its latest message, as of `log_end` */
+    bool has_lost_mark;   /* so it has links to send again, and its `received` means nothing */
 };
 
 struct termination {

@@ -3,6 +3,9 @@
 #include "base/hash.h"
 #include "web/url/domain.h"
 
+/* Few enough that the workers of a running crawl soon get the write lock again. */
+enum { URLS_AT_ONCE = 20000 };
+
 uint32_t partition_owner(struct str hostname, uint32_t nodes)
 {
     return (uint32_t)(hash_64(domain_of(hostname), 0) % nodes) + 1;
@@ -50,6 +53,32 @@ void partition_post_scope(struct txn *txn, const struct url *url)
 {
     if (txn->totals.partition.nodes > 1)
         message_post(txn, MESSAGE_TO_ALL, &(struct message){MESSAGE_SCOPE, .url = url->text});
+}
+
+/* `url` is a copy, since a view of the store does not outlast a write. */
+static void post_again(struct txn *txn, const struct url_row *row, const struct url *url)
+{
+    if (row->flags & URL_SEED)
+        partition_post_seed(txn, url);
+    else if ((row->route.flags & ROUTE_FROM_SEED) && row->route.hops <= ROUTE_MAX_HOPS)
+        partition_post_scope(txn, url);
+    /* A row without a `via` is for a page that its own node has named as a referrer. */
+    if (row->state == URL_ELSEWHERE && row->route.via)
+        partition_post_link(txn, url, &row->route);
+}
+
+void partition_post_all(struct txn *txn)
+{
+    struct buf text = {0};
+    for (struct url_entry entry = {0}; urls_next(txn, &entry);) {
+        text.len = 0;
+        buf_add(&text, entry.url.text);
+        entry.url.text = buf_str(&text);
+        post_again(txn, &entry.row, &entry.url);
+        if (entry.id % URLS_AT_ONCE == 0)
+            store_renew(txn);
+    }
+    buf_free(&text);
 }
 
 bool partition_has_good_seed(struct txn *txn)

@@ -40,6 +40,12 @@ enum url_limit {
     URL_LIMIT_COUNT
 };
 
+/* The latest message of the cluster's log that a node has sent or received: see cluster/log_mark.h. */
+struct log_mark {
+    uint64_t sequence;
+    uint64_t hash; /* or 0 if it is not known */
+};
+
 /* A node's place in its cluster. All zeros for a crawl on one machine. It cannot grow: add to the totals. */
 struct totals_partition {
     uint64_t directory, crawl; /* random ids */
@@ -79,6 +85,7 @@ struct totals {
     uint64_t tasks[8];     /* those that are owed, by enum task_kind */
     uint64_t first_format; /* the format in which the crawl began, which tells what its ringcrawl could do */
     uint64_t has_credentials; /* the user has given cookies, a login or headers */
+    struct log_mark log_mark;
 };
 
 struct store;

@@ -1,6 +1,8 @@
 /* A cluster that loses a node, a disk, a server or a link, and no page. */
+#include <inttypes.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "tests/support/cluster.h"
 #include "tests/support/namespace.h"
 
@@ -97,6 +99,62 @@ TEST_ROWS(an_empty_directory_replaces_a_lost_disk, 2)
     site_release(site);
     NODE_START(cluster, lost, "--scope=any");
     cluster_assert_whole(cluster, site, 60 + IN_FLIGHT);
+}
+
+static const char *links_to_all_hosts(const char *path)
+{
+    struct buf links = {0};
+    for (int host = 1; host <= CLUSTER_HOSTS; host++)
+        buf_printf(&links, "<a href={%d}%s></a>", host, path);
+    struct str text = scratch_take(&links);
+    return scratch_printf("%.*s", STR_ARG(text));
+}
+
+/* Node 2 is away when the links of /lost are sent, and NATS then forgets them. The log grows again before
+ * node 2 is back, past the place that it had. */
+TEST(nats_comes_back_with_older_streams)
+{
+    struct nats *nats = cluster_start_server(cluster_new_server(""));
+    struct cluster *cluster = cluster_new(nats, 2);
+    struct site *site = site_start((struct site_plan){ROUTES({"/early", .body = links_to_all_hosts("/0")},
+                                                             {"/lost", .body = links_to_all_hosts("/1")},
+                                                             {"/late", .body = links_to_all_hosts("/2")}),
+                                                      .hosts = CLUSTER_HOSTS});
+    const char *host = site_url(site, cluster_host_of(cluster, 1)),
+               *now = scratch_path(scratch_printf("nats%d", nats->port)), *then = scratch_path("then");
+    cluster_wait(CLUSTER_START(cluster, "--scope=any", scratch_printf("%s/first", host)), EXIT_DONE);
+    run_kill(nats->run);
+    RUN(0, "cp", "-a", now, then);
+    cluster_start_server(nats);
+    cluster_wait(CLUSTER_START(cluster, scratch_printf("%s/early", host)), EXIT_DONE);
+
+    struct test_crawl *first = NODE_START(cluster, 1, scratch_printf("%s/lost", host));
+    WAIT_UNTIL(site_hits(site, "/1") && !field_int(crawl_status(first), "queued") && !outbox_of(first, 1));
+    run_kill(nats->run);
+    RUN(0, "rm", "-r", now);
+    RUN(0, "mv", then, now);
+    cluster_start_server(nats);
+    COMMAND(first, EXIT_DONE, "add", scratch_printf("%s/late", host));
+    WAIT_UNTIL(site_hits(site, "/2") && !outbox_of(first, 1));
+    NODE_START(cluster, 2, "--scope=any");
+    cluster_wait(cluster, EXIT_DONE);
+    ck_assert_int_eq(site_hits(site, "/1") + site_hits(site, "/2"), 2 * CLUSTER_HOSTS);
+    ck_assert_int_eq(site_repeats(site), 0);
+}
+
+TEST(batches_fit_a_small_max_payload)
+{
+    struct cluster *cluster = cluster_new(cluster_start_server(cluster_new_server("max_payload: 4096")), 2);
+    struct buf links = {0};
+    for (uint64_t i = 0; i < 1000; i++)
+        buf_printf(&links, "<a href=%s/%" PRIx64 "></a>", cluster_host_of(cluster, 2),
+                   hash_64(STR("path"), i));
+    struct site *site =
+        site_start((struct site_plan){ROUTES({"/", .body = buf_cstr(&links)}), .hosts = CLUSTER_HOSTS});
+    CLUSTER_START(cluster, "--scope=any", "--robots=ignore", site_url(site, cluster_host_of(cluster, 1)));
+    cluster_wait(cluster, EXIT_DONE);
+    ck_assert_int_eq(site_hits(site, "/*"), 1001);
+    buf_free(&links);
 }
 
 TEST(a_replicated_cluster_loses_a_member)

@@ -79,7 +79,7 @@ static const struct {
     {{.state = NODE_FINISHED, .is_idle = true, .received = 7}, 7, 9, true, ""},
     {{.state = NODE_SILENT, .is_idle = true, .received = 7}, 7, 9, true, ""},
     {{.state = NODE_RUNNING, .is_idle = true, .received = 7}, 7, 10, false, ""},
-    {{.state = NODE_RUNNING, .is_idle = true, .received = 7, .published = 10}, 7, 9, false, ""},
+    {{.state = NODE_RUNNING, .is_idle = true, .received = 7, .mark = 10}, 7, 9, false, ""},
     {{.state = NODE_RUNNING, .received = 7}, 7, 9, false, "node 2 is still at work"},
     {{.state = NODE_SILENT, .is_idle = true, .received = 7},
      8,
