@@ -96,7 +96,7 @@ static bool has_leader(const struct crawl *crawl)
 
 bool control_is_running(const struct crawl *crawl)
 {
-    return has_leader(crawl) || presence_phase(crawl->directory) != PHASE_STOPPED ||
+    return has_leader(crawl) || presence_of(crawl->directory) != PRESENCE_ABSENT ||
            segment_obstacle(crawl->directory);
 }
 
@@ -136,7 +136,7 @@ static bool wait_for_answer(int64_t began, struct error *error)
 /* For a crawl whose ring is out of reach. If it cannot take orders this way, `error` is left as it was. */
 static bool send_order(const struct crawl *crawl, enum presence_order order, struct error *error)
 {
-    if (presence_phase(crawl->directory) == PHASE_STOPPED || !has_leader(crawl))
+    if (presence_of(crawl->directory) == PRESENCE_ABSENT || !has_leader(crawl))
         return false;
     return presence_send(crawl->directory, order) ||
            error_set(error, "cannot write to %s/" PRESENCE_FIFO ": %m", crawl->directory);
@@ -145,8 +145,8 @@ static bool send_order(const struct crawl *crawl, enum presence_order order, str
 static bool pause_without_ring(const struct crawl *crawl, bool pause, bool wait, struct error *error)
 {
     bool good = send_order(crawl, pause ? PRESENCE_PAUSE : PRESENCE_RESUME, error);
-    enum phase old_phase = pause ? PHASE_RUNNING : PHASE_PAUSED;
-    for (int64_t began = clock_now(); good && wait && presence_phase(crawl->directory) == old_phase;)
+    enum presence before = pause ? PRESENCE_RUNNING : PRESENCE_PAUSED;
+    for (int64_t began = clock_now(); good && wait && presence_of(crawl->directory) == before;)
         good = wait_for_answer(began, error);
     return good;
 }

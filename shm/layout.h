@@ -7,6 +7,7 @@
 
 #include "shm/build_id.h"
 #include "shm/counters.h"
+#include "shm/presence.h"
 #include "shm/ring.h"
 #include "shm/run_state.h"
 #include "shm/workers.h"
@@ -87,7 +88,7 @@ struct ring {
     int fd, fifo, folder; /* the segment, the spider's FIFO and the crawl directory */
     char *name;
     bool is_member;
-    enum phase shown_phase;      /* what this process last gave presence_show_phase() */
+    enum presence shown;         /* what this process last gave presence_show() */
     struct worker_entry *worker; /* this process's, or NULL */
     int64_t locked_at;
     struct extent *extents; /* the spider's: see space.c */
@@ -100,6 +101,9 @@ void segment_unlock_mutex(struct ring *ring);
 /* Whether another process holds a lock on that byte. */
 bool segment_is_locked(const struct ring *ring, int byte);
 bool segment_try_lock(const struct ring *ring, int byte);
+
+/* For the spider: carries out an order that it has read from the FIFO. */
+void run_state_obey(struct ring *ring, enum presence_order order);
 
 /* Tells apart the pid namespaces of containers. A worker's pid means nothing in another one. */
 uint64_t workers_pid_namespace(void);

@@ -2,10 +2,11 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#include "shm/layout.h"
+#include "base/str.h"
 
 /* A member also locks the byte at (pid << 32 | descriptor), so the lock's offset says where its segment is.
  */
@@ -49,10 +50,10 @@ bool presence_has_members(int folder)
     return find_lock(folder, FIRST_MEMBER_BYTE, 0) >= 0;
 }
 
-void presence_show_phase(int folder, enum phase phase)
+void presence_show(int folder, enum presence presence)
 {
-    set_lock(folder, BYTE_STOPPING, phase >= PHASE_STOPPING);
-    set_lock(folder, BYTE_PAUSED, phase == PHASE_PAUSED);
+    set_lock(folder, BYTE_STOPPING, presence == PRESENCE_STOPPING);
+    set_lock(folder, BYTE_PAUSED, presence == PRESENCE_PAUSED);
 }
 
 /* A pid from another namespace may be an unrelated process here, so the link is read before it is opened. */
@@ -70,27 +71,17 @@ int presence_reopen(int folder, const char *name, int flags)
                                                                           : -1;
 }
 
-enum phase presence_phase(const char *directory)
+enum presence presence_of(const char *directory)
 {
     int folder = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0)
-        return PHASE_STOPPED;
-    enum phase phase = !presence_has_members(folder)              ? PHASE_STOPPED
-                       : find_lock(folder, BYTE_STOPPING, 1) >= 0 ? PHASE_STOPPING
-                       : find_lock(folder, BYTE_PAUSED, 1) >= 0   ? PHASE_PAUSED
-                                                                  : PHASE_RUNNING;
+        return PRESENCE_ABSENT;
+    enum presence presence = !presence_has_members(folder)              ? PRESENCE_ABSENT
+                             : find_lock(folder, BYTE_STOPPING, 1) >= 0 ? PRESENCE_STOPPING
+                             : find_lock(folder, BYTE_PAUSED, 1) >= 0   ? PRESENCE_PAUSED
+                                                                        : PRESENCE_RUNNING;
     close(folder);
-    return phase;
-}
-
-void presence_obey(struct ring *ring, enum presence_order order)
-{
-    if (order == PRESENCE_STOP)
-        run_state_ask_stop(ring, STOP_BY_COMMAND);
-    else if (order == PRESENCE_PAUSE || order == PRESENCE_RESUME)
-        run_state_ask_pause(ring, order == PRESENCE_PAUSE);
-    else if (order == PRESENCE_RELOAD && ring->segment->supervisor && ring->segment->supervisor == getppid())
-        kill(ring->segment->supervisor, PRESENCE_RELOAD_SIGNAL);
+    return presence;
 }
 
 bool presence_send(const char *directory, enum presence_order order)

@@ -7,8 +7,7 @@
 #pragma once
 
 #include <signal.h>
-
-#include "shm/run_state.h"
+#include <stdbool.h>
 
 #define PRESENCE_FIFO "wake.fifo"
 #define PRESENCE_RELOAD_SIGNAL SIGUSR1
@@ -21,16 +20,14 @@ enum presence_order {
     PRESENCE_STOP = 's',
 };
 
-/* Running, paused or stopping; PHASE_STOPPED if no member shows itself. */
-enum phase presence_phase(const char *directory);
+enum presence { PRESENCE_ABSENT, PRESENCE_RUNNING, PRESENCE_PAUSED, PRESENCE_STOPPING };
+
+enum presence presence_of(const char *directory);
 
 /* Never waits. The spider obeys when it next wakes. False, with errno set, if the FIFO cannot be written. */
 bool presence_send(const char *directory, enum presence_order order);
 
 /* The rest is for this folder. `folder` is a descriptor of the directory, and closing it drops its locks. */
-
-/* For the spider: carries out one byte that it has read from the FIFO. */
-void presence_obey(struct ring *ring, enum presence_order order);
 
 /* Before making a ring. False if another process is making one or is a member of one, wherever that is. */
 bool presence_claim(int folder);
@@ -41,7 +38,8 @@ void presence_withdraw(int folder);
 
 bool presence_has_members(int folder);
 
-void presence_show_phase(int folder, enum phase phase);
+/* Says whether the run is paused or stopping, for as long as this process is a member. */
+void presence_show(int folder, enum presence presence);
 
 /* Opens the segment whose `name` has been removed, through a member's descriptor in /proc. -1 if it still has
  * its name, or there is no member that this process can see. */

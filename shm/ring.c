@@ -8,7 +8,6 @@
 #include "base/hook.h"
 #include "base/log.h"
 #include "shm/layout.h"
-#include "shm/presence.h"
 
 /* The ring's slots, counted from their words. */
 struct slot_counts {
@@ -231,7 +230,7 @@ void ring_clear_wakes(struct ring *ring)
     for (ssize_t got = sizeof orders; got == sizeof orders;) {
         got = read(ring->fifo, orders, sizeof orders);
         for (ssize_t i = 0; i < got; i++)
-            presence_obey(ring, orders[i]);
+            run_state_obey(ring, orders[i]);
     }
 }
 

@@ -1,8 +1,9 @@
 #include "shm/run_state.h"
 
+#include <unistd.h>
+
 #include "base/log.h"
 #include "shm/layout.h"
-#include "shm/presence.h"
 
 int64_t run_state_began(const struct ring *ring)
 {
@@ -19,12 +20,20 @@ bool run_state_has_ended(const struct ring *ring)
     return run_state_phase(ring) >= PHASE_STOPPED;
 }
 
+static void show_phase(struct ring *ring, enum phase phase)
+{
+    enum presence presence = phase >= PHASE_STOPPING ? PRESENCE_STOPPING
+                             : phase == PHASE_PAUSED ? PRESENCE_PAUSED
+                                                     : PRESENCE_RUNNING;
+    if (ring->is_member && presence != ring->shown)
+        presence_show(ring->folder, presence);
+    ring->shown = presence;
+}
+
 bool run_state_enter(struct ring *ring, enum phase phase)
 {
     /* Even if it is no change: a new spider takes over the phase, but not the locks of the one that died. */
-    if (ring->is_member && phase != ring->shown_phase)
-        presence_show_phase(ring->folder, phase);
-    ring->shown_phase = phase;
+    show_phase(ring, phase);
     unsigned old = ring->segment->phase;
     do {
         if (old == phase || old >= PHASE_STOPPED)
@@ -80,6 +89,17 @@ unsigned run_state_stops_asked(const struct ring *ring)
 {
     const atomic_uint *stops = ring->segment->stops;
     return stops[STOP_BY_COMMAND] + MAX(stops[STOP_BY_SUPERVISOR], stops[STOP_BY_SPIDER]);
+}
+
+void run_state_obey(struct ring *ring, enum presence_order order)
+{
+    pid_t supervisor = ring->segment->supervisor;
+    if (order == PRESENCE_STOP)
+        run_state_ask_stop(ring, STOP_BY_COMMAND);
+    else if (order == PRESENCE_PAUSE || order == PRESENCE_RESUME)
+        run_state_ask_pause(ring, order == PRESENCE_PAUSE);
+    else if (order == PRESENCE_RELOAD && supervisor && supervisor == getppid())
+        kill(supervisor, PRESENCE_RELOAD_SIGNAL);
 }
 
 bool run_state_is_supervised(const struct ring *ring)

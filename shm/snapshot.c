@@ -91,7 +91,11 @@ struct snapshot *snapshot_of(const char *directory)
     }
     snapshot = mem_zalloc(sizeof *snapshot);
     snapshot->obstacle = segment_obstacle(directory);
-    snapshot->phase = snapshot->obstacle ? presence_phase(directory) : PHASE_STOPPED;
+    static const enum phase phases[] = {[PRESENCE_ABSENT] = PHASE_STOPPED,
+                                        [PRESENCE_RUNNING] = PHASE_RUNNING,
+                                        [PRESENCE_PAUSED] = PHASE_PAUSED,
+                                        [PRESENCE_STOPPING] = PHASE_STOPPING};
+    snapshot->phase = snapshot->obstacle ? phases[presence_of(directory)] : PHASE_STOPPED;
     if (snapshot->obstacle == SEGMENT_OTHER_BUILD && snapshot->phase == PHASE_STOPPED)
         snapshot->phase = PHASE_RUNNING; /* the first release does not show its phase */
     return snapshot;

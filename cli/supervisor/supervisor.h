@@ -3,6 +3,7 @@
 
 #include "proc/crawl.h"
 #include "shm/presence.h"
+#include "shm/run_state.h"
 
 /* Makes the supervisor read the pools' sizes from the store at once. */
 #define SUPERVISOR_RELOAD PRESENCE_RELOAD_SIGNAL
