@@ -25,6 +25,9 @@ static const unsigned undoes[OPTION_COUNT] = {
     [OPTION_deny_net] = REASON_BIT(REASON_ADDRESS),
     [OPTION_insecure] = REASON_BIT(REASON_TLS),
     [OPTION_ca_certificate] = REASON_BIT(REASON_TLS),
+    [OPTION_certificate] = REASON_BIT(REASON_TLS),
+    [OPTION_private_key] = REASON_BIT(REASON_TLS),
+    [OPTION_exclude_type] = REASON_BIT(REASON_TYPE),
     [OPTION_proxy] = REASON_BIT(REASON_TLS) | REASON_BIT(REASON_PROTOCOL) | REASON_BIT(REASON_ADDRESS),
 };
 
@@ -141,7 +144,10 @@ void apply_options_give_secrets(struct txn *txn, struct str origin, const struct
     note_credentials(txn, secrets);
     settings_merge(&merged, secrets);
     settings_encode(&merged, &bytes);
+    bool is_new = !str_equal(secrets_get(txn, buf_str(&name)), buf_str(&bytes));
     secrets_put(txn, buf_str(&name), buf_str(&bytes));
+    for (size_t i = 0; is_new && i < secrets->count; i++)
+        apply_options_rescan(txn, undoes[options_id(secrets->items[i].option)]);
     settings_free(&merged);
     buf_free(&name);
     buf_free(&bytes);

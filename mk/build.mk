@@ -10,7 +10,7 @@ OUR_CFLAGS := -std=gnu11 -pthread -fPIE -ffunction-sections -fdata-sections $(WA
 OUR_LDFLAGS := -pthread -pie -Wl,--as-needed,--gc-sections
 
 # Every program is offered every library, and the linker keeps those that it calls.
-LIBS := -levent_core -levent_extra -lcurl -lssl -lcrypto -llmdb -lpcre2-8 -lzstd -ldeflate -lz -lbrotlidec \
+LIBS := -levent_core -levent_extra -lcurl -lcares -lssl -lcrypto -llmdb -lpcre2-8 -lzstd -ldeflate -lz -lbrotlidec \
 	-lisal -lxxhash -lidn2 -lpsl -luchardet -lcsv -lexpat -ljansson -lzip -lsqlite3 -lnats -lseccomp -ldl -lm
 
 # VARIANT holds the flags of a build for tests: sanitizers, test hooks, -Werror.

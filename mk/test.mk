@@ -9,7 +9,7 @@ $(SUPPORT): $(call objects,tests/support/*.c)
 	$(call say,AR)
 	$(Q)rm -f $@ && $(AR) qcs $@ $^
 
-$(BUILD)/tests/unit: $(call objects,tests/unit/*.c spiderd/sched/*.c)
+$(BUILD)/tests/unit: $(call objects,tests/unit/*.c spiderd/sched/*.c spiderd/fetch/*.c spiderd/certificate_cache.c)
 $(BUILD)/tests/crawl: $(call objects,tests/crawl/*.c) | $(PROGRAMS) $(BUILD)/demo/serve
 $(BUILD)/tests/system: $(call objects,tests/system/*.c) | $(PROGRAMS)
 
@@ -23,6 +23,7 @@ HOOKS := -DRINGCRAWL_TEST_HOOKS
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 variant_test = VARIANT='$(HOOKS) $(VARIANT)'
 variant_sanitize = VARIANT='$(HOOKS) $(SANITIZERS) $(VARIANT)' CFLAGS='-O1 -g'
+variant_threads = VARIANT='$(HOOKS) -fsanitize=thread -DAUTOMATIC_FETCH_THREADS_LEAST=3 $(VARIANT)' CFLAGS='-O1 -g'
 
 # $(call run_suites,VARIANT,FOLDER...)
 suite_programs = $(addprefix $(BUILD)/$(1)/tests/,$(2))
@@ -31,7 +32,7 @@ define run_suites
 	@for program in $(suite_programs); do echo $$program; $$program || exit; done
 endef
 
-.PHONY: check check-sanitize check-all check-unit check-crawl check-system check-model
+.PHONY: check check-sanitize check-threads check-libcurl check-all check-unit check-crawl check-system check-model
 
 check:
 	$(call need,build test)
@@ -40,6 +41,16 @@ check:
 check-sanitize:
 	$(call need,build test)
 	$(call run_suites,sanitize,$(SUITES))
+
+check-threads:
+	$(call need,build test)
+	$(call run_suites,threads,$(SUITES))
+
+# The system's libcurl, and then the same programs with each of these.
+LIBCURL_VERSIONS ?= 8.5.0 8.14.1 newest
+
+check-libcurl: check
+	@scripts/with-libcurl $(BUILD)/libcurl '$(LIBCURL_VERSIONS)' $(call suite_programs,test,$(SUITES))
 
 # One after the other, since they share a build and apt's lock.
 check-all: check

@@ -96,7 +96,7 @@ static void set_up(struct loop *loop, struct daemon *daemon)
     spider->queue_watch = queue_watch_new(spider);
     spider->dns = dns_new(spider);
     spider->robots_cache = robots_cache_new();
-    spider->fetch = fetch_new(spider->events);
+    spider->fetch = fetch_new(spider->events, (size_t)spider_options(spider)->fetch_threads);
     spider->publish = publish_new(spider);
     spider->seed_resolver = seed_resolver_new(spider);
     spider->node = node_start(spider);

@@ -25,6 +25,7 @@ static const char *const remedies[REASON_COUNT] = {
     [REASON_TIMEOUT] = "run the command again, perhaps with a longer --timeout",
     [REASON_PROTOCOL] = "check the URL's scheme and port",
     [REASON_ROBOTS] = "try later, or if the site is yours use --robots ignore",
+    [REASON_TYPE] = "see --exclude-type",
     [REASON_ADDRESS] = "see --allow-net and --deny-net",
 };
 
@@ -53,9 +54,10 @@ static void explain_seed(struct txn *txn, const struct url_entry *seed, uint64_t
     enum reason reason = seed->row.reason;
     struct str detail =
         notes_last(txn, seed->id, &note) && note.detail.len ? note.detail : str_of(reason_meaning(reason));
+    bool has_own_remedy = str_find(detail, STR(" --")) != STR_NONE;
     log_warn("%s %.*s (%s: %.*s); %s", count > 1 ? "no seed could be fetched, such as" : "cannot fetch",
              STR_ARG(str_head(seed->url.text, 300)), reason_name(reason), STR_ARG(detail),
-             remedies[reason] ? remedies[reason] : "`ringcrawl why URL` says more");
+             remedies[reason] && !has_own_remedy ? remedies[reason] : "`ringcrawl why URL` says more");
 }
 
 /* Such a seed counts as fetched, so running the command again would do nothing. */

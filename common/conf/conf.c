@@ -7,7 +7,12 @@
 #include "base/log.h"
 
 /* The largest pools that "auto" gives. One spider cannot keep more workers busy. */
-enum { AUTOMATIC_WRITERS_MOST = 4, AUTOMATIC_PARSERS_MOST = 16 };
+enum { AUTOMATIC_WRITERS_MOST = 4, AUTOMATIC_PARSERS_MOST = 16, AUTOMATIC_FETCH_THREADS_MOST = 8 };
+
+/* `make check-threads` raises this, so that every test has threads whatever the machine. */
+#ifndef AUTOMATIC_FETCH_THREADS_LEAST
+#define AUTOMATIC_FETCH_THREADS_LEAST 1
+#endif
 
 /* A setting with its section. */
 struct step {
@@ -113,6 +118,9 @@ static void size_pools(struct options *options, int64_t cores)
         options->writers = MIN(MAX(cores / 4, 2), AUTOMATIC_WRITERS_MOST);
     if (!options->parsers)
         options->parsers = MIN(MAX(cores / 2, 1), AUTOMATIC_PARSERS_MOST);
+    if (!options->fetch_threads)
+        options->fetch_threads =
+            MIN(MAX(cores / 2, AUTOMATIC_FETCH_THREADS_LEAST), AUTOMATIC_FETCH_THREADS_MOST);
 }
 
 static int64_t count_cores(void)

@@ -6,6 +6,7 @@
 
 #include "conf/options.h"
 #include "conf/quantity.h"
+#include "web/http/media_list.h"
 #include "web/url/url.h"
 
 enum { SHOWN_LENGTH = 100, CLUSTER_NAME_MAX = 64 };
@@ -208,6 +209,14 @@ static bool parse_pair(const struct reading *in, void *field)
     return put_named(in, field);
 }
 
+static bool parse_types(const struct reading *in, void *field)
+{
+    struct str bad;
+    if (!media_list_check(in->text, &bad))
+        return refuse(in, "is not a list of media types, such as video/*,application/zip");
+    return check_one_line(in) && parse_paths(in, field);
+}
+
 static bool parse_pattern(const struct reading *in, void *field)
 {
     struct error cause;
@@ -310,7 +319,7 @@ static bool (*const parsers[])(const struct reading *in, void *field) = {
     [VALUE_TEXT] = parse_text,        [VALUE_PATH] = parse_path,      [VALUE_PATHS] = parse_paths,
     [VALUE_INPUT] = parse_paths,      [VALUE_HEADERS] = parse_header, [VALUE_PAIRS] = parse_pair,
     [VALUE_PATTERNS] = parse_pattern, [VALUE_NETS] = parse_net,       [VALUE_PROXY] = parse_proxy,
-    [VALUE_CLUSTER] = parse_cluster,  [VALUE_NODE] = parse_node,
+    [VALUE_CLUSTER] = parse_cluster,  [VALUE_NODE] = parse_node,      [VALUE_TYPES] = parse_types,
 };
 
 bool value_parse(const struct option_row *option, struct str text, struct arena *arena, void *field,

@@ -18,6 +18,7 @@ enum value_type {
     VALUE_INPUT,   /* files that are read once; "-" is standard input */
     VALUE_HEADERS, /* "Name: value", or "Name:" for no value */
     VALUE_PAIRS,   /* "name=value" */
+    VALUE_TYPES,   /* each a list of media types */
     VALUE_PATTERNS,
     VALUE_NETS,
     VALUE_PROXY, /* a URL with its scheme; "" for none; NULL to go by the environment */
@@ -60,6 +61,7 @@ struct node_place {
 #define VALUE_TYPE_INPUT struct texts
 #define VALUE_TYPE_HEADERS struct texts
 #define VALUE_TYPE_PAIRS struct texts
+#define VALUE_TYPE_TYPES struct texts
 #define VALUE_TYPE_PATTERNS struct patterns
 #define VALUE_TYPE_NETS struct nets
 #define VALUE_TYPE_PROXY const char *

@@ -16,7 +16,7 @@ static const int codes[REASON_COUNT] = {
     [REASON_DNS] = -1,       [REASON_CONNECT] = -2,    [REASON_TLS] = -2,        [REASON_PROTOCOL] = -3,
     [REASON_TIMEOUT] = -4,   [REASON_CRASH] = -5,      [REASON_DEPTH] = -4001,   [REASON_SCOPE] = -5000,
     [REASON_TRAP] = -5000,   [REASON_BLOCKED] = -5001, [REASON_ADDRESS] = -5001, [REASON_LIMIT] = -5003,
-    [REASON_ROBOTS] = -9998,
+    [REASON_ROBOTS] = -9998, [REASON_TYPE] = -5000,
 };
 
 struct logbook {

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "store/pages.h"
 #include "web/http/headers.h"
+#include "web/http/media_list.h"
 
 static bool read_status(struct str text, uint64_t *status)
 {
@@ -38,13 +39,10 @@ static bool take_statuses(struct filter *filter, struct str list, struct error *
 
 static bool take_types(struct filter *filter, struct str list, struct error *error)
 {
+    struct str bad;
     filter->types = list;
-    do {
-        struct str item = str_trim(str_cut(&list, ',')), minor = item, major = str_cut(&minor, '/');
-        if (!major.len || !minor.len || str_find_char(minor, ';') != STR_NONE)
-            return error_set(error, "--type: \"%.*s\" is not like text/html or image/*", STR_ARG(item));
-    } while (list.len);
-    return true;
+    return media_list_check(list, &bad) ||
+           error_set(error, "--type: \"%.*s\" is not like text/html or image/*", STR_ARG(bad));
 }
 
 bool filter_init(struct filter *filter, const char *match, const char *statuses, const char *types,
@@ -66,27 +64,11 @@ void filter_from_args(struct filter *filter, const struct args *args)
         log_usage("%s", error.text);
 }
 
-static bool part_fits(struct str wanted, struct str part)
-{
-    return part.len && (str_equal(wanted, STR("*")) || str_equal_nocase(wanted, part));
-}
-
-static bool is_listed(struct str list, struct str media)
-{
-    struct str major = str_cut(&media, '/');
-    while (list.len) {
-        struct str item = str_trim(str_cut(&list, ','));
-        if (part_fits(str_cut(&item, '/'), major) && part_fits(item, media))
-            return true;
-    }
-    return false;
-}
-
 bool filter_passes(const struct filter *filter, struct str url, int status, struct str media)
 {
     if (filter->by_status && (status < 0 || status >= FILTER_STATUS_COUNT || !filter->statuses[status]))
         return false;
-    if (filter->types.len && !is_listed(filter->types, media))
+    if (filter->types.len && !media_list_has(filter->types, media))
         return false;
     return !filter->patterns.count || patterns_match(&filter->patterns, url);
 }

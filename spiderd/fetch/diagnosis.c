@@ -1,6 +1,7 @@
 #include "spiderd/fetch/diagnosis.h"
 
 #include "base/human.h"
+#include "spiderd/fetch/descriptors.h"
 #include "web/http/coding.h"
 #include "web/http/headers.h"
 
@@ -21,12 +22,15 @@ static const struct {
     [FETCH_HEAD_CUT] = {REASON_CONNECT, true},
     [FETCH_TLS] = {REASON_TLS, false},
     [FETCH_CERTIFICATE] = {REASON_TLS, false},
+    [FETCH_CLIENT_CERTIFICATE] = {REASON_TLS, false},
     [FETCH_HTTP2] = {REASON_PROTOCOL, true},
     [FETCH_PROTOCOL] = {REASON_PROTOCOL, false},
 };
 
 static enum fetch_fault fault_of_code(const struct transfer *transfer, CURLcode code)
 {
+    if (transfer->handshake.wants_certificate)
+        return FETCH_CLIENT_CERTIFICATE;
     switch (code) {
     case CURLE_COULDNT_RESOLVE_PROXY:
     case CURLE_COULDNT_RESOLVE_HOST:
@@ -45,12 +49,14 @@ static enum fetch_fault fault_of_code(const struct transfer *transfer, CURLcode 
     case CURLE_OPERATION_TIMEDOUT:
         return FETCH_TIMEOUT;
     case CURLE_SSL_CONNECT_ERROR:
-        return tls_was_refused(&transfer->handshake) ? FETCH_TLS : FETCH_DISCONNECT;
+        return transfer->handshake.was_refused ? FETCH_TLS : FETCH_DISCONNECT;
     case CURLE_PEER_FAILED_VERIFICATION:
         return FETCH_CERTIFICATE;
     case CURLE_SSL_CIPHER:
-    case CURLE_SSL_CLIENTCERT:
         return FETCH_TLS;
+    case CURLE_SSL_CLIENTCERT:
+    case CURLE_SSL_CERTPROBLEM:
+        return FETCH_CLIENT_CERTIFICATE;
     case CURLE_OUT_OF_MEMORY: /* what libcurl says of one very long header */
         return transfer->response.has_head ? FETCH_PROTOCOL : FETCH_HEAD_SIZE;
     default:
@@ -63,6 +69,14 @@ static void describe_code(const struct transfer *transfer, CURLcode code, struct
     bool has_proxy = transfer->request.endpoint.proxy;
     if (error->fault == FETCH_UNREACHABLE && error->os_error)
         error_set(&error->detail, "%s%s", strerror(error->os_error), has_proxy ? " at the proxy" : "");
+    else if (code == CURLE_SSL_CERTPROBLEM)
+        error_set(&error->detail, "cannot use the client certificate; give --certificate and --private-key "
+                                  "PEM files that belong together and have no passphrase");
+    else if (error->fault == FETCH_CLIENT_CERTIFICATE)
+        error_set(&error->detail, "%s",
+                  transfer->request.tls.certificate
+                      ? "the server does not accept the client certificate"
+                      : "the server wants a client certificate; see --certificate");
     else if (code == CURLE_UNSUPPORTED_PROTOCOL)
         error_set(&error->detail, "the answer is not HTTP");
     else if (error->fault == FETCH_HEAD_SIZE)
@@ -164,6 +178,10 @@ void diagnosis_make(struct transfer *transfer, CURLcode code)
     find_fault(transfer, code, error);
     if (!error->fault)
         return;
+    if (error->fault == FETCH_DNS)
+        descriptors_require();
+    if (error->fault == FETCH_CERTIFICATE)
+        buf_add(&error->issuer_url, buf_str(&transfer->handshake.issuer_url));
     error->reason = faults[error->fault].reason;
     /* A response that was still coming at max-time would take as long again. */
     error->may_pass = faults[error->fault].may_pass && !(error->fault == FETCH_MAX_TIME && heard);

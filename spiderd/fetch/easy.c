@@ -3,10 +3,28 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "spiderd/fetch/descriptors.h"
 
 static void append(struct curl_slist **list, const char *line)
 {
     *list = mem_check(curl_slist_append(*list, line));
+}
+
+static curl_socket_t open_socket(void *context, curlsocktype purpose, struct curl_sockaddr *address)
+{
+    (void)context, (void)purpose;
+    return descriptors_socket(address->family, address->socktype, address->protocol);
+}
+
+/* From 8.21, libcurl changes the case of escapes, as in /%d0%b0/ to /%D0%B0/. A server that redirects to its
+ * own spelling would then never give the page. */
+static void keep_escapes(struct easy *easy, const struct fetch_request *request)
+{
+    const struct url *url = &request->url;
+    const char *proxy = request->endpoint.proxy;
+    bool is_absolute = proxy && !url_is_https(url) && !str_starts_nocase(str_of(proxy), STR("socks"));
+    if (str_find_char(url_path_and_query(url), '%') != STR_NONE)
+        curl_easy_setopt(easy->curl, CURLOPT_REQUEST_TARGET, url->text.ptr + (is_absolute ? 0 : url->path));
 }
 
 static void set_route(struct easy *easy, const struct fetch_request *request)
@@ -21,6 +39,7 @@ static void set_route(struct easy *easy, const struct fetch_request *request)
         append(&easy->connect_to, rule);
         curl_easy_setopt(easy->curl, CURLOPT_CONNECT_TO, easy->connect_to);
     }
+    curl_easy_setopt(easy->curl, CURLOPT_OPENSOCKETFUNCTION, open_socket);
     curl_easy_setopt(easy->curl, CURLOPT_PROXY, endpoint->proxy ? endpoint->proxy : "");
     curl_easy_setopt(easy->curl, CURLOPT_NOPROXY, "");
     curl_easy_setopt(easy->curl, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
@@ -77,6 +96,9 @@ void easy_open(struct easy *easy, const struct fetch_request *request)
     curl_easy_setopt(easy->curl, CURLOPT_PATH_AS_IS, 1L);
     curl_easy_setopt(easy->curl, CURLOPT_USERNAME, request->user);
     curl_easy_setopt(easy->curl, CURLOPT_PASSWORD, request->user ? request->password : NULL);
+    curl_easy_setopt(easy->curl, CURLOPT_HTTPAUTH,
+                     CURLAUTH_BASIC | (request->uses_digest ? CURLAUTH_DIGEST : 0));
+    keep_escapes(easy, request);
     set_route(easy, request);
     set_protocol(easy, request);
     add_headers(easy, request->headers);

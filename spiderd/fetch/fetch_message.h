@@ -18,6 +18,8 @@ struct fetch_endpoint {
 struct fetch_tls {
     bool insecure;              /* accept any certificate */
     const char *ca_certificate; /* a PEM file to trust in place of the system's roots, or NULL */
+    const char *certificate;    /* a PEM file to show a server that asks for one, or NULL */
+    const char *private_key;    /* NULL if it is in that file */
 };
 
 enum fetch_client {
@@ -32,6 +34,7 @@ struct fetch_request {
     struct str headers; /* "Name: value\r\n" lines. An empty value suppresses a header that we would add */
     struct str body;
     const char *user, *password; /* for HTTP authentication, or NULL */
+    bool uses_digest; /* wait for a challenge, and prefer Digest. Otherwise Basic is sent unasked */
 
     struct fetch_endpoint endpoint;
     struct fetch_tls tls;
@@ -59,7 +62,7 @@ static inline bool fetch_request_has_body(const struct fetch_request *request)
 
 enum fetch_fault {
     FETCH_OK,
-    FETCH_CANCELLED, /* by fetch_cancel_all() */
+    FETCH_CANCELLED, /* by the caller */
     FETCH_UNWANTED,  /* by `wants_body` */
     FETCH_BODY_SIZE, /* over `max_size` */
     FETCH_HEAD_SIZE,
@@ -71,7 +74,8 @@ enum fetch_fault {
     FETCH_DISCONNECT,
     FETCH_HEAD_CUT, /* an orderly close within the head */
     FETCH_TLS,
-    FETCH_CERTIFICATE,
+    FETCH_CERTIFICATE,        /* the server's */
+    FETCH_CLIENT_CERTIFICATE, /* ours cannot be read, or the server wants another */
     FETCH_HTTP2,
     FETCH_PROTOCOL,
 };
@@ -85,6 +89,7 @@ struct fetch_error {
     bool connected;     /* the request was sent */
     int os_error;       /* errno, or 0 */
     struct error detail;
+    struct buf issuer_url; /* with FETCH_CERTIFICATE: where a missing issuer is; see fetch_add_issuer() */
 };
 
 /* A response may have a head, part of a body and an error, all at once. */

@@ -5,12 +5,6 @@
 
 #include "spiderd/fetch/events.h"
 
-enum {
-    TRANSFERS_IN_A_SHARD = 32,
-    LEAST_SHARDS = 4,
-    SHARD_DESCRIPTORS = 2, /* curl's own */
-};
-
 struct shard {
     struct multi *multi;
     CURLM *curl;
@@ -196,21 +190,10 @@ void multi_free(struct multi *multi)
     free(multi);
 }
 
-static size_t shards_for(size_t transfers)
+void multi_set_limits(struct multi *multi, struct multi_limits limits)
 {
-    return MAX((transfers + TRANSFERS_IN_A_SHARD - 1) / TRANSFERS_IN_A_SHARD, LEAST_SHARDS);
-}
-
-/* At worst all the transfers are in one shard, and every shard is full of idle connections. */
-size_t multi_descriptors(size_t transfers, size_t kept)
-{
-    return transfers + shards_for(transfers) * (kept + SHARD_DESCRIPTORS);
-}
-
-void multi_set_limits(struct multi *multi, size_t transfers, size_t kept)
-{
-    multi->kept = kept;
-    multi->shard_count = shards_for(transfers);
+    multi->kept = limits.kept;
+    multi->shard_count = limits.shards;
     multi->shards =
         mem_resize(multi->shards, MAX(multi->shard_count, multi->shard_capacity), sizeof *multi->shards);
     while (multi->shard_capacity < multi->shard_count)

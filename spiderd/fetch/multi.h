@@ -10,7 +10,10 @@
 #include "base/list.h"
 #include "spiderd/fetch/throttle.h"
 
-enum { MULTI_KEPT = 96 }; /* the connections that a shard keeps, busy or idle, if descriptors allow */
+struct multi_limits {
+    size_t shards;
+    size_t kept; /* a shard that has more connections than this closes its oldest idle ones */
+};
 
 /* A socket that is not read, or a transfer that is paused, until limit-rate allows more. Private. */
 struct multi_hold {
@@ -24,11 +27,8 @@ struct multi *multi_new(struct event_base *events, struct throttle *throttle,
                         void (*done)(void *transfer, CURLcode code));
 void multi_free(struct multi *multi);
 
-/* Makes room for so many transfers at once. Call it also when the throttle's rate has changed. */
-void multi_set_limits(struct multi *multi, size_t transfers, size_t kept);
-
-/* The most descriptors that those limits can take. */
-size_t multi_descriptors(size_t transfers, size_t kept);
+/* Call it before the first transfer, and also when the throttle's rate has changed. */
+void multi_set_limits(struct multi *multi, struct multi_limits limits);
 
 /* Transfers with the same `key` share connections. They begin at multi_start_added(). `hold` stands for
  * the transfer until it is removed. */

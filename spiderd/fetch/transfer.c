@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/hook.h"
 #include "spiderd/fetch/diagnosis.h"
 #include "spiderd/fetch/events.h"
 #include "spiderd/fetch/raw_http1.h"
@@ -13,7 +14,7 @@ enum { BUFFERS = 24 * MIB }; /* a new transfer's receive buffer is its share of 
 static void hear(struct transfer *transfer, size_t bytes)
 {
     transfer->heard_at = clock_now();
-    throttle_count(transfer->transfers->throttle, bytes);
+    throttle_count(&transfer->transfers->shared->throttle, bytes);
 }
 
 /* What a callback returns to libcurl for `len` bytes. An error would end the transfer, but some versions of
@@ -28,12 +29,18 @@ static size_t answer(struct transfer *transfer, size_t len, bool wants_more)
     return len;
 }
 
+/* Whether the head is a Digest challenge, which libcurl may answer within the same transfer. */
+static bool is_challenge(const struct transfer *transfer)
+{
+    return transfer->request.uses_digest && headers_status(buf_str(&transfer->response.head)) == 401;
+}
+
 /* False if the body is not wanted. */
 static bool take_head(struct transfer *transfer)
 {
     const struct fetch_request *request = &transfer->request;
     transfer->response.has_head = true;
-    if (request->wants_body &&
+    if (request->wants_body && !is_challenge(transfer) &&
         !request->wants_body(buf_str(&transfer->response.head), request->wants_body_argument))
         transfer->cutoff = FETCH_UNWANTED;
     return !transfer->cutoff;
@@ -62,6 +69,10 @@ static size_t on_header(char *bytes, size_t one, size_t len, void *context)
     struct transfer *transfer = context;
     struct str line = {bytes, len * one};
     hear(transfer, line.len);
+    if (transfer->response.has_head && is_challenge(transfer) && str_starts(line, STR("HTTP/"))) {
+        transfer->response.has_head = false;
+        transfer->response.head.len = 0;
+    }
     if (transfer->response.has_head || transfer->cutoff) /* a trailer, or too late */
         return line.len;
     return answer(transfer, line.len, take_header(transfer, line));
@@ -159,8 +170,8 @@ static void end(void *context, CURLcode code)
     tls_end(&transfer->handshake);
     event_del(&transfer->timer);
     list_remove(&transfer->node);
-    transfers->count--;
-    transfers->ended(transfers->context, transfer);
+    HOOK_PAGE(transfer->request.url.text);
+    transfers->shared->ended(transfers->shared, transfer);
 }
 
 /* For the lenient client, libcurl's part is over once it has connected. */
@@ -170,8 +181,8 @@ static void on_curl_done(void *context, CURLcode code)
     const struct transfers *transfers = transfer->transfers;
     if (code == CURLE_OK && transfer->request.client == FETCH_LENIENT)
         transfer->raw_http1 =
-            raw_http1_open(transfers->events, transfers->throttle, transfer->easy.curl, &transfer->request,
-                           (struct raw_http1_reader){take_unframed, end, transfer});
+            raw_http1_open(transfers->events, &transfers->shared->throttle, transfer->easy.curl,
+                           &transfer->request, (struct raw_http1_reader){take_unframed, end, transfer});
     else
         end(transfer, code);
 }
@@ -197,8 +208,13 @@ struct transfer *transfer_new(const struct fetch_request *request, struct downlo
     struct fetch_request copy = *request;
     copy.method = copy.method ? copy.method : "GET";
     struct str *views[] = {&copy.url.text, &copy.headers, &copy.body, &copy.wants_body_argument};
-    const char **strings[] = {&copy.method, &copy.user, &copy.password, &copy.endpoint.proxy,
-                              &copy.tls.ca_certificate};
+    const char **strings[] = {&copy.method,
+                              &copy.user,
+                              &copy.password,
+                              &copy.endpoint.proxy,
+                              &copy.tls.ca_certificate,
+                              &copy.tls.certificate,
+                              &copy.tls.private_key};
     size_t size = 0;
     for (size_t i = 0; i < COUNT_OF(views); i++)
         size += views[i]->len + 1;
@@ -217,7 +233,7 @@ struct transfer *transfer_new(const struct fetch_request *request, struct downlo
     *transfer = (struct transfer){
         .request = copy, .response.body = {.pool = downloads, .stays_in_memory = request->in_memory}};
     list_init(&transfer->node);
-    if (copy.client == FETCH_LENIENT && !transfer_has_direct_line(transfer))
+    if (copy.client == FETCH_LENIENT && !transfer_suits_lenient(transfer))
         transfer->request.client = FETCH_HTTP1;
     return transfer;
 }
@@ -225,7 +241,7 @@ struct transfer *transfer_new(const struct fetch_request *request, struct downlo
 static void open_easy(struct transfer *transfer)
 {
     struct transfers *transfers = transfer->transfers;
-    long share = MAX(MIN((long)(BUFFERS / transfers->count), 128L * KIB), 4L * KIB);
+    long share = MAX(MIN((long)(BUFFERS / transfers->shared->count), 128L * KIB), 4L * KIB);
     easy_open(&transfer->easy, &transfer->request);
     CURL *curl = transfer->easy.curl;
     curl_easy_setopt(curl, CURLOPT_PRIVATE, transfer);
@@ -234,16 +250,15 @@ static void open_easy(struct transfer *transfer)
     curl_easy_setopt(curl, CURLOPT_HEADERDATA, transfer);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
-    curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, transfers->throttle->rate ? 16L * KIB : share);
+    curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, transfers->shared->throttle.rate ? 16L * KIB : share);
     if (url_is_https(&transfer->request.url) || transfer->request.endpoint.proxy)
-        tls_set_up(&transfer->handshake, &transfers->tls, &transfer->request.tls, curl);
+        tls_set_up(transfers->tls, &transfer->handshake, &transfer->request, curl);
 }
 
 void transfer_begin(struct transfers *transfers, struct transfer *transfer)
 {
     const struct fetch_request *request = &transfer->request;
     transfer->transfers = transfers;
-    transfers->count++;
     list_append(&transfers->active, &transfer->node);
     transfer->is_framed = request->client == FETCH_LENIENT;
     transfer->began = transfer->heard_at = clock_now();
@@ -259,21 +274,34 @@ void transfer_free(struct transfer *transfer)
 {
     download_free(&transfer->response.body, false);
     buf_free(&transfer->response.head);
+    buf_free(&transfer->response.error.issuer_url);
     free(transfer);
 }
 
-struct transfers *transfers_new(struct event_base *events, struct throttle *throttle,
-                                void (*ended)(void *context, struct transfer *transfer), void *context)
+struct transfers *transfers_new(struct event_base *events, struct transfers_shared *shared)
 {
     struct transfers *transfers = mem_alloc(sizeof *transfers);
-    *transfers = (struct transfers){
-        events,         throttle,          multi_new(events, throttle, on_curl_done), .coding = coding_new(),
-        .ended = ended, .context = context};
+    *transfers = (struct transfers){.events = events,
+                                    .shared = shared,
+                                    .multi = multi_new(events, &shared->throttle, on_curl_done),
+                                    .tls = tls_new(shared->trust),
+                                    .coding = coding_new()};
     list_init(&transfers->active);
     return transfers;
 }
 
-void transfers_cancel(struct transfers *transfers)
+void transfers_cancel_marked(struct transfers *transfers)
+{
+    LIST_EACH(node, &transfers->active) {
+        struct transfer *transfer = CONTAINER_OF(node, struct transfer, node);
+        if (!transfer->cutoff && transfer->response.body.size < transfer->cancel_below) {
+            transfer->cutoff = FETCH_CANCELLED;
+            event_active(&transfer->timer, EV_TIMEOUT, 0);
+        }
+    }
+}
+
+void transfers_cancel_all(struct transfers *transfers)
 {
     while (!list_is_empty(&transfers->active)) {
         struct transfer *transfer = CONTAINER_OF(transfers->active.next, struct transfer, node);
@@ -285,7 +313,7 @@ void transfers_cancel(struct transfers *transfers)
 void transfers_free(struct transfers *transfers)
 {
     multi_free(transfers->multi);
-    tls_free(&transfers->tls);
+    tls_free(transfers->tls);
     coding_free(transfers->coding);
     free(transfers);
 }

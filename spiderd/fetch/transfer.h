@@ -10,17 +10,25 @@
 
 struct transfer;
 
-/* The transfers of one event loop, and what they share. */
+/* What the transfers of all threads share. */
+struct transfers_shared {
+    struct throttle throttle;
+    struct download_pool downloads;
+    struct trust *trust;
+    _Atomic size_t count;
+
+    /* Takes over each transfer once its response is complete, in the thread that ran it. */
+    void (*ended)(struct transfers_shared *shared, struct transfer *transfer);
+};
+
+/* The transfers of one event loop. */
 struct transfers {
     struct event_base *events;
-    struct throttle *throttle;
+    struct transfers_shared *shared;
     struct multi *multi;
-    struct tls tls;
+    struct tls *tls;
     struct coding *coding;
     struct list active;
-    size_t count;
-    void (*ended)(void *context, struct transfer *transfer);
-    void *context;
 };
 
 struct transfer {
@@ -29,6 +37,8 @@ struct transfer {
     struct fetch_response response;
     void (*done)(void *context, struct fetch_response *response); /* these two are fetch_start()'s */
     void *context;
+    uint32_t lane;
+    _Atomic uint64_t cancel_below; /* the caller's mark: cancel it if its body is smaller than this */
 
     struct transfers *transfers;
     struct easy easy;
@@ -44,28 +54,31 @@ struct transfer {
     char texts[];
 };
 
-/* `ended` takes over each transfer once its response is complete. */
-struct transfers *transfers_new(struct event_base *events, struct throttle *throttle,
-                                void (*ended)(void *context, struct transfer *transfer), void *context);
-void transfers_cancel(struct transfers *transfers);
+struct transfers *transfers_new(struct event_base *events, struct transfers_shared *shared);
 void transfers_free(struct transfers *transfers);
+
+/* The first ends them before it returns, and the second from the event loop. That one looks for marks because
+ * a message could not name a transfer: it may have been freed by the time that the message arrives. */
+void transfers_cancel_all(struct transfers *transfers);
+void transfers_cancel_marked(struct transfers *transfers);
 
 /* Copies the request. A transfer belongs to no event loop before it begins, nor after it has ended. */
 struct transfer *transfer_new(const struct fetch_request *request, struct download_pool *downloads);
 void transfer_begin(struct transfers *transfers, struct transfer *transfer);
 void transfer_free(struct transfer *transfer);
 
-/* Whether the lenient client can make this request. It cannot ask a proxy for an http URL. */
-static inline bool transfer_has_direct_line(const struct transfer *transfer)
+/* The lenient client cannot ask a proxy for an http URL, nor answer a Digest challenge. */
+static inline bool transfer_suits_lenient(const struct transfer *transfer)
 {
-    return !transfer->request.endpoint.proxy || url_is_https(&transfer->request.url);
+    const struct fetch_request *request = &transfer->request;
+    return (!request->endpoint.proxy || url_is_https(&request->url)) && !request->uses_digest;
 }
 
 /* Whether it could be sent a second time, by the lenient client. A POST must not be. */
 static inline bool transfer_could_be_lenient(const struct transfer *transfer)
 {
     struct str method = str_of(transfer->request.method);
-    return transfer_has_direct_line(transfer) &&
+    return transfer_suits_lenient(transfer) &&
            (str_equal(method, STR("GET")) || str_equal(method, STR("HEAD")));
 }
 

@@ -5,6 +5,7 @@
 #include "spiderd/origin_cache.h"
 #include "spiderd/sched/retry.h"
 #include "store/notes.h"
+#include "web/http/headers.h"
 
 const struct job_kind *const job_kinds[JOB_KIND_COUNT] = {
 #define JOB_KIND(name) &name##_job,
@@ -46,6 +47,41 @@ struct job *job_start_entry(struct origin *origin, const struct job_kind *kind, 
 void job_make_precondition(struct job *job)
 {
     pending_add_precondition(job->owner, &job->pending);
+}
+
+struct job *job_start_elsewhere(struct origin *owner, const struct job_kind *kind, const struct url *base,
+                                struct str link)
+{
+    struct buf resolved = {0}, bare = {0};
+    struct url url;
+    struct job *job = NULL;
+    if (url_resolve(&resolved, base, link, NULL, &url) == URL_OK) {
+        url_without_userinfo(&bare, &url, &url);
+        struct origin *origin = origin_cache_add_temporary(origin_cached(owner)->spider, url_origin(&url));
+        job = job_start(origin, kind, url.text, PENDING_NOW);
+        job->owner = owner;
+        job_make_precondition(job);
+    }
+    buf_free(&resolved);
+    buf_free(&bare);
+    return job;
+}
+
+bool job_follow_redirect(const struct job *job, struct str head)
+{
+    struct str location = headers_get(head, STR("Location"));
+    if (headers_status(head) / 100 != 3 || !location.len || job->route.hops >= ROUTE_MAX_HOPS)
+        return false;
+    struct job *next = job_start_elsewhere(job->owner, job->kind, &job->url, location);
+    if (!next)
+        return false;
+    next->data = job->data;
+    next->id = job->id;
+    next->old_page = job->old_page;
+    next->route = job->route;
+    next->route.hops++;
+    next->route.flags |= url_is_https(&job->url) ? ROUTE_DOWNGRADED : 0;
+    return true;
 }
 
 void job_free(struct job *job)

@@ -87,6 +87,14 @@ struct job *job_start_entry(struct origin *origin, const struct job_kind *kind,
 /* Makes all other work of the job's owner wait until the job has ended. */
 void job_make_precondition(struct job *job);
 
+/* Starts a precondition of `owner` at a URL that may be on any host. `link` is resolved against `base`, which
+ * may be NULL. Returns NULL if that gives no http or https URL. */
+struct job *job_start_elsewhere(struct origin *owner, const struct job_kind *kind, const struct url *base,
+                                struct str link);
+
+/* For a precondition's `on_response`: if the head is a redirect, starts the next hop in the job's place. */
+bool job_follow_redirect(const struct job *job, struct str head);
+
 static inline bool job_is_precondition(const struct job *job)
 {
     return job->pending.blocked != NULL;
@@ -98,5 +106,5 @@ static inline bool job_is_page(const struct job *job)
     return job->kind == &page_job && job->route.role == ROLE_PAGE;
 }
 
-/* For outcome.c. */
+/* For outcome.c, and for an `admit` that finds its job needless. */
 void job_free(struct job *job);

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "spiderd/jobs/cookies.h"
+#include "spiderd/jobs/issuer_job.h"
 #include "spiderd/jobs/probe_job.h"
 #include "spiderd/origin_cache.h"
 #include "spiderd/publish.h"
@@ -168,6 +169,29 @@ static bool is_rejected(const struct outcome *outcome)
     return false;
 }
 
+/* Whether the server has answered Basic authentication, which is sent unasked, with a Digest challenge. */
+static bool asks_for_digest(const struct outcome *outcome)
+{
+    const struct fetch_request *request = &outcome->request->fetch;
+    if (outcome->status != 401 || !request->user || request->uses_digest)
+        return false;
+    for (struct str rest = buf_str(&outcome->response->head), value;
+         headers_next_named(&rest, STR("WWW-Authenticate"), &value);)
+        while (value.len)
+            if (str_starts_nocase(headers_cut_item(&value), STR("Digest ")))
+                return true;
+    return false;
+}
+
+static void skip_for_type(struct outcome *outcome)
+{
+    struct error why;
+    error_set(&why, "%.*s is in exclude-type",
+              STR_ARG(headers_content_type(buf_str(&outcome->response->head)).media));
+    end_flight(outcome);
+    fail(outcome->job, outcome, &outcome->record, REASON_TYPE, why.text);
+}
+
 /* Returns whether it is the final one. */
 static bool take_response(struct outcome *outcome)
 {
@@ -184,8 +208,14 @@ static bool take_response(struct outcome *outcome)
     bool went_badly = retry_may_help(outcome->status) || (outcome->response->error.may_pass && !is_redirect);
     if (went_badly && retry(outcome, verdict))
         return false;
-    if (is_rejected(outcome)) {
+    bool needs_digest = asks_for_digest(outcome);
+    job->origin->hostname->wants_digest |= needs_digest;
+    if (needs_digest || is_rejected(outcome)) {
         retry_after(outcome, 0);
+        return false;
+    }
+    if (request_was_excluded(outcome->request, outcome->response)) {
+        skip_for_type(outcome);
         return false;
     }
 
@@ -199,8 +229,8 @@ static bool take_response(struct outcome *outcome)
     return true;
 }
 
-/* Whether to send the request again at once, to the host's next address or with the lenient client. Neither
- * counts as a retry. */
+/* Whether to send the request again: to the host's next address, with a certificate that was missing, or with
+ * the lenient client. None of these counts as a retry. */
 static bool has_other_way(struct outcome *outcome)
 {
     const struct fetch_endpoint *endpoint = &outcome->request->fetch.endpoint;
@@ -212,6 +242,8 @@ static bool has_other_way(struct outcome *outcome)
         job->detours = (uint8_t)((job->detours + 1) % hostname->address_count);
         return job->detours > 0;
     }
+    if (error->issuer_url.len)
+        return issuer_job_start(job, buf_str(&error->issuer_url));
     if (!error->is_malformed)
         return false;
     if (error->fault != FETCH_HEAD_CUT && hostname->malformed < UINT8_MAX)

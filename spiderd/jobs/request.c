@@ -3,6 +3,8 @@
 #include "proc/modules.h"
 #include "spiderd/jobs/cookies.h"
 #include "spiderd/origin_cache.h"
+#include "web/http/headers.h"
+#include "web/http/media_list.h"
 
 /* After so many malformed responses, a hostname gets the lenient client at once. */
 enum { MOST_MALFORMED = 2 };
@@ -134,6 +136,25 @@ static enum fetch_client client_for(const struct job *job)
     return hostname->avoid_http2 ? FETCH_HTTP1 : FETCH_ANY_HTTP;
 }
 
+/* Only for a success: the type of a redirect or an error page says nothing about what the URL holds. */
+static bool has_wanted_type(struct str head, struct str excluded)
+{
+    return headers_status(head) / 100 != 2 || !media_list_has(excluded, headers_content_type(head).media);
+}
+
+static void exclude_types(struct request *request, const struct texts *lists)
+{
+    for (size_t i = 0; i < lists->count; i++)
+        buf_printf(&request->excluded_types, "%s,", lists->items[i]);
+    request->fetch.wants_body = has_wanted_type;
+    request->fetch.wants_body_argument = buf_str(&request->excluded_types);
+}
+
+bool request_was_excluded(const struct request *request, const struct fetch_response *response)
+{
+    return response->error.fault == FETCH_UNWANTED && request->fetch.wants_body == has_wanted_type;
+}
+
 void request_build(struct request *request, const struct job *job, const struct fetch_endpoint *endpoint)
 {
     const struct options *options = origin_options(job->origin);
@@ -144,14 +165,20 @@ void request_build(struct request *request, const struct job *job, const struct 
         .url = job->url,
         .user = request->secrets.user,
         .password = request->secrets.password,
+        .uses_digest = request->secrets.user && job->origin->hostname->wants_digest,
         .endpoint = *endpoint,
-        .tls = {.insecure = options->insecure, .ca_certificate = spider_options(job->spider)->ca_certificate},
+        .tls = {.insecure = options->insecure,
+                .ca_certificate = spider_options(job->spider)->ca_certificate,
+                .certificate = request->secrets.certificate,
+                .private_key = request->secrets.private_key},
         .client = client_for(job),
         .key = origin_cached(job->owner)->id,
         .timeout = options->timeout,
         .max_time = options->max_time,
         .max_size = options->max_page_size,
     };
+    if (job_is_page(job) && options->exclude_type.count)
+        exclude_types(request, &options->exclude_type);
     write_headers(request, job);
     request->fetch.headers = buf_str(&request->headers);
 }
@@ -160,4 +187,5 @@ void request_free(struct request *request)
 {
     buf_free(&request->stored);
     buf_free(&request->headers);
+    buf_free(&request->excluded_types);
 }

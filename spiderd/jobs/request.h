@@ -16,11 +16,14 @@ struct request {
 
     /* Private. */
     struct secrets secrets;
-    struct buf headers;
+    struct buf headers, excluded_types;
 };
 
 void request_build(struct request *request, const struct job *job, const struct fetch_endpoint *endpoint);
 void request_free(struct request *request);
+
+/* Whether the transfer was ended at its head because of `exclude-type`. */
+bool request_was_excluded(const struct request *request, const struct fetch_response *response);
 
 /* For a kind's `prepare`. Both add a header, unless the request or the user has one of that name. An empty
  * value is left out, and so is one with a line break, which a server's ETag may have. A secret is not stored.

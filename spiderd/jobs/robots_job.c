@@ -3,7 +3,6 @@
 #include "spiderd/jobs/outcome.h"
 #include "spiderd/jobs/robots_cache.h"
 #include "spiderd/origin_cache.h"
-#include "web/http/headers.h"
 
 static void start(struct origin *origin, const struct url_entry *entry)
 {
@@ -78,34 +77,10 @@ static int64_t retry_wait(const struct job *job, const struct outcome *outcome)
     return outcome_retry_wait(job, outcome, outcome->status ? options->retries : patience);
 }
 
-static bool follow_redirect(const struct job *job, int status, struct str head)
-{
-    struct str location = headers_get(head, STR("Location"));
-    struct buf resolved = {0}, bare = {0};
-    struct url url;
-    bool follows = status / 100 == 3 && location.len && job->route.hops < ROUTE_MAX_HOPS &&
-                   url_resolve(&resolved, &job->url, location, NULL, &url) == URL_OK;
-    if (follows) {
-        url_without_userinfo(&bare, &url, &url);
-        struct origin *origin = origin_cache_add_temporary(job->spider, url_origin(&url));
-        struct job *next = job_start(origin, &robots_job, url.text, PENDING_NOW);
-        next->owner = job->owner;
-        next->id = job->id;
-        next->old_page = job->old_page;
-        next->route = job->route;
-        next->route.hops++;
-        next->route.flags |= url_is_https(&job->url) ? ROUTE_DOWNGRADED : 0;
-        job_make_precondition(next);
-    }
-    buf_free(&resolved);
-    buf_free(&bare);
-    return follows;
-}
-
 static void on_response(struct job *job, struct outcome *outcome)
 {
     struct str head = buf_str(&outcome->response->head);
-    if (follow_redirect(job, outcome->status, head)) {
+    if (job_follow_redirect(job, head)) {
         outcome->record.report.kind = REPORT_HOP;
         outcome->record.report.old_page = 0;
     } else {

@@ -31,7 +31,7 @@ struct conf *secrets_load(struct txn *txn, struct str name)
 
 static bool has_secrets(const struct options *section)
 {
-    return section->user || section->password || section->header.count;
+    return section->user || section->password || section->header.count || section->certificate;
 }
 
 /* Whether the user named the section's hosts with https, and never this one with http. If the section
@@ -49,6 +49,10 @@ static void add(struct secrets *secrets, size_t rank, const struct options *opti
     secrets->headers[rank] = &options->header;
     secrets->user = secrets->user ? secrets->user : options->user;
     secrets->password = secrets->password ? secrets->password : options->password;
+    if (!secrets->certificate) {
+        secrets->certificate = options->certificate;
+        secrets->private_key = options->private_key;
+    }
 }
 
 struct secrets secrets_for(const struct job *job)

@@ -4,8 +4,9 @@
 #include "spiderd/jobs/job.h"
 
 struct secrets {
-    const char *user, *password;    /* or NULL */
-    const struct texts *headers[2]; /* each may be NULL; the first outranks the second */
+    const char *user, *password;           /* or NULL */
+    const char *certificate, *private_key; /* files, or NULL */
+    const struct texts *headers[2];        /* each may be NULL; the first outranks the second */
 };
 
 /* Those that were given with a seed on this origin, or on the http origin of the same host. Or NULL. */

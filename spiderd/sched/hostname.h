@@ -13,6 +13,7 @@ struct hostname {
     int64_t crawl_delay; /* the longest that the robots.txt of any of its origins has asked for */
     uint32_t holders;
     bool avoid_http2;
+    bool wants_digest; /* it has answered Basic authentication with a Digest challenge */
     uint8_t malformed; /* responses that libcurl has refused */
 
     /* dns.c fills these in. */
@@ -22,7 +23,7 @@ struct hostname {
     struct address *addresses;
     uint8_t address_count;
     uint8_t preferred; /* the address to try first */
-    int dns_error;
+    bool dns_may_pass; /* if it is unknown: the name servers gave no answer */
 
     struct map *table;
     uint32_t name_len;

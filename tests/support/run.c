@@ -52,7 +52,8 @@ static void fail_on_sanitizer_report(const struct run *run)
 /* Of several settings of a name, the last is kept. */
 static char *const *environment_with(const char *const *extra)
 {
-    const char *const *ours = ARGS(logging_to_file("ASAN_OPTIONS"), logging_to_file("UBSAN_OPTIONS"));
+    const char *const *ours = ARGS(logging_to_file("ASAN_OPTIONS"), logging_to_file("UBSAN_OPTIONS"),
+                                   logging_to_file("TSAN_OPTIONS"));
     const char *const *all = run_join(run_join((const char *const *)environ, ours), extra);
     const char **kept = scratch_alloc((length_of(all) + 1) * sizeof *kept);
     for (size_t count = 0; *all; all++) {

@@ -150,7 +150,7 @@ struct site *site_start(struct site_plan plan)
     struct site *site = scratch_alloc(sizeof *site);
     *site = (struct site){plan, .mutex = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER,
                           .stopped = true, .hold_after = INT_MAX};
-    site->tls = plan.tls ? site_tls_context() : NULL;
+    site->tls = plan.tls ? site_tls_context() : plan.tls_context;
     list_init(&site->exchanges);
     site_set_routes(site, plan.routes);
     for (int attempt = 1; !reserve_port(site); attempt++)

@@ -19,6 +19,8 @@ struct visit {
     const char *path; /* the request target, with its query */
     struct str head;  /* the request line and the headers */
     int64_t time;     /* of its arrival, by clock_now() */
+    struct str body;
+    bool is_resumed; /* its connection resumed a TLS session */
 };
 
 struct exchange;
@@ -55,6 +57,7 @@ struct site_plan {
     int hosts;                       /* 1 if 0 */
     bool ipv6;                       /* host 1 is ::1; the test is skipped if the machine has none */
     bool tls;                        /* see site_certificate() */
+    struct ssl_ctx_st *tls_context;  /* for TLS with other certificates: see pki.h */
     int64_t delay;                   /* before every reply */
 
     /* A generated tree of pages, with page 0 at / and the rest dealt out to the hosts. */

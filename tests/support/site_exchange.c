@@ -183,22 +183,42 @@ static void answer(struct exchange *exchange, struct visit *visit)
     mark_answered(exchange);
 }
 
-/* A crawler sends no bodies and does not pipeline, so a request is all that has come by its blank line. */
+static bool read_more(struct exchange *exchange, struct buf *in)
+{
+    char *room = buf_reserve(in, READ_SIZE);
+    ssize_t got =
+        exchange->tls ? SSL_read(exchange->tls, room, READ_SIZE) : read(exchange->fd, room, READ_SIZE);
+    in->len += (size_t)MAX(got, 0);
+    return got > 0;
+}
+
+/* Whether all of a request is there. A crawler does not pipeline, nor send chunks. */
+static bool split_request(struct str in, struct visit *visit)
+{
+    size_t end = str_find(in, STR("\r\n\r\n"));
+    uint64_t length;
+    if (end == STR_NONE)
+        return false;
+    visit->head = str_head(in, end + 4);
+    visit->body = str_skip(in, end + 4);
+    return !str_to_u64(visit_header(visit, "Content-Length"), &length) || visit->body.len >= length;
+}
+
 static struct visit *read_request(struct exchange *exchange)
 {
     struct buf in = {0};
-    while (str_find(buf_str(&in), STR("\r\n\r\n")) == STR_NONE) {
-        char *room = buf_reserve(&in, READ_SIZE);
-        ssize_t got =
-            exchange->tls ? SSL_read(exchange->tls, room, READ_SIZE) : read(exchange->fd, room, READ_SIZE);
-        if (got <= 0) {
+    struct visit *visit = scratch_alloc(sizeof *visit);
+    *visit = (struct visit){exchange->host->number, exchange->number,
+                            .is_resumed = exchange->tls && SSL_session_reused(exchange->tls)};
+    while (!split_request(buf_str(&in), visit)) {
+        if (!read_more(exchange, &in)) {
             buf_free(&in);
             return NULL;
         }
-        in.len += (size_t)got;
     }
-    struct visit *visit = scratch_alloc(sizeof *visit);
-    *visit = (struct visit){exchange->host->number, exchange->number, .head = scratch_take(&in)};
+    visit->head = scratch_copy(visit->head);
+    visit->body = scratch_copy(visit->body);
+    buf_free(&in);
     struct str words = visit->head;
     str_cut(&words, ' ');
     visit->path = scratch_copy(str_cut(&words, ' ')).ptr;

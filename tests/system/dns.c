@@ -1,28 +1,37 @@
-/* Names, in namespaces of the test's own: only loopback, and a name server that is a thread. */
+/* Names, in namespaces of the test's own: only loopback, and name servers that are threads. */
 #include <arpa/inet.h>
-#include <fcntl.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <sys/mount.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "tests/support/crawl.h"
+#include "tests/support/namespace.h"
 
-enum { HEADER = 12, TYPE_A = 1, SERVER_FAILURE = 2, NO_SUCH_NAME = 3, SILENCE = -1 };
+enum { HEADER = 12, TYPE_A = 1, LARGEST_DATAGRAM = 512, SERVER_FAILURE = 2, NO_SUCH_NAME = 3, SILENCE = -1 };
+
+#define TEN_HOSTS "\1\1\1\1\1\1\1\1\1\1"
 
 /* By a name's first label. Any other does not exist. */
 static struct name {
     const char *label;
     const char *hosts; /* the last byte of each address in 127.0.0.0/24 */
     atomic_int trouble, queries;
+    int64_t delay; /* of the IPv4 answer */
 } names[] = {
     {"one", "\1", .trouble = 0},
     {"two", "\2", .trouble = 0},
     {"both", "\77\1", .trouble = 0},
     {"slow", "\1", .trouble = SILENCE},
     {"broken", "\1", .trouble = SERVER_FAILURE},
+    {"late", "\1", .delay = 700 * MILLISECOND},
+    {"many", TEN_HOSTS TEN_HOSTS TEN_HOSTS TEN_HOSTS, .trouble = 0},
+};
+
+struct query {
+    int fd;
+    struct sockaddr_in from;
+    uint8_t packet[KIB];
 };
 
 static struct name *name_of(struct str label)
@@ -33,68 +42,105 @@ static struct name *name_of(struct str label)
     return NULL;
 }
 
-/* Turns a query into its answer, and returns the length of that, or 0 for none. */
-static size_t answer(uint8_t *packet)
+/* Turns a query into its answer, and returns the length of that, or 0 for none. Every name under .empty
+ * exists but has no address. */
+static size_t answer(uint8_t *packet, size_t room)
 {
-    size_t len = HEADER + strlen((char *)packet + HEADER) + 5;
-    struct name *name = name_of((struct str){(char *)packet + HEADER + 1, packet[HEADER]});
+    struct str labels = str_of((char *)packet + HEADER);
+    size_t question = HEADER + labels.len + 5, len = question;
+    struct name *name = name_of((struct str){labels.ptr + 1, packet[HEADER]});
     int trouble = name ? name->trouble : NO_SUCH_NAME;
-    bool wants_ipv4 = packet[len - 3] == TYPE_A;
-    if (name)
-        name->queries += wants_ipv4;
+    bool has_addresses = name && packet[len - 3] == TYPE_A && !str_ends(labels, STR("empty"));
+    if (has_addresses) {
+        name->queries++;
+        clock_sleep(name->delay);
+    }
     packet[2] = 0x85;
     packet[3] = (uint8_t)(0x80 | trouble);
     memset(packet + 6, 0, HEADER - 6);
-    for (const char *host = trouble || !wants_ipv4 ? "" : name->hosts; *host; host++, packet[7]++) {
+    for (const char *host = trouble || !has_addresses ? "" : name->hosts; *host; host++, packet[7]++) {
         uint8_t record[] = {0xc0, HEADER, 0, TYPE_A, 0, 1, 0, 0, 1, 0, 0, 4, 127, 0, 0, (uint8_t)*host};
         memcpy(packet + len, record, sizeof record);
         len += sizeof record;
     }
+    if (len > room) {
+        packet[2] |= 2; /* truncated */
+        packet[7] = 0;
+        len = question;
+    }
     return trouble == SILENCE ? 0 : len;
 }
 
-static void *serve_names(void *argument)
+static void in_thread(void *(*run)(void *), void *argument)
 {
-    for (int fd = *(int *)argument;;) {
-        uint8_t packet[KIB] = {0};
-        struct sockaddr_in from;
-        socklen_t size = sizeof from;
-        size_t len =
-            recvfrom(fd, packet, KIB / 2, 0, (struct sockaddr *)&from, &size) > HEADER ? answer(packet) : 0;
-        if (len)
-            sendto(fd, packet, len, 0, (struct sockaddr *)&from, size);
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, run, argument) == 0)
+        pthread_detach(thread);
+}
+
+static void *answer_datagram(void *argument)
+{
+    struct query *query = argument;
+    size_t len = answer(query->packet, LARGEST_DATAGRAM);
+    if (len)
+        sendto(query->fd, query->packet, len, 0, (struct sockaddr *)&query->from, sizeof query->from);
+    return NULL;
+}
+
+static void *serve_datagrams(void *fd)
+{
+    for (;;) {
+        struct query *query = scratch_alloc(sizeof *query);
+        query->fd = *(int *)fd;
+        if (recvfrom(query->fd, query->packet, LARGEST_DATAGRAM, 0, (struct sockaddr *)&query->from,
+                     &(socklen_t){sizeof query->from}) > HEADER)
+            in_thread(answer_datagram, query);
     }
     return NULL;
 }
 
-static void become_root(void)
+static void *serve_streams(void *fd)
 {
-    const char *users = scratch_printf("0 %d 1", getuid()), *groups = scratch_printf("0 %d 1", getgid());
-    if (unshare(CLONE_NEWUSER) != 0)
-        test_skip("this machine has no user namespaces");
-    for (const char *const *step = ARGS("uid_map", users, "setgroups", "deny", "gid_map", groups); *step;
-         step += 2) {
-        int fd = open(scratch_printf("/proc/self/%s", step[0]), O_WRONLY | O_CLOEXEC);
-        ck_assert(file_write_all(fd, str_of(step[1])) && close(fd) == 0);
+    for (int client; (client = accept(*(int *)fd, NULL, NULL)) >= 0; close(client)) {
+        uint8_t packet[KIB] = {0};
+        uint16_t len;
+        while (recv(client, &len, sizeof len, MSG_WAITALL) == sizeof len &&
+               recv(client, packet, MIN(ntohs(len), LARGEST_DATAGRAM), MSG_WAITALL) > HEADER) {
+            len = htons((uint16_t)answer(packet, sizeof packet));
+            send(client, &len, sizeof len, MSG_NOSIGNAL | MSG_MORE);
+            send(client, packet, ntohs(len), MSG_NOSIGNAL);
+        }
     }
+    return NULL;
 }
 
+/* On port 53 of 127.0.0.`host`. */
+static int *open_port(int type, uint32_t host)
+{
+    struct sockaddr_in address = {AF_INET, htons(53), .sin_addr = {htonl(INADDR_LOOPBACK - 1 + host)}};
+    int *fd = scratch_alloc(sizeof *fd);
+    *fd = socket(AF_INET, type | SOCK_CLOEXEC, 0);
+    ck_assert_int_eq(bind(*fd, (struct sockaddr *)&address, sizeof address), 0);
+    ck_assert(type != SOCK_STREAM || listen(*fd, 8) == 0);
+    return fd;
+}
+
+static void replace_file(const char *path, const char *text)
+{
+    static int count;
+    const char *ours = scratch_write(scratch_printf("replacement-%d", ++count), str_of(text));
+    ck_assert_int_eq(mount(ours, path, "none", MS_BIND, NULL), 0);
+}
+
+/* 127.0.0.1 is a name server, 127.0.0.2 one that never answers, and at 127.0.0.3 nothing listens. */
 static void enter_own_network(void)
 {
-    static int fd;
-    pthread_t thread;
-    if (geteuid() != 0)
-        become_root();
-    if (unshare(CLONE_NEWNET | CLONE_NEWNS) != 0 ||
-        mount("none", "/", "none", MS_REC | MS_PRIVATE, NULL) != 0)
-        test_skip("this machine has no network namespaces");
-    RUN(0, "ip", "link", "set", "lo", "up");
-    const char *resolver = scratch_write("resolv.conf", STR("nameserver 127.0.0.1\noptions attempts:1\n"));
-    ck_assert_int_eq(mount(resolver, "/etc/resolv.conf", "none", MS_BIND, NULL), 0);
-    struct sockaddr_in address = {AF_INET, htons(53), .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-    ck_assert(bind(fd, (struct sockaddr *)&address, sizeof address) == 0 &&
-              pthread_create(&thread, NULL, serve_names, &fd) == 0 && pthread_detach(thread) == 0);
+    namespace_enter_network();
+    namespace_enter_mounts();
+    replace_file("/etc/resolv.conf", "nameserver 127.0.0.1\noptions attempts:1\n");
+    in_thread(serve_datagrams, open_port(SOCK_DGRAM, 1));
+    in_thread(serve_streams, open_port(SOCK_STREAM, 1));
+    open_port(SOCK_DGRAM, 2);
 }
 
 static const char *url_at(const struct site *site, const char *label)
@@ -163,4 +209,41 @@ TEST(a_certificate_must_have_the_name)
     struct test_crawl *crawl = CRAWL("--ca-certificate", site_certificate(), wrong, right);
     ASSERT_STR(crawl_outcome(crawl, wrong), "failed tls");
     ASSERT_STR(crawl_outcome(crawl, right), "fetched 200");
+}
+
+static const struct {
+    const char *resolv_conf, *name;
+} resolvable[] = {
+    {"nameserver 127.0.0.2\nnameserver 127.0.0.1\noptions timeout:2\n", "one.example.test"},
+    {"nameserver 127.0.0.3\nnameserver 127.0.0.1\n", "one.example.test"},
+    {"nameserver 127.0.0.1\nsearch lan\n", "late.example.test"},
+    {"nameserver 127.0.0.1\n", "many.example.test"},
+    {"nameserver 127.0.0.1\nsearch lan\n", "one"},
+    {"nameserver 127.0.0.1\nsearch empty lan\n", "one"},
+    {"nameserver 127.0.0.1\nsearch empty\noptions ndots:5\n", "one.example.test"},
+    {"nameserver 127.0.0.1\n", "one.under_score.test."},
+    {"nameserver 127.0.0.2\n", "in-the-hosts-file.test"},
+    {"", "one.example.test"},
+};
+
+TEST_ROWS(what_glibc_resolves_we_resolve, COUNT_OF(resolvable))
+{
+    enter_own_network();
+    replace_file("/etc/resolv.conf", resolvable[_i].resolv_conf);
+    replace_file("/etc/hosts", "127.0.0.1 localhost first.test in-the-hosts-file.test\n");
+    struct site *site = SITE({"/", .body = ""});
+    CRAWL("--retries=0", site_expand(site, scratch_printf("http://%s:{port}/", resolvable[_i].name)));
+    ck_assert_int_eq(site_hits(site, "/"), 1);
+}
+
+TEST(a_change_of_resolv_conf_is_followed_by_lookups_in_flight)
+{
+    enter_own_network();
+    replace_file("/etc/resolv.conf", "nameserver 127.0.0.2\noptions timeout:30 attempts:5\n");
+    struct site *site = SITE({"/", .body = ""});
+    struct test_crawl *crawl =
+        CRAWL_START(crawl_new(), "--retries=0", url_at(site, "one"), site_url(site, "/"));
+    WAIT_UNTIL(site_hits(site, "/") == 1);
+    replace_file("/etc/resolv.conf", "nameserver 127.0.0.1\n");
+    ASSERT_STR(crawl_outcome(crawl_wait(crawl, EXIT_DONE), url_at(site, "one")), "fetched 200");
 }
