@@ -1,4 +1,6 @@
 /* crawl, init and recrawl - prepare a crawl directory, and run it. */
+#include "cli/commands/crawl.h"
+
 #include <unistd.h>
 
 #include "cli/command.h"
@@ -59,23 +61,36 @@ static void prepare(struct crawl *crawl, struct args *args, const struct command
     modules_start(crawl->directory, crawl->conf->global);
 }
 
+/* False if the run failed. */
+static bool supervise(struct crawl *crawl)
+{
+    struct error error;
+    enum phase phase;
+    /* An `add` can come between the spider's last word and its exit. */
+    while ((phase = supervisor_run(crawl, &error)) == PHASE_FINISHED && !store_totals(crawl->store).finished)
+        continue;
+    if (phase == PHASE_FAILED && *error.text)
+        log_warn("%s", error.text);
+    return phase != PHASE_FAILED;
+}
+
+bool crawl_run_quietly(struct crawl *crawl, struct args *args)
+{
+    prepare(crawl, args, &command_crawl);
+    bool has_run = supervise(crawl);
+    modules_stop();
+    return has_run;
+}
+
 static enum exit_code run(struct args *args, const struct command *command)
 {
     struct crawl crawl;
-    struct error error;
     prepare(&crawl, args, command);
     enum exit_code code = EXIT_DONE;
     if (command != &command_init) {
         struct totals before = store_totals(crawl.store);
         int64_t began = clock_now();
-        enum phase phase;
-        /* An `add` can come between the spider's last word and its exit. */
-        while ((phase = supervisor_run(&crawl, &error)) == PHASE_FINISHED &&
-               !store_totals(crawl.store).finished)
-            continue;
-        if (phase == PHASE_FAILED && *error.text)
-            log_warn("%s", error.text);
-        code = phase == PHASE_FAILED ? EXIT_TROUBLE : summary_print(&crawl, &before, clock_now() - began);
+        code = supervise(&crawl) ? summary_print(&crawl, &before, clock_now() - began) : EXIT_TROUBLE;
     }
     modules_stop();
     crawl_close(&crawl);

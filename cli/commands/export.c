@@ -9,9 +9,10 @@
 #include "archive/versions.h"
 #include "base/human.h"
 #include "cli/command.h"
+#include "cli/control.h"
 #include "conf/quantity.h"
+#include "export/changed.h"
 #include "export/corpus/describe.h"
-#include "proc/lockfile.h"
 #include "report/text_flags.h"
 
 #define FORMAT_NAMES "warc|wacz|jsonl|markdown|sqlite|mirror|crawl-log|sitemap"
@@ -38,6 +39,7 @@ static const struct flag flags[] = {
     {"out", "PATH", "where to write, in place of standard output", NULL},
     FILTER_FLAGS,
     {"pass", "N", "the crawl as it stood after that pass; the first crawl is 1", NULL},
+    {"changed", NULL, "only what `changes --content` calls new or changed", NULL},
     TEXT_FLAGS,
     TEXT_FIELD_FLAG,
     {"unique", NULL, "one row for each set of equal or nearly equal texts", NULL},
@@ -182,7 +184,7 @@ static enum exit_code report(const struct export_job *job, const struct format *
 
 static bool is_running(void *crawl)
 {
-    return lockfile_holder(crawl, POST_SUPERVISOR) || lockfile_holder(crawl, POST_SPIDER);
+    return control_is_running(crawl);
 }
 
 static enum exit_code run(struct args *args)
@@ -195,6 +197,7 @@ static enum exit_code run(struct args *args)
     text_flags_read(&text, args);
     describe_check_fields(&text);
     job.text = &text;
+    job.changed = args_has(args, "changed");
     job.unique = args_has(args, "unique");
     job.split = read_split(args_value(args, "split"), job.path);
     job.base = read_base(args_value(args, "base"), &base);
@@ -213,6 +216,8 @@ static enum exit_code run(struct args *args)
     char *spill_folder = spill_beside(job.path);
     export_begin(&job);
     job.pass = versions_parse_pass("pass", args_value(args, "pass"), &job.totals);
+    if (job.changed && !job.is_running)
+        changed_restrict(&job);
     format->write(&job);
     export_end(&job);
     enum exit_code code = report(&job, format);

@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/filter.h>
 #include <linux/landlock.h>
+#include <linux/seccomp.h>
 #include <seccomp.h>
 #include <signal.h>
 #include <stdio.h>
@@ -73,7 +75,8 @@ static void restrict_files(const char *program)
     syscall(SYS_landlock_restrict_self, rules, 0);
 }
 
-static bool restrict_calls(void)
+/* The filter is loaded by hand, since libseccomp allocates, and the limit on memory comes first. */
+static void compile_filter(struct sock_fprog *program)
 {
     const scmp_datum_t changing = O_ACCMODE | O_CREAT | O_TRUNC;
     scmp_filter_ctx filter = mem_check(seccomp_init(SCMP_ACT_ERRNO(EPERM)));
@@ -87,12 +90,19 @@ static bool restrict_calls(void)
     seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(openat), 1,
                      SCMP_A2(SCMP_CMP_MASKED_EQ, changing, O_RDONLY));
     seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(fcntl), 1, SCMP_A1(SCMP_CMP_LE, F_GETFL));
-    return seccomp_load(filter) == 0;
+    int file = memfd_create("filter", MFD_CLOEXEC);
+    ssize_t size = seccomp_export_bpf(filter, file) == 0
+                       ? pread(file, program->filter, BPF_MAXINSNS * sizeof *program->filter, 0)
+                       : 0;
+    program->len = (unsigned short)(MAX(size, 0) / sizeof *program->filter);
 }
 
 /* The alarm and the limits outlast exec, and the program may not call what would undo them. */
 static _Noreturn void become(const char *program, const char *const *argv, const struct jail_limits *limits)
 {
+    struct sock_filter code[BPF_MAXINSNS];
+    struct sock_fprog filter = {.filter = code};
+    compile_filter(&filter);
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
@@ -105,9 +115,8 @@ static _Noreturn void become(const char *program, const char *const *argv, const
     closefrom(STDERR_FILENO + 1);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     setrlimit(RLIMIT_CPU, &(struct rlimit){limits->cpu_seconds, limits->cpu_seconds + 1});
-    if (!SANITIZED) /* a sanitizer has terabytes mapped, and still allocates below */
-        setrlimit(RLIMIT_AS, &(struct rlimit){limits->memory, limits->memory});
-    if (!restrict_calls())
+    setrlimit(RLIMIT_AS, &(struct rlimit){limits->memory, limits->memory});
+    if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) != 0)
         _exit(CANNOT_CONFINE);
     execve(program, (char *const *)argv, (char *const[]){NULL});
     _exit(CANNOT_START);

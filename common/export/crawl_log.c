@@ -182,7 +182,7 @@ void export_crawl_log(struct export_job *job)
             log_response(&book, &txn, &page);
     progress_begin("reading", "URLs", job->totals.last_url);
     for (struct url_entry entry = {0}; export_next_url(job, &txn, &entry); store_end(&txn))
-        if (filter_passes(&job->filter, entry.url.text, 0, STR("")))
+        if (export_passes_unfetched(job, &entry))
             log_failures(&book, &txn, &entry);
 
     progress_begin("writing", "lines", job->count);

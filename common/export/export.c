@@ -5,6 +5,7 @@
 
 #include "archive/versions.h"
 #include "base/log.h"
+#include "base/map.h"
 #include "base/progress.h"
 #include "web/http/headers.h"
 
@@ -50,6 +51,7 @@ void export_end(struct export_job *job)
         name_damaged_heads(job);
     set_free(&job->damaged_heads);
     filter_free(&job->filter);
+    set_free(&job->chosen);
     set_free(&job->passed_over);
     reader_free(&job->reader);
     buf_free(&job->url_text);
@@ -127,7 +129,14 @@ bool export_next_page(struct export_job *job, struct txn *txn, struct page *page
 
 bool export_passes(const struct export_job *job, const struct page *page)
 {
+    if (job->has_chosen && !set_has(&job->chosen, hash_64(MAP_KEY(page->id), 0)))
+        return false;
     return filter_passes(&job->filter, page->url, page->row.status, headers_content_type(page->head).media);
+}
+
+bool export_passes_unfetched(const struct export_job *job, const struct url_entry *entry)
+{
+    return !job->has_chosen && filter_passes(&job->filter, entry->url.text, 0, STR(""));
 }
 
 bool export_has_page(const struct url_entry *entry)

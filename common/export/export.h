@@ -17,6 +17,7 @@ struct export_job {
     const struct conf *conf;
     struct filter filter;
     uint32_t pass;    /* the crawl as it stood after this one, or 0 for today */
+    bool changed;     /* see changed.h */
     const char *path; /* NULL for standard output */
     uint64_t split;   /* the size of a WARC file, or 0 for only one */
     struct str base;  /* the URL of the folder that will serve a sitemap; may be empty */
@@ -38,6 +39,8 @@ struct export_job {
     struct totals totals; /* at the start */
     uint64_t last_page;   /* likewise */
     uint64_t pages_seen;
+    bool has_chosen;
+    struct set chosen; /* with `has_chosen`, the only responses that pass */
     struct set passed_over, damaged_heads;
     struct reader reader;
     struct url url; /* see export_url() */
@@ -64,7 +67,9 @@ void export_sitemap(struct export_job *job);
 bool export_next_url(struct export_job *job, struct txn *txn, struct url_entry *entry);
 bool export_next_page(struct export_job *job, struct txn *txn, struct page *page);
 
+/* Whether the user wants this response; and the same of a URL that has none. */
 bool export_passes(const struct export_job *job, const struct page *page);
+bool export_passes_unfetched(const struct export_job *job, const struct url_entry *entry);
 
 /* Whether the URL has a stored page that may be parsed: one that crashed a worker would crash an export. */
 bool export_has_page(const struct url_entry *entry);

@@ -153,6 +153,27 @@ TEST(unique_keeps_the_canonical_url_or_else_the_shortest)
     ASSERT_CONTAINS(run->err, "2 pages repeated the text of another");
 }
 
+TEST(changed_keeps_what_a_reader_would_notice)
+{
+    struct site *site =
+        SITE({"/", .body = "<nav><a href=token></a><a href=fees></a></nav>Front", .times = 1},
+             {"/", .body = "<nav><a href=token></a><a href=fees></a><a href=fresh></a></nav>Front"},
+             {"/token", .body = "<input type=hidden value=1>Same", .times = 1},
+             {"/token", .body = "<input type=hidden value=2>Same"},
+             {"/fees", .body = "Fees are <b>4</b>", .times = 1}, {"/fees", .body = "Fees are <b>5</b>"},
+             {"/fresh", .body = "Fresh"});
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
+    COMMAND(crawl, EXIT_DONE, "recrawl");
+    ASSERT_STR(paths_of(CORPUS(crawl, "--changed"), site), "/fees /fresh");
+    ASSERT_STR(paths_of(CORPUS(crawl, "--changed", "--drop=b"), site), "/fresh");
+    ASSERT_STR(paths_of(CORPUS(crawl, "--changed", "--follow"), site), "/fees /fresh");
+    ASSERT_CONTAINS(EXPORT(crawl, "--changed", "--out=new.warc")->err, "exported 2 responses");
+    COMMAND(crawl, EXIT_DONE, "recrawl");
+    ASSERT_STR(paths_of(CORPUS(crawl, "--changed"), site), "");
+    ASSERT_STR(paths_of(CORPUS(crawl, "--changed", "--pass=2"), site), "/fees /fresh");
+    ASSERT_STR(paths_of(CORPUS(crawl, "--changed", "--pass=1"), site), "/ /token /fees");
+}
+
 TEST(follow_gives_each_page_once_as_it_comes)
 {
     struct site *site = SITE({"/", .body = "<a href=slow>"}, {"/slow", .held = true, .body = "<a href=last>"},
@@ -269,4 +290,23 @@ TEST(sqlite_has_urls_pages_links_and_a_search)
     for (void *at = json_object_iter(json_array_get(listed, 0)); at;
          at = json_object_iter_next(json_array_get(listed, 0), at))
         ask(scratch_printf("SELECT urls.%s FROM urls", json_object_iter_key(at)));
+}
+
+/* The query that follows this comment in the manual. */
+static const char *recipe(const char *comment)
+{
+    struct str manual = scratch_read(run_source("docs/recipes.md"));
+    struct str rest = str_skip(manual, str_find(manual, str_of(comment)));
+    ck_assert_uint_gt(rest.len, 0);
+    return scratch_copy(str_cut(&rest, ';')).ptr;
+}
+
+TEST(the_queries_of_the_recipes_work)
+{
+    struct site *site = site_to_audit();
+    EXPORT(CRAWL(site_url(site, "/")), "--out=site.sqlite");
+    ASSERT_CONTAINS(ask(recipe("-- Search")), "[Mooring] [fees]");
+    ASSERT_STR(ask(recipe("-- Chains")), site_expand(site, "{1}/old|2|{1}/new\n"));
+    ASSERT_CONTAINS(ask(recipe("-- Titles")), "Same|2|");
+    ASSERT_STR(ask(recipe("-- Pages that only")), site_expand(site, "{1}/orphan\n"));
 }

@@ -61,9 +61,8 @@ TEST(time_is_limited)
 
 TEST(memory_is_limited)
 {
-    if (SANITIZED)
-        test_skip("a sanitizer needs all its address space");
     struct jail_limits small = roomy;
     small.memory = 16 * MIB;
+    ck_assert_pstr_eq(shell("echo fits", small), "fits\n");
     ck_assert_ptr_null(shell("a=x; while [ ${#a} -lt 30000000 ]; do a=$a$a; done", small));
 }

@@ -2,7 +2,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "archive/body.h"
+#include "archive/reader.h"
 #include "frontier/frontier.h"
 #include "frontier/rescan.h"
 #include "frontier/settle.h"
@@ -72,7 +72,8 @@ static void write_part(const struct report *report, struct str body)
                                 .size = body.len,
                                 .digest = hash_128(body, 0),
                                 .status = 200,
-                                .pass = txn.totals.pass}};
+                                .pass = txn.totals.pass},
+                        .url = STR("http://a.test/")};
     pages_put_piece(&txn, report->id, 0, body);
     settle_written(&txn, report, &page);
 }
@@ -102,10 +103,10 @@ static void fail_with(const char *path, uint64_t id, enum reason reason, uint8_t
 
 static struct str body_of(uint64_t page)
 {
-    struct body body = {0};
-    body_load(&body, &txn, page);
-    struct str copy = scratch_copy(body.raw);
-    body_free(&body);
+    struct reader reader = {0};
+    ck_assert(reader_open_fetch(&reader, NULL, &txn, page, READER_BODY));
+    struct str copy = scratch_copy(reader.raw);
+    reader_free(&reader);
     return copy;
 }
 

@@ -3,6 +3,7 @@
 #include "archive/text.h"
 #include "base/map.h"
 #include "base/progress.h"
+#include "export/changed.h"
 #include "export/corpus/describe.h"
 #include "export/corpus/follow.h"
 #include "export/corpus/row.h"
@@ -22,7 +23,8 @@ struct corpus {
     struct corpus_writer writer;
     struct parallel *parallel;
     struct unique unique;
-    struct describer describer; /* each worker's own */
+    struct describer describer; /* these two are each worker's own */
+    struct comparison comparison;
 };
 
 static uint64_t hash_of_url(struct str text)
@@ -50,9 +52,10 @@ static void add_unique_key(struct spill *row, const struct describer *describer,
 static bool make_row(void *context, struct store *store, const struct url_entry *entry, struct reader *reader,
                      struct spill *row, struct error *error)
 {
-    (void)entry;
     struct corpus *corpus = context;
     const struct export_job *job = corpus->job;
+    if (job->changed && job->is_running && !changed_is(&corpus->comparison, job, store, entry))
+        return true;
     struct document *document = reader_document(reader);
     if (!job->filter.types.len && !document_is_html(document))
         return true;
@@ -112,30 +115,21 @@ static bool is_candidate(struct export_job *job, struct txn *txn, const struct u
     return may_have_text;
 }
 
+/* Ends the transaction. */
+static void offer(struct corpus *corpus, struct txn *txn, const struct url_entry *entry)
+{
+    bool is_wanted = is_candidate(corpus->job, txn, entry);
+    store_end(txn);
+    if (is_wanted)
+        parallel_add(corpus->parallel, entry, READER_BODY);
+}
+
 static void offer_stored(struct corpus *corpus)
 {
     struct txn txn;
     progress_begin("exporting", "URLs", corpus->job->totals.last_url);
-    for (struct url_entry entry = {0}; export_next_url(corpus->job, &txn, &entry);) {
-        bool is_wanted = is_candidate(corpus->job, &txn, &entry);
-        store_end(&txn);
-        if (is_wanted)
-            parallel_add(corpus->parallel, &entry, READER_BODY);
-    }
-}
-
-static void offer_new(void *context, const struct url_entry *found)
-{
-    struct corpus *corpus = context;
-    struct url_entry entry;
-    struct txn txn;
-    store_read(corpus->job->store, &txn);
-    urls_need(&txn, found->id, &entry);
-    entry.row = found->row;
-    bool is_wanted = is_candidate(corpus->job, &txn, &entry);
-    store_end(&txn);
-    if (is_wanted)
-        parallel_add(corpus->parallel, &entry, READER_BODY);
+    for (struct url_entry entry = {0}; export_next_url(corpus->job, &txn, &entry);)
+        offer(corpus, &txn, &entry);
 }
 
 /* The crawl is asked first, so that the last round sees all that it stored. */
@@ -143,9 +137,12 @@ static void offer_as_they_come(struct corpus *corpus)
 {
     struct export_job *job = corpus->job;
     struct follow follow = {0};
+    struct txn txn;
     for (bool is_running = true; is_running; clock_sleep(is_running ? FOLLOW_INTERVAL : 0)) {
         is_running = job->is_running(job->crawl);
-        follow_catch_up(&follow, job, offer_new, corpus);
+        follow_look(&follow, job);
+        for (struct url_entry entry; follow_next(&follow, job, is_running, &txn, &entry);)
+            offer(corpus, &txn, &entry);
         parallel_wait(corpus->parallel);
         corpus->writer.flush(corpus->writer.context);
     }

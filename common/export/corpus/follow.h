@@ -8,11 +8,16 @@ struct follow {
     /* Private. */
     struct set met; /* fetch ids */
     uint64_t met_count, highest;
+    struct spill arrivals;
+    size_t taken; /* bytes of those */
 };
 
-/* Calls `found` for each URL whose page has been stored since the last call. No transaction is open then, so
- * only the entry's id and row are valid. */
-void follow_catch_up(struct follow *follow, struct export_job *job,
-                     void (*found)(void *context, const struct url_entry *entry), void *context);
+/* Finds the responses that have been stored since the last call. */
+void follow_look(struct follow *follow, struct export_job *job);
+
+/* Moves to the next URL whose page is one of those. With true it has begun `txn`, which the caller ends.
+ * While the crawl runs, it stops at a page that is still to be rendered. */
+bool follow_next(struct follow *follow, struct export_job *job, bool is_running, struct txn *txn,
+                 struct url_entry *entry);
 
 void follow_free(struct follow *follow);

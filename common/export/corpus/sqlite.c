@@ -100,7 +100,7 @@ static bool is_listed(struct export_job *job, struct txn *txn, const struct url_
     if (entry->row.state == URL_ELSEWHERE)
         return false;
     if (!entry->row.page)
-        return filter_passes(&job->filter, entry->url.text, 0, STR(""));
+        return export_passes_unfetched(job, entry);
     return export_head(job, txn, entry, &page) && export_passes(job, &page);
 }
 
