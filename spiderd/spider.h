@@ -20,8 +20,9 @@ struct spider {
 
     struct scheduler scheduler;
     struct quota quota;
-    struct map origins; /* origin_cache.c's, by id */
-    struct map cookies; /* cookies.c's, by domain */
+    struct map origins;  /* origin_cache.c's, by id */
+    struct map cookies;  /* cookies.c's, by domain */
+    struct map accounts; /* login_job.c's */
     struct queue_watch *queue_watch;
     struct dns *dns;
     struct robots_cache *robots_cache;

@@ -24,6 +24,7 @@ static const char *const remedies[REASON_COUNT] = {
     [REASON_TLS] = "trust its certificate with --ca-certificate FILE, or accept any with --insecure",
     [REASON_TIMEOUT] = "run the command again, perhaps with a longer --timeout",
     [REASON_PROTOCOL] = "check the URL's scheme and port",
+    [REASON_LOGIN] = "run the same command with fresh --cookies, or with a --login that may see it",
     [REASON_ROBOTS] = "try later, or if the site is yours use --robots ignore",
     [REASON_TYPE] = "see --exclude-type",
     [REASON_ADDRESS] = "see --allow-net and --deny-net",
@@ -140,6 +141,10 @@ static void print_limits(const struct totals *totals, const struct options *opti
     if (totals->abridged)
         fprintf(stderr, "  limit    %s with links left out: too many, too long or nested too deep\n",
                 human_count(totals->abridged).text);
+    if (totals->reasons[REASON_LOGIN])
+        fputs(
+            "  login    some URLs asked for a login; with fresh cookies or another account, run this again\n",
+            stderr);
     if (totals->reasons[REASON_ACTION])
         fprintf(stderr, "  action   %s link%s left alone that may log out or change something (--actions)\n",
                 human_count(totals->reasons[REASON_ACTION]).text,

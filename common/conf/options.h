@@ -23,6 +23,7 @@ enum option_flag {
     OPTION_ONCE = 1 << 4,       /* acts on the command that gives it, and is not stored */
     OPTION_LIMIT = 1 << 5,      /* takes "none" */
     OPTION_AUTOMATIC = 1 << 6,  /* takes "auto", which conf_new() turns into a number */
+    OPTION_SHOWN = 1 << 7,      /* with OPTION_SECRET: it goes only where secrets do, but may be shown */
 };
 
 enum option_group {

@@ -173,6 +173,16 @@ static bool parse_text(const struct reading *in, void *field)
     return check_one_line(in) && parse_path(in, field);
 }
 
+static bool parse_url(const struct reading *in, void *field)
+{
+    struct buf text = {0};
+    struct url url;
+    bool valid = !in->text.len || (url_from_user(&text, in->text, &url) == URL_OK && !url_userinfo(&url).len);
+    *(const char **)field = valid && text.len ? arena_copy(in->arena, buf_str(&text)).ptr : NULL;
+    buf_free(&text);
+    return valid || refuse(in, "is not an http or https URL without a user and a password");
+}
+
 static bool parse_paths(const struct reading *in, void *field)
 {
     texts_append(field, in->arena, in->text);
@@ -204,7 +214,7 @@ static bool parse_header(const struct reading *in, void *field)
 static bool parse_pair(const struct reading *in, void *field)
 {
     struct str name = value_identity(in->option, in->text);
-    if (name.len == in->text.len || !is_word(name, "-_."))
+    if (name.len == in->text.len || !is_word(name, "-_.:$[]")) /* forms have names such as user[email] */
         return refuse(in, "is not NAME=VALUE, with no space around the =");
     return put_named(in, field);
 }
@@ -314,12 +324,13 @@ static bool parse_node(const struct reading *in, void *field)
 }
 
 static bool (*const parsers[])(const struct reading *in, void *field) = {
-    [VALUE_COUNT] = parse_number,     [VALUE_SIZE] = parse_number,    [VALUE_TIME] = parse_number,
-    [VALUE_REAL] = parse_real,        [VALUE_SWITCH] = parse_switch,  [VALUE_CHOICE] = parse_choice,
-    [VALUE_TEXT] = parse_text,        [VALUE_PATH] = parse_path,      [VALUE_PATHS] = parse_paths,
-    [VALUE_INPUT] = parse_paths,      [VALUE_HEADERS] = parse_header, [VALUE_PAIRS] = parse_pair,
-    [VALUE_PATTERNS] = parse_pattern, [VALUE_NETS] = parse_net,       [VALUE_PROXY] = parse_proxy,
-    [VALUE_CLUSTER] = parse_cluster,  [VALUE_NODE] = parse_node,      [VALUE_TYPES] = parse_types,
+    [VALUE_COUNT] = parse_number,     [VALUE_SIZE] = parse_number,     [VALUE_TIME] = parse_number,
+    [VALUE_REAL] = parse_real,        [VALUE_SWITCH] = parse_switch,   [VALUE_CHOICE] = parse_choice,
+    [VALUE_TEXT] = parse_text,        [VALUE_PATH] = parse_path,       [VALUE_PATHS] = parse_paths,
+    [VALUE_INPUT] = parse_paths,      [VALUE_HEADERS] = parse_header,  [VALUE_PAIRS] = parse_pair,
+    [VALUE_PATTERNS] = parse_pattern, [VALUE_NETS] = parse_net,        [VALUE_PROXY] = parse_proxy,
+    [VALUE_URL] = parse_url,          [VALUE_CLUSTER] = parse_cluster, [VALUE_NODE] = parse_node,
+    [VALUE_TYPES] = parse_types,
 };
 
 bool value_parse(const struct option_row *option, struct str text, struct arena *arena, void *field,
@@ -375,8 +386,8 @@ struct str value_identity(const struct option_row *option, struct str text)
 
 bool value_is_private(const struct option_row *option)
 {
-    return option->flags & OPTION_SECRET || option->type == VALUE_PROXY || option->type == VALUE_CLUSTER ||
-           option->type == VALUE_PAIRS;
+    return (option->flags & (OPTION_SECRET | OPTION_SHOWN)) == OPTION_SECRET || option->type == VALUE_PROXY ||
+           option->type == VALUE_CLUSTER || option->type == VALUE_PAIRS;
 }
 
 int value_choose(const char *choices, struct str word, struct str *found)

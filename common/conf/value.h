@@ -13,6 +13,7 @@ enum value_type {
     VALUE_SWITCH,
     VALUE_CHOICE,
     VALUE_TEXT,
+    VALUE_URL, /* serialized, without userinfo */
     VALUE_PATH,
     VALUE_PATHS,
     VALUE_INPUT,   /* files that are read once; "-" is standard input */
@@ -56,6 +57,7 @@ struct node_place {
 #define VALUE_TYPE_SWITCH bool
 #define VALUE_TYPE_CHOICE int
 #define VALUE_TYPE_TEXT const char *
+#define VALUE_TYPE_URL const char *
 #define VALUE_TYPE_PATH const char *
 #define VALUE_TYPE_PATHS struct texts
 #define VALUE_TYPE_INPUT struct texts

@@ -202,7 +202,8 @@ static bool take_response(struct outcome *outcome)
     outcome->asked_wait = retry_asked_wait(outcome->status, head, clock_wall());
     retry_heed_status(&job->origin->hostname->politeness, origin_options(job->origin), outcome->status,
                       outcome->asked_wait, job->attempts, outcome->now);
-    cookies_take(origin_cached(job->origin)->cookies, job->url.text, head);
+    if (!outcome->request->is_anonymous)
+        cookies_take(origin_cached(job->origin)->cookies, job->url.text, head);
     enum health_verdict verdict = note_answer(outcome);
     bool is_redirect = outcome->status / 100 == 3 && headers_get(head, STR("Location")).len;
     bool went_badly = retry_may_help(outcome->status) || (outcome->response->error.may_pass && !is_redirect);

@@ -122,7 +122,8 @@ static void write_headers(struct request *request, const struct job *job)
     request_add_header(request, STR("Accept"), STR("*/*"));
     request_add_header(request, STR("Accept-Encoding"), STR("gzip, deflate, br, zstd"));
     buf_add(&request->stored, STR("\r\n"));
-    add_cookies(request, job);
+    if (!request->is_anonymous)
+        add_cookies(request, job);
     add_users_headers(request);
     if (modules_have.request)
         modules_request(job->url.text, set_for_module, request);

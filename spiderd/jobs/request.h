@@ -13,6 +13,7 @@ struct request {
     struct buf stored; /* the head as the store may keep it: no user's headers, credentials or cookies */
     const char *what;  /* for messages, if `fetch.needs_whole`: "only a part of robots.txt came" */
     bool ignores_robots;
+    bool is_anonymous; /* a kind's `prepare` may set this: no cookies are sent, and none are taken */
 
     /* Private. */
     struct secrets secrets;

@@ -31,7 +31,8 @@ struct conf *secrets_load(struct txn *txn, struct str name)
 
 static bool has_secrets(const struct options *section)
 {
-    return section->user || section->password || section->header.count || section->certificate;
+    return section->login || section->user || section->password || section->header.count ||
+           section->certificate;
 }
 
 /* Whether the user named the section's hosts with https, and never this one with http. If the section
@@ -49,6 +50,9 @@ static void add(struct secrets *secrets, size_t rank, const struct options *opti
     secrets->headers[rank] = &options->header;
     secrets->user = secrets->user ? secrets->user : options->user;
     secrets->password = secrets->password ? secrets->password : options->password;
+    secrets->login = secrets->login ? secrets->login : options->login;
+    if (!secrets->login_fields && options->login_field.count)
+        secrets->login_fields = &options->login_field;
     if (!secrets->certificate) {
         secrets->certificate = options->certificate;
         secrets->private_key = options->private_key;
@@ -66,5 +70,10 @@ struct secrets secrets_for(const struct job *job)
         add(&secrets, 0, section);
     if (origin_cached(job->origin)->secrets)
         add(&secrets, 1, origin_cached(job->origin)->secrets->global);
+    if (secrets.login) {
+        secrets.form_user = secrets.user;
+        secrets.form_password = secrets.password;
+        secrets.user = secrets.password = NULL;
+    }
     return secrets;
 }
