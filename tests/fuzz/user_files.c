@@ -10,6 +10,7 @@
 #include "conf/input/config_file.h"
 #include "conf/input/cookie_file.h"
 #include "conf/input/seeds.h"
+#include "conf/show.h"
 #include "report/filter.h"
 #include "web/http/cookie.h"
 
@@ -51,6 +52,8 @@ static void check_settings(const struct settings *settings)
     if (!str_equal(buf_str(&first), buf_str(&second)))
         abort();
     conf_free(conf_new(&stored, &error));
+    show_as_config(&second, &stored);
+    show_as_json(&second, &stored);
     settings_free(&stored);
     buf_free(&first);
     buf_free(&second);

@@ -243,3 +243,23 @@ bool config_file_read(const char *path, struct settings *settings, struct error 
     cells_free(&reader.cells);
     return lines_close(&lines, error) && good;
 }
+
+bool config_file_write(struct buf *out, const char *name, struct str value)
+{
+    if (!lines_keep_as_is(value))
+        return false;
+    size_t start = out->len;
+    for (size_t i = 0; i <= COUNT_OF(quotes); i++, out->len = start) {
+        struct str open = i ? quotes[i - 1].open : STR(""), close = i ? quotes[i - 1].close : STR("");
+        buf_printf(out, "%s =", name);
+        size_t after_sign = out->len;
+        if (value.len)
+            buf_printf(out, " %.*s%.*s%.*s", STR_ARG(open), STR_ARG(value), STR_ARG(close));
+        struct str read_back = str_skip(buf_str(out), after_sign);
+        if (!unwrap(&read_back, false) && str_equal(read_back, value)) {
+            buf_add_char(out, '\n');
+            return true;
+        }
+    }
+    return false;
+}

@@ -129,6 +129,15 @@ static void add_visible(struct buf *out, struct str line)
     }
 }
 
+bool lines_keep_as_is(struct str text)
+{
+    struct buf visible = {0};
+    add_visible(&visible, text);
+    bool is_kept = str_equal(buf_str(&visible), text);
+    buf_free(&visible);
+    return is_kept && str_find_char(text, '\n') == STR_NONE && str_find_char(text, '\r') == STR_NONE;
+}
+
 bool lines_next(struct lines *lines, struct str *line)
 {
     while (!find_line_end(lines))

@@ -36,6 +36,9 @@ bool lines_next(struct lines *lines, struct str *line);
  * reached `deadline`. */
 bool lines_await(struct lines *lines, int64_t deadline);
 
+/* Whether this text, as part of a line, would be read back unchanged. */
+bool lines_keep_as_is(struct str text);
+
 /* Writes "FILE:LINE: message" about the latest line, and returns false. */
 bool lines_error(const struct lines *lines, struct error *error, const char *format, ...) PRINTF_LIKE(3, 4);
 
