@@ -42,6 +42,10 @@ void seeding_check(const struct args *args)
     for (size_t i = 0; i < args->operand_count; i++)
         operand_url(&text, args->operands[i]);
     buf_free(&text);
+    for (struct str notes = buf_str(&args->notes); notes.len;) {
+        struct str note = str_cut(&notes, '\n');
+        log_warn("%.*s", STR_ARG(note));
+    }
 }
 
 bool seeding_names_seeds(const struct args *args)

@@ -16,8 +16,8 @@ struct seeding_hook {
 /* Whether there are operands, which are seeds, or --seeds. */
 bool seeding_names_seeds(const struct args *args);
 
-/* A seed that is no URL is fatal. Call it before the directory is made, so that a typo leaves nothing behind.
- */
+/* A seed that is no URL is fatal, and a flag of wget that means something else here gets a warning. Call it
+ * before the directory is made, so that a typo leaves nothing behind. */
 void seeding_check(const struct args *args);
 
 /* Returns in the write transaction of the last batch, which the caller ends. Secrets that are given with

@@ -12,6 +12,7 @@ enum {
     ONCE = OPTION_ONCE,
     LIMIT = OPTION_LIMIT,
     AUTOMATIC = OPTION_AUTOMATIC,
+    ZERO_IS_MOST = OPTION_ZERO_IS_MOST,
 };
 
 const struct option_row option_table[OPTION_COUNT] = {

@@ -16,14 +16,15 @@ enum { ROBOTS_OBEY, ROBOTS_IGNORE };
 enum { ACTIONS_SKIP, ACTIONS_FOLLOW };
 
 enum option_flag {
-    OPTION_LIVE = 1 << 0,       /* `set` may change it */
-    OPTION_BY_HOST = 1 << 1,    /* a [host] section may override it */
-    OPTION_REPEATABLE = 1 << 2, /* values add up, and an empty one clears the list */
-    OPTION_SECRET = 1 << 3,     /* never shown, and no section inherits it from the whole crawl */
-    OPTION_ONCE = 1 << 4,       /* acts on the command that gives it, and is not stored */
-    OPTION_LIMIT = 1 << 5,      /* takes "none" */
-    OPTION_AUTOMATIC = 1 << 6,  /* takes "auto", which conf_new() turns into a number */
-    OPTION_SHOWN = 1 << 7,      /* with OPTION_SECRET: it goes only where secrets do, but may be shown */
+    OPTION_LIVE = 1 << 0,         /* `set` may change it */
+    OPTION_BY_HOST = 1 << 1,      /* a [host] section may override it */
+    OPTION_REPEATABLE = 1 << 2,   /* values add up, and an empty one clears the list */
+    OPTION_SECRET = 1 << 3,       /* never shown, and no section inherits it from the whole crawl */
+    OPTION_ONCE = 1 << 4,         /* acts on the command that gives it, and is not stored */
+    OPTION_LIMIT = 1 << 5,        /* takes "none" */
+    OPTION_AUTOMATIC = 1 << 6,    /* takes "auto", which conf_new() turns into a number */
+    OPTION_SHOWN = 1 << 7,        /* with OPTION_SECRET: it goes only where secrets do, but may be shown */
+    OPTION_ZERO_IS_MOST = 1 << 8, /* 0 stands for the largest value, as it means "no limit" in wget */
 };
 
 enum option_group {
@@ -61,7 +62,7 @@ extern const struct option_row option_table[OPTION_COUNT];
 extern const char *const option_group_titles[GROUP_COUNT];
 
 /* All that it points to belongs to its conf. */
-struct options {
+struct options { /* NOLINT(*.Padding): the fields are in the order of the table */
 #define OPTION(field, name, type, ...) VALUE_TYPE_##type field;
 #include "conf/options.def"
 #undef OPTION

@@ -131,6 +131,8 @@ static bool parse_number(const struct reading *in, void *field)
         return refuse(in, "is not %s%s", forms[option->type].form, or_word(option));
     else if (option->type == VALUE_SIZE && quantity_is_ambiguous(text))
         return refuse_ambiguous(in);
+    else if (*number == 0 && option->flags & OPTION_ZERO_IS_MOST)
+        *number = option->most;
     else if (*number < option->least)
         return refuse_range(in, "least", option->least);
     else if (*number > option->most)

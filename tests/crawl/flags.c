@@ -61,3 +61,11 @@ TEST(no_new_name_takes_the_place_of_a_released_one)
             assert_hides_no_prefix(released, str_of(wget->name));
     }
 }
+
+TEST(a_flag_of_wget_keeps_its_effect_and_says_how_that_differs)
+{
+    struct site *site = SITE({"/", .body = "<a href=next>"}, {"/next", .body = "hi"});
+    struct test_crawl *crawl = CRAWL("-p", "--timeout=0", "--limit-rate=0", site_url(site, "/"));
+    ASSERT_CONTAINS(crawl->run->err, "--max-depth 0 gives wget's meaning\n");
+    ck_assert_int_eq(site_hits(site, "/next"), 1);
+}

@@ -73,7 +73,7 @@ static const struct {
      "d: max-depth=2 scope=folder delay=1 user-agent=Bot seeds=-<a>"},
     {&crawl, "-l 0 -Q0 -t 1 -T 5", "crawl: max-depth=none max-bytes=none retries=0 timeout=5"},
     {&crawl, "--level=inf --quota 5m --tries=inf -T0",
-     "crawl: max-depth=none max-bytes=5m retries=100 timeout=1728000"},
+     "crawl: max-depth=none max-bytes=5m retries=100 timeout=0"},
     {&crawl, "-mpe robots=off --no-check-certificate", "crawl: robots=ignore insecure=on"},
     {&crawl, "--accept-regex a --reject-regex=b --load-cookies -", "crawl: include=a exclude=b cookies=-"},
     {&crawl, "-t many", "-t stands for --retries: give a count, or use --retries N"},
@@ -91,6 +91,37 @@ static const struct {
 TEST_ROWS(reads_a_command_line, COUNT_OF(lines))
 {
     ASSERT_STR(meaning(lines[_i].syntax, lines[_i].line), lines[_i].meaning);
+}
+
+static const char *const wget_lines[][2] = {
+    {"-r", "--max-depth 5 --scope host gives"},
+    {"-r -np", "; --max-depth 5 gives"},
+    {"--recursive -l2", "; --scope host gives"},
+    {"-rp -l2 --scope=host", NULL},
+    {"-p", "--max-depth 0 gives"},
+    {"-p --max-depth=1", NULL},
+    {"-rmp", "-m: wget takes the whole host"},
+    {"-m -np", NULL},
+    {"-np --span-hosts", "wget applies both"},
+    {"--span-hosts", NULL},
+    {"--waitretry=10", "--retry-delay 1"},
+    {"--retry-delay=10 -c", NULL},
+};
+
+TEST_ROWS(says_in_one_line_how_a_flag_of_wget_differs, COUNT_OF(wget_lines))
+{
+    char *argv[MAX_WORDS];
+    struct args args;
+    struct error error;
+    ck_assert(args_parse(&args, &crawl, split(wget_lines[_i][0], argv), argv, &error));
+    struct str notes = buf_str(&args.notes);
+    if (wget_lines[_i][1]) {
+        ASSERT_CONTAINS(notes, wget_lines[_i][1]);
+        ck_assert_uint_eq(str_find_char(notes, '\n'), notes.len - 1);
+    } else {
+        ASSERT_STR(notes, "");
+    }
+    args_free(&args);
 }
 
 TEST(flags_outrank_the_config_file_wherever_they_stand)

@@ -89,7 +89,7 @@ static const struct {
     {"slots = 1", "at least 2"},
     {"slot-size = 1k", "at least 4k"},
     {"writers = 65", "at most 64, or auto"},
-    {"limit-rate = 0", "at least 1, or none"},
+    {"max-bytes = 0", "at least 1, or none"},
     {"scope = site", "folder|host|domain|any"},
     {"insecure = maybe", "neither on nor off"},
     {"exclude = a(b", "missing closing parenthesis at offset 3"},
@@ -392,5 +392,13 @@ TEST(sections_share_the_patterns_that_they_inherit)
     /* The very same text, so it was not compiled again; and an inherited pattern comes first. */
     ck_assert_ptr_eq(patterns_match(own, STR("/own-7/all-9/")),
                      patterns_match(&conf->global->exclude, STR("/all-9/")));
+    conf_free(conf);
+}
+
+TEST(zero_is_no_limit_where_wget_has_it_so)
+{
+    struct conf *conf = conf_of_file("timeout = 0\nlimit-rate = 0\n");
+    ck_assert_int_eq(conf->global->timeout, 20 * DAY);
+    ck_assert_int_eq(conf->global->limit_rate, UNLIMITED);
     conf_free(conf);
 }

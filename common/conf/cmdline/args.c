@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "conf/cmdline/released.h"
 #include "conf/cmdline/wget.h"
+#include "conf/cmdline/wget_notes.h"
 #include "conf/input/config_file.h"
 #include "conf/nearest.h"
 
@@ -39,6 +40,7 @@ struct parser {
     const struct syntax *syntax;
     char *const *next, *const *end;
     struct settings flagged; /* kept apart until the config files have been read */
+    struct buf wget_names;   /* of the wget flags so far */
     struct name *names;
     size_t name_count, name_capacity;
     struct arena arena;
@@ -188,6 +190,8 @@ static bool read_wget(struct parser *parser, const struct wget_flag *wget, bool 
         return error_set(error, "%s%s is not an option here: %s", dashes, typed, wget->advice);
     if (!take_value(parser, dashes, typed, wget->takes_value, &value, error))
         return false;
+    if (wget->name)
+        buf_printf(&parser->wget_names, "%s ", wget->name);
     if (!wget->ours)
         return true;
 
@@ -282,6 +286,8 @@ bool args_parse(struct args *args, const struct syntax *syntax, int argc, char *
     list_names(&parser);
     bool good = read_words(&parser, error);
     settings_merge(&args->settings, &parser.flagged);
+    wget_notes_add(&args->notes, buf_str(&parser.wget_names), &args->settings);
+    buf_free(&parser.wget_names);
     settings_free(&parser.flagged);
     free(parser.names);
     arena_free(&parser.arena);
@@ -326,5 +332,6 @@ void args_free(struct args *args)
     settings_free(&args->settings);
     free(args->operands);
     free(args->given);
+    buf_free(&args->notes);
     *args = (struct args){0};
 }

@@ -29,6 +29,7 @@ struct args {
     struct settings settings;
     const char **operands;
     size_t operand_count;
+    struct buf notes; /* lines for the user, about flags of wget that mean something else here */
 
     /* Private. */
     struct given_flag *given;

@@ -17,10 +17,7 @@ static bool convert_limit(struct str value, struct buf *out)
 
 static bool convert_timeout(struct str value, struct buf *out)
 {
-    if (is_endless(value))
-        buf_printf(out, "%" PRId64, option_table[OPTION_timeout].most / SECOND);
-    else
-        buf_add(out, value);
+    buf_add(out, is_endless(value) ? STR("0") : value);
     return true;
 }
 

@@ -1,9 +1,10 @@
-/* wget - what wget's flags mean here, for the fingers that know them. */
+/* wget - wget's flags, and the option of ours that each stands for. wget_notes.h has the differences. */
 #pragma once
 
 #include "base/buf.h"
 
-/* It has one of `ours` and `advice`, or neither if it asks for what a crawl does anyway. */
+/* A flag with `ours` is translated, and one with only `advice` is refused with that. One with neither is
+ * accepted and does nothing, because a crawl behaves that way anyway. */
 struct wget_flag {
     const char *letters; /* after one dash, or NULL */
     const char *name;    /* after two, or NULL */
@@ -11,7 +12,7 @@ struct wget_flag {
     const char *ours;  /* the name of our flag */
     const char *fixed; /* the value that ours gets, if wget's takes none */
 
-    /* Appends our value for wget's. False if there is none; then `advice` applies after all. */
+    /* Appends our value for wget's. False if there is none; the flag is then refused with `advice`. */
     bool (*convert)(struct str value, struct buf *out);
     const char *advice;
 };
