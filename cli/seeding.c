@@ -97,7 +97,7 @@ static void store_cookie(struct txn *txn, struct str domain, struct str line)
     cookie_save(&jar, &saved);
     /* Newer than all that the runs so far have stored, and older than what the next one will. */
     cookies_put(txn, site, (uint64_t)(txn->totals.run + 1) << REPORT_RUN_SHIFT, buf_str(&saved));
-    txn->totals.has_credentials = true;
+    cookies_note_users(txn, site);
     cookie_jar_free(&jar);
     buf_free(&saved);
 }
