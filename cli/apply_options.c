@@ -15,6 +15,7 @@ static const unsigned undoes[OPTION_COUNT] = {
     [OPTION_check_links] = REASON_BIT(REASON_SCOPE),
     [OPTION_max_depth] = REASON_BIT(REASON_DEPTH),
     [OPTION_max_pages] = REASON_BIT(REASON_LIMIT),
+    [OPTION_max_page_size] = RESCAN_CUT_PAGES,
     [OPTION_block] = REASON_BIT(REASON_BLOCKED),
     [OPTION_module] = REASON_BIT(REASON_BLOCKED) | REASON_BIT(REASON_CRASH),
     [OPTION_module_option] = REASON_BIT(REASON_BLOCKED),
@@ -54,7 +55,8 @@ static struct hash128 digest_of_option(const struct settings *settings, enum opt
 void apply_options_rescan(struct txn *txn, unsigned reasons)
 {
     bool may_follow_more = reasons & (REASON_BIT(REASON_SCOPE) | REASON_BIT(REASON_ROBOTS));
-    bool needed = may_follow_more && txn->totals.run;
+    bool needed = (may_follow_more && txn->totals.run) ||
+                  ((reasons & RESCAN_CUT_PAGES) && txn->totals.limits[URL_LIMIT_PAGE_SIZE]);
     for (int reason = REASON_NONE + 1; reason < REASON_COUNT; reason++)
         needed |= (reasons & REASON_BIT(reason)) && txn->totals.reasons[reason];
     if (needed || (reasons & REASON_BIT(REASON_ROBOTS)))

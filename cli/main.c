@@ -7,6 +7,7 @@
 #include "conf/cmdline/help.h"
 #include "conf/cmdline/program.h"
 #include "conf/nearest.h"
+#include "store/damage.h"
 
 const struct command *const commands[] = {
 #define COMMAND(name) &command_##name,
@@ -133,5 +134,5 @@ int main(int argc, char **argv)
     enum exit_code code = run(name ? find_command(name) : NULL, argc, argv, help);
     if (fflush(stdout) != 0 && errno != EPIPE)
         log_fatal("cannot write to standard output: %s", strerror(errno));
-    return code;
+    return code == EXIT_DONE && damage_count() ? EXIT_FAULTS : code;
 }

@@ -13,6 +13,10 @@
 
 enum { BATCH_MOST_SEEDS = 50000, BATCH_MOST_BYTES = 16 * MIB };
 
+/* Each new seed sweeps its own host for URLs to revive. For more than these, one rescan of all URLs costs
+ * less. */
+enum { FEW_SEEDS = 100 };
+
 struct seeding {
     struct crawl *crawl;
     struct txn *txn;
@@ -23,6 +27,8 @@ struct seeding {
     /* Read and not yet stored. Each text ends in a NUL, and a cookie is its domain and then its line. */
     struct buf cookies, seeds;
     size_t seed_count;
+
+    uint64_t new_seeds;
 };
 
 static struct url operand_url(struct buf *text, const char *operand)
@@ -84,7 +90,8 @@ static void store_seed(struct seeding *seeding, struct str text, struct buf *scr
     if (url_userinfo(&given).len && !take_userinfo(txn, url_userinfo(&given), url_origin(&url), &error))
         log_usage("%s", error.text);
     if (frontier_add_seed(txn, &seeding->crawl->rules, &url))
-        apply_options_rescan(txn, REASON_BIT(REASON_SCOPE) | REASON_BIT(REASON_ADDRESS));
+        apply_options_rescan(txn, REASON_BIT(REASON_ADDRESS) |
+                                      (++seeding->new_seeds > FEW_SEEDS ? REASON_BIT(REASON_SCOPE) : 0));
 }
 
 static void store_cookie(struct txn *txn, struct str domain, struct str line)

@@ -52,7 +52,8 @@ static void open_page(struct work *work, struct txn *txn, const struct url_entry
     } else if (reader_open(reader, NULL, txn, entry, READER_BODY)) {
         work->draft->reading.flags |= reader->page.row.truncation ? URL_TRUNCATED : 0;
     } else {
-        reader_fail(reader, txn);
+        reader_pass_over(reader);
+        reader_open_fresh(reader, &(struct page){.url = record->url}, STR(""));
     }
     work->draft->page = reader->page.id;
     work->head = reader->page.head;

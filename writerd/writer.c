@@ -41,10 +41,9 @@ static struct hash128 digest_of(const struct record *record)
     return hash_end(stream);
 }
 
-static void put_piece(struct writer *writer, struct txn *txn, const struct record *record,
-                      const struct piece *piece)
+static void put_piece(struct writer *writer, struct txn *txn, const struct piece *piece)
 {
-    pages_put_piece(txn, record->report.id, piece->number,
+    pages_put_piece(txn, writer->drafts[piece->draft].row.body_of, piece->number,
                     (struct str){writer->packed.ptr + piece->offset, piece->len});
     counters_add(writer->daemon->ring, COUNTER_stored_bytes, piece->len);
 }
@@ -57,7 +56,7 @@ static void commit_pieces(struct writer *writer, const struct record *record, si
     store_write(writer->daemon->crawl.store, &txn);
     if (settle_begin_body(&txn, &record->report))
         for (size_t i = first; i < writer->piece_count; i++)
-            put_piece(writer, &txn, record, &writer->pieces[i]);
+            put_piece(writer, &txn, &writer->pieces[i]);
     store_end(&txn);
     writer->packed.len = writer->pieces[first].offset;
     writer->piece_count = first;
@@ -67,8 +66,7 @@ static void commit_pieces(struct writer *writer, const struct record *record, si
 
 static void compress(struct writer *writer, size_t index, const struct record *record)
 {
-    struct page_row *row = &writer->drafts[index].row;
-    row->packing = coding_is_coded(record->head, record->body) ? PAGE_PLAIN : PAGE_DEFLATE;
+    const struct page_row *row = &writer->drafts[index].row;
     size_t first = writer->piece_count;
     uint32_t number = 0;
     for (struct str rest = record->body; rest.len; rest = str_skip(rest, PAGES_PIECE)) {
@@ -97,11 +95,17 @@ static bool prepare(void *context, size_t index, const struct record *record)
     *page =
         (struct page){record->report.id, record->page, record->url, record->request, .head = record->head};
     page->row.digest = digest_of(record);
-    page->row.body_of = unchanged_body(&writer->unchanged, &writer->daemon->crawl, record, page->row.digest);
-    if (!page->row.body_of) {
-        page->row.body_of = page->id;
+    struct sameness same =
+        unchanged_body(&writer->unchanged, &writer->daemon->crawl, record, page->row.digest);
+    bool is_coded = coding_is_coded(record->head, record->body);
+    page->row.body_of = same.owner ? same.owner : page->id;
+    page->row.packing = (uint8_t)(same.owner ? same.packing : is_coded ? PAGE_PLAIN : PAGE_DEFLATE);
+    page->row.confirms_damage = same.is_damaged && page->row.status == 304;
+    if (same.is_damaged)
+        log_event("the stored body of %.*s is damaged, and is %s", STR_ARG(str_head(record->url, KIB)),
+                  page->row.confirms_damage ? "fetched again" : "replaced");
+    if (!same.owner || same.is_damaged)
         compress(writer, index, record);
-    }
     return writer->packed.len >= PENDING_BYTES;
 }
 
@@ -119,7 +123,7 @@ static void commit(void *context, struct txn *txn, size_t index, const struct re
         return;
     }
     while (writer->pieces_put < writer->piece_count && writer->pieces[writer->pieces_put].draft == index)
-        put_piece(writer, txn, record, &writer->pieces[writer->pieces_put++]);
+        put_piece(writer, txn, &writer->pieces[writer->pieces_put++]);
     settle_written(txn, &record->report, &writer->drafts[index]);
 }
 

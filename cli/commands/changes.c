@@ -88,6 +88,8 @@ static enum exit_code run(struct args *args)
 
     store_read(crawl.store, &txn);
     uint32_t since = versions_parse_pass("since", args_value(args, "since"), &txn.totals);
+    if (!since)
+        versions_warn_if_pruned(txn.totals.pass - 1, &txn.totals);
     if (since && since == txn.totals.pass)
         log_warn("pass %u is the latest, so there is nothing to compare it with", since);
     progress_begin("comparing", "URLs", txn.totals.last_url);

@@ -1,5 +1,4 @@
 /* check - verify the store, and name each fault, even one that LMDB does not survive. */
-#include <signal.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -8,6 +7,7 @@
 #include "base/utf8.h"
 #include "cli/command.h"
 #include "export/output.h"
+#include "store/damage.h"
 #include "store/settings.h"
 #include "store/verify/verify.h"
 
@@ -23,21 +23,6 @@ static void give_up(const char *cause)
     file_write_all(STDERR_FILENO,
                    STR("ringcrawl: the store is too damaged to check the rest; restore it from a copy\n"));
     _exit(EXIT_FAULTS);
-}
-
-static void on_crash(int number)
-{
-    give_up(number == SIGBUS ? "the file is cut short, or the disk cannot read it"
-                             : "some of its pages are overwritten");
-}
-
-/* LMDB trusts its file, and follows whatever it finds there. */
-static void expect_damage(void)
-{
-    static const int crashes[] = {SIGBUS, SIGSEGV, SIGABRT, SIGFPE};
-    for (size_t i = 0; i < COUNT_OF(crashes); i++)
-        sigaction(crashes[i], &(struct sigaction){.sa_handler = on_crash}, NULL);
-    store_on_damage(give_up);
 }
 
 static void print_fault(void *context, struct str text)
@@ -76,7 +61,7 @@ static enum exit_code run(struct args *args)
     struct error error;
     struct verify verify = {print_fault, breathe, .context = &verify};
     output_open(&output, NULL);
-    expect_damage();
+    damage_on_fatal(give_up);
     struct store *store = store_open(args->dir, STORE_READ, &error);
     if (!store)
         log_fatal("%s", error.text);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/command.h"
+#include "cli/commands/selection.h"
 #include "cli/commands/summary.h"
 #include "cli/seeding.h"
 #include "cli/supervisor/supervisor.h"
@@ -25,15 +26,29 @@ static bool may_start_empty(const struct settings *settings)
            settings_next(settings, OPTION_cluster, &(size_t){0});
 }
 
-/* A pass that was killed or stopped is resumed rather than followed by another. */
-static void begin_pass(struct txn *txn, void *totals_before)
+/* The operands of `recrawl` choose among the known URLs, and are no seeds. */
+static void begin_recrawl(struct crawl *crawl, struct txn *txn, const struct args *args)
 {
-    const struct totals *before = totals_before;
-    bool is_under_way = before->pass > 1 && !before->finished && (before->due || before->rescan_from);
-    if (is_under_way)
-        log_warn("pass %u has not finished, so it goes on", txn->totals.pass);
-    else if (txn->totals.responses)
-        rescan_new_pass(txn);
+    struct selection selection;
+    struct args options = *args;
+    options.operand_count = 0;
+    selection_read(&selection, crawl, args);
+    seeding_run(crawl, txn, &options, (struct seeding_hook){selection_begin_pass, &selection});
+    if (selection.is_partial)
+        selection_queue(&selection, txn);
+    else
+        rescan_transients(txn);
+    selection_free(&selection);
+}
+
+static void begin_crawl(struct crawl *crawl, struct txn *txn, const struct args *args)
+{
+    seeding_run(crawl, txn, args, (struct seeding_hook){0});
+    if (txn->totals.is_choosing)
+        log_warn(
+            "pass %u was cut off while it chose its URLs; run the same `ringcrawl recrawl` to have them all",
+            txn->totals.pass);
+    rescan_transients(txn);
 }
 
 static void prepare(struct crawl *crawl, struct args *args, const struct command *command)
@@ -48,14 +63,11 @@ static void prepare(struct crawl *crawl, struct args *args, const struct command
     supervisor_claim(crawl);
 
     struct txn txn;
-    struct totals before = store_totals(crawl->store);
-    seeding_run(crawl, &txn, args,
-                (struct seeding_hook){command == &command_recrawl ? begin_pass : NULL, &before});
+    (command == &command_recrawl ? begin_recrawl : begin_crawl)(crawl, &txn, args);
     const struct options *options = crawl->conf->global;
     if (command != &command_init && !txn.totals.last_url && !options->keep_running && !options->cluster.name)
         log_usage("there is no URL to start from; give one, as in `ringcrawl crawl https://example.com/`");
     txn.totals.finished = false;
-    rescan_transients(&txn);
     rescan_run(&txn, &crawl->rules);
     store_end(&txn);
     modules_start(crawl->directory, crawl->conf->global);
@@ -142,12 +154,19 @@ const struct command command_init = {
 
 const struct command command_recrawl = {
     .name = "recrawl",
-    .operands = "",
+    .operands = "[URL...]",
+    .most_operands = ANY_NUMBER,
     .summary = "make a new pass with conditional requests",
     .about = "Every URL is asked for again, and earlier versions are kept. If the last\n"
              "recrawl did not finish, this resumes it. `ringcrawl changes` tells what it\n"
-             "found.\n",
-    .examples = "  ringcrawl recrawl && ringcrawl changes\n",
+             "found.\n"
+             "\n"
+             "With URLs or filters, the pass is over only those, and any new URLs that they\n"
+             "lead to. A URL has to pass all the filters that are given.\n",
+    .examples = "  ringcrawl recrawl && ringcrawl changes\n"
+                "  ringcrawl recrawl https://example.com/prices\n"
+                "  ringcrawl recrawl --status 5xx\n",
+    .flags = (const struct flag[]){FILTER_FLAGS, {0}},
     .crawl_options = true,
     .run = run_recrawl,
 };

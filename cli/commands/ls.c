@@ -1,4 +1,5 @@
 /* ls - list the URLs of a crawl, in the order in which they were found. */
+#include "base/human.h"
 #include "cli/command.h"
 #include "export/output.h"
 #include "proc/crawl.h"
@@ -18,6 +19,7 @@ static enum exit_code run(struct args *args)
         : args_has(args, "long") ? ls_row_add_long
                                  : add_plain;
     bool all = args_has(args, "all");
+    uint64_t truncated = 0;
     struct filter filter;
     struct crawl crawl;
     struct output output;
@@ -32,11 +34,15 @@ static enum exit_code run(struct args *args)
         if (is_listed && filter_passes_entry(&filter, &txn, &entry)) {
             add(&output.pending, &txn, &entry);
             buf_add_char(&output.pending, '\n');
+            truncated += entry.row.state == URL_FETCHED && (entry.row.flags & URL_TRUNCATED);
         }
     }
     store_end(&txn);
 
     output_close(&output);
+    if (truncated && add == add_plain)
+        log_warn("%s of these %s truncated; --long shows which", human_count(truncated).text,
+                 truncated == 1 ? "is" : "are");
     crawl_close(&crawl);
     filter_free(&filter);
     return EXIT_DONE;

@@ -114,8 +114,10 @@ void links_open(struct links *links, const struct conf *conf, struct txn *txn, c
     remember(links, entry);
     if (!links_may_have(&entry->row))
         return;
-    if (!reader_open(&links->reader, conf, txn, entry, READER_MARKUP))
-        reader_fail(&links->reader, txn);
+    if (!reader_open(&links->reader, conf, txn, entry, READER_MARKUP)) {
+        reader_pass_over(&links->reader);
+        return;
+    }
     store_end(txn);
     find(links, &links->reader);
     store_read(store, txn);

@@ -2,7 +2,8 @@
 
 #include <inttypes.h>
 
-#include "store/table.h"
+#include "base/log.h"
+#include "store/damage.h"
 #include "web/robots/robots.h"
 
 static void take_page(struct reader *reader, const struct page *page)
@@ -28,7 +29,8 @@ static bool load_head(struct reader *reader, const struct conf *conf, struct txn
 {
     struct page page;
     if (!pages_get(txn, id, &page))
-        return error_set(&reader->damage, "response %" PRIu64 " is missing", id);
+        return error_set(&reader->damage, "response %" PRIu64 " is missing, or does not match its checksum",
+                         id);
     arena_reset(&reader->arena);
     page.url = arena_copy(&reader->arena, page.url);
     page.request = arena_copy(&reader->arena, page.request);
@@ -54,7 +56,7 @@ static bool load_body(struct reader *reader, struct txn *txn)
     bool is_shared = owner.row.body_of != owner.id;
     if ((is_shared && !pages_get(txn, owner.row.body_of, &owner)) ||
         !pages_read_body(txn, reader->packer, &owner, spill_sink(&reader->raw_spill)))
-        return error_set(&reader->damage, "%.*s has a body that cannot be read",
+        return error_set(&reader->damage, "%.*s has a body that is not as it was stored",
                          STR_ARG(str_head(reader->url.text, sizeof reader->damage.text / 2)));
     reader->raw = spill_view(&reader->raw_spill);
     if (is_shared)
@@ -99,9 +101,15 @@ void reader_open_fresh(struct reader *reader, const struct page *page, struct st
     reader->raw = raw;
 }
 
+void reader_pass_over(const struct reader *reader)
+{
+    damage_pass_over("%s", reader->damage.text);
+}
+
 void reader_fail(const struct reader *reader, struct txn *txn)
 {
-    table_damaged(txn, reader->damage.text);
+    log_fatal("the store in %s is damaged: %s; `ringcrawl recrawl` fetches the page again",
+              store_directory(txn->store), reader->damage.text);
 }
 
 void reader_write_body(struct reader *reader, struct sink out)

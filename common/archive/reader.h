@@ -66,6 +66,9 @@ bool reader_open_fetch(struct reader *reader, const struct conf *conf, struct tx
  * limit or user agent until the caller sets them. */
 void reader_open_fresh(struct reader *reader, const struct page *page, struct str raw);
 
+/* For a caller that can go on without the page: names it to damage_pass_over(). */
+void reader_pass_over(const struct reader *reader);
+
 /* For a caller that cannot go on without the page: ends the process, and says what is damaged. */
 _Noreturn void reader_fail(const struct reader *reader, struct txn *txn);
 

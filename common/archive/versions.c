@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/log.h"
+#include "store/damage.h"
 
 /* Ids rise with time, so only damage could lead forward. */
 static uint64_t id_before(const struct url_row *row, const struct page *page)
@@ -10,12 +11,19 @@ static uint64_t id_before(const struct url_row *row, const struct page *page)
     return !page->id ? row->latest : page->row.previous < page->id ? page->row.previous : 0;
 }
 
-bool versions_previous(struct txn *txn, const struct url_row *row, struct page *page)
+bool versions_get(struct txn *txn, struct str url, uint64_t id, struct page *page)
 {
-    uint64_t id = id_before(row, page);
-    if (id)
-        pages_need(txn, id, page);
-    return id != 0;
+    if (pages_get(txn, id, page))
+        return true;
+    damage_pass_over("%.*s has a head that does not match its checksum", STR_ARG(url));
+    *page = (struct page){.id = id, .is_damaged = true};
+    return false;
+}
+
+bool versions_previous(struct txn *txn, const struct url_entry *entry, struct page *page)
+{
+    uint64_t id = id_before(&entry->row, page);
+    return id && versions_get(txn, entry->url.text, id, page);
 }
 
 uint64_t versions_find_damaged(struct txn *txn, const struct url_row *row)
@@ -57,6 +65,15 @@ bool versions_rewind(struct txn *txn, struct url_row *row, uint32_t pass)
     return true;
 }
 
+void versions_warn_if_pruned(uint32_t pass, const struct totals *totals)
+{
+    if (pass && pass <= totals->pruned_pass)
+        log_warn("`ringcrawl prune` has removed versions from up to pass %u, so a page of pass %u may be "
+                 "missing, or "
+                 "be an older one",
+                 totals->pruned_pass, pass);
+}
+
 uint32_t versions_parse_pass(const char *flag, const char *text, const struct totals *totals)
 {
     uint64_t pass = 0;
@@ -64,5 +81,6 @@ uint32_t versions_parse_pass(const char *flag, const char *text, const struct to
         log_usage("--%s takes the number of a pass; the first crawl is 1", flag);
     if (pass > totals->pass)
         log_fatal("there is no pass %" PRIu64 ": the latest is %u", pass, totals->pass);
+    versions_warn_if_pruned((uint32_t)pass, totals);
     return (uint32_t)pass;
 }

@@ -103,8 +103,7 @@ static void log_response(struct logbook *book, struct txn *txn, const struct pag
                                               [PAGE_CUT_TIME] = "timeTrunc",
                                               [PAGE_CUT_DISCONNECT] = "midFetchAbort"};
     struct url_entry entry;
-    urls_need(txn, page->row.url, &entry);
-    if (!export_read(book->job, txn, page->id))
+    if (!urls_get(txn, page->row.url, &entry) || !export_read(book->job, txn, page->id))
         return;
     if (page->row.attempts)
         buf_printf(&book->remarks, "%dt", page->row.attempts + 1);

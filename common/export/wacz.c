@@ -92,9 +92,9 @@ static void offer_to_list(struct wacz *wacz, const struct page *page)
     struct txn txn;
     struct url_entry entry;
     store_read(wacz->job->store, &txn);
-    urls_need(&txn, page->row.url, &entry);
+    bool has_row = urls_get(&txn, page->row.url, &entry);
     store_end(&txn);
-    if (entry.row.route.role != ROLE_PAGE || !export_has_page(&entry))
+    if (!has_row || entry.row.route.role != ROLE_PAGE || !export_has_page(&entry))
         return;
     entry.row.page = page->id;
     parallel_add(wacz->lister, &entry, READER_BODY);

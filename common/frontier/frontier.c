@@ -55,12 +55,16 @@ void frontier_add(struct txn *txn, const struct frontier_rules *rules, const str
 
 bool frontier_add_seed(struct txn *txn, const struct frontier_rules *rules, const struct url *url)
 {
-    enum scope_growth growth = scope_widen(rules->scope, txn, url);
+    /* There is nothing to revive before the first run, or if a rescan of all URLs is still to begin. */
+    const struct totals *totals = &txn->totals;
+    bool may_revive = (totals->run || totals->reasons[REASON_SCOPE]) && totals->rescan_from != 1;
+    bool grew =
+        may_revive ? frontier_widen(txn, rules, url) : scope_widen(rules->scope, txn, url) != SCOPE_GREW_NOT;
     struct found_url seed = {*url, .route = {.step = ROUTE_SEED, .flags = ROUTE_FROM_SEED}};
     struct url_entry entry;
     urls_need(txn, admission_add(txn, rules->scope, seed), &entry);
     if (entry.row.flags & URL_SEED)
-        return growth != SCOPE_GREW_NOT;
+        return grew;
     entry.row.flags |= URL_SEED;
     urls_save(txn, &entry);
     origins_add_seed(txn, url);

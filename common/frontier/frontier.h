@@ -25,7 +25,7 @@ void frontier_add(struct txn *txn, const struct frontier_rules *rules, const str
  * there are queued: see rescan_near(). */
 bool frontier_widen(struct txn *txn, const struct frontier_rules *rules, const struct url *url);
 
-/* Returns whether the seed or its scope is new. If so, ask for a rescan: see rescan.h. */
+/* Returns whether the seed or its scope is new. It widens the scope as frontier_widen() does. */
 bool frontier_add_seed(struct txn *txn, const struct frontier_rules *rules, const struct url *url);
 
 /* Marks the crawl as finished if nothing is queued, or in any case if a `limit` ends it. */

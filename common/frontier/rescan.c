@@ -1,6 +1,7 @@
 #include "frontier/rescan.h"
 
 #include "frontier/admission.h"
+#include "store/pages.h"
 #include "store/scope_names.h"
 
 /* Few enough that the workers of a running crawl soon get the write lock again. */
@@ -19,9 +20,36 @@ void rescan_new_pass(struct txn *txn)
 {
     struct totals *totals = &txn->totals;
     totals->pass++;
+    totals->partial_passes++;
     totals->pages = totals->bytes = 0;
     totals->elapsed = 0;
+}
+
+void rescan_whole_pass(struct txn *txn)
+{
+    txn->totals.partial_passes = 0;
+    txn->totals.is_choosing = false;
     rescan_ask(txn, 0);
+}
+
+bool rescan_may_fetch(const struct url_row *row)
+{
+    return !(row->flags & URL_OUT_OF_RULES) && row->state != URL_ELSEWHERE;
+}
+
+/* If the whole body came, and only its decoding passed the limit, it need not be fetched again. */
+static void complete_cut_page(struct txn *txn, const struct scope *scope, struct url_entry *entry)
+{
+    struct url_row *row = &entry->row;
+    struct page page;
+    if (!(row->flags & URL_TRUNCATED) || row->cut_by != URL_LIMIT_PAGE_SIZE || row->due == DUE_FETCH ||
+        !pages_get(txn, row->page, &page))
+        return;
+    uint64_t limit = (uint64_t)conf_for_host(scope->conf, url_hostname(&entry->url))->max_page_size;
+    if (page.row.truncation && page.row.size < limit)
+        urls_want_fetch(txn, row);
+    else if (!page.row.truncation && row->bytes < limit)
+        row->due = DUE_REPARSE;
 }
 
 static void rescan_url(struct txn *txn, struct scope *scope, struct url_entry *entry)
@@ -31,9 +59,12 @@ static void rescan_url(struct txn *txn, struct scope *scope, struct url_entry *e
     bool robots_changed = reasons & REASON_BIT(REASON_ROBOTS);
     bool obey_robots = robots_changed && scope_judge(scope, txn, &entry->url, &row->route).obey_robots;
     struct url_row old = *row;
-    if (!(row->flags & URL_OUT_OF_RULES) && row->state != URL_ELSEWHERE && row->due != DUE_FETCH &&
-        (row->pass != txn->totals.pass || (reasons & REASON_BIT(row->reason))))
+    uint32_t last_whole_pass = txn->totals.pass - txn->totals.partial_passes;
+    if (rescan_may_fetch(row) && row->due != DUE_FETCH &&
+        (row->pass < last_whole_pass || (reasons & REASON_BIT(row->reason))))
         urls_want_fetch(txn, row);
+    if (reasons & RESCAN_CUT_PAGES)
+        complete_cut_page(txn, scope, entry);
     if (robots_changed && (row->flags & URL_NOFOLLOW))
         row->route_version++;
     if (memcmp(&old, row, sizeof old) != 0)

@@ -5,13 +5,23 @@
 #pragma once
 
 #include "frontier/rules.h"
+#include "store/urls.h"
+
+/* Among REASON_BITs, this asks for the pages that were cut by a lower max-page-size than today's. */
+#define RESCAN_CUT_PAGES (1U << 31)
 
 /* Asks for a rescan of the URLs that failed or were skipped for these reasons, given as REASON_BITs.
  * Whatever the rules refused is judged again by any rescan. */
 void rescan_ask(struct txn *txn, unsigned reasons);
 
-/* Begins a pass, in which all that was fetched or tried is due again. */
+/* Begins a pass. Nothing is due in it until the caller queues some URLs, or calls rescan_whole_pass(). */
 void rescan_new_pass(struct txn *txn);
+
+/* Asks for a rescan that queues all that was fetched or tried in earlier passes, and not yet in this one. */
+void rescan_whole_pass(struct txn *txn);
+
+/* Whether a pass takes in this URL: the rules let it in, and it is not another node's. */
+bool rescan_may_fetch(const struct url_row *row);
 
 /* Finishes any rescan, renewing the write transaction as it goes. */
 void rescan_run(struct txn *txn, const struct frontier_rules *rules);

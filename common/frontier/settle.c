@@ -100,14 +100,18 @@ static void settle(struct txn *txn, const struct report *report, const struct un
     urls_need(txn, unsettled->url, &entry);
     row->flags &= (uint16_t)~URL_TRANSIENT;
     row->reason = REASON_NONE;
-    bool is_page = pages_get(txn, report->id, &page) && take_response(txn, row, &page, report, unsettled);
+    bool has_response = pages_get(txn, report->id, &page);
+    /* Only once, in case the server says "not modified" even to a request with no condition. */
+    bool needs_body = has_response && page.row.confirms_damage && !(row->flags & URL_BODY_DAMAGED);
+    bool is_page = has_response && take_response(txn, row, &page, report, unsettled) && !needs_body;
+    row->flags = (uint16_t)((row->flags & ~URL_BODY_DAMAGED) | (needs_body ? URL_BODY_DAMAGED : 0));
     if (unsettled->crashed)
         give_up(row, REASON_CRASH, URL_LIMIT_NONE);
     if (unsettled->crashed & PART_WRITTEN)
         pages_remove_pieces(txn, report->id);
     row->settled = report->id;
     row->due = DUE_NOTHING;
-    if ((row->flags & URL_COME_BACK) && row->state == URL_FETCHED && row->status / 100 == 3) {
+    if (needs_body || ((row->flags & URL_COME_BACK) && row->state == URL_FETCHED && row->status / 100 == 3)) {
         urls_want_fetch(txn, row);
         row->seq = 0;
     }
@@ -227,7 +231,7 @@ void settle_noted(struct txn *txn, const struct frontier_rules *rules, const str
         row->attempts = MAX(row->attempts, report->attempts);
     } else {
         give_up(row, report->reason, report->limit);
-        row->flags &= (uint16_t)~URL_COME_BACK;
+        row->flags &= (uint16_t) ~(URL_COME_BACK | URL_BODY_DAMAGED);
         row->flags |= report->flags & REPORT_TRANSIENT ? URL_TRANSIENT : 0;
         row->flags |= (report->flags & REPORT_OUT_OF_RULES) && !row->page ? URL_OUT_OF_RULES : 0;
         row->settled = report->id;
@@ -256,4 +260,20 @@ void settle_recover(struct txn *txn)
             unsettled_remove(txn, id);
         }
     }
+}
+
+/* No block applies to a robots.txt, and nothing on its origin is fetched without it. */
+void settle_forgotten(struct txn *txn, struct url_entry *entry)
+{
+    struct url_row *row = &entry->row;
+    if (row->state == URL_ELSEWHERE)
+        return;
+    if (row->route.role == ROLE_ROBOTS) {
+        urls_want_fetch(txn, row);
+    } else {
+        give_up(row, REASON_BLOCKED, URL_LIMIT_NONE);
+        row->flags |= URL_OUT_OF_RULES;
+        row->due = DUE_NOTHING;
+    }
+    urls_save(txn, entry);
 }

@@ -74,3 +74,6 @@ void settle_noted(struct txn *txn, const struct frontier_rules *rules, const str
 /* For a starting spider, once the ring is idle. A page that was written and not parsed is settled and queued
  * for a reparse. Anything less is dropped, and its URL is still queued. */
 void settle_recover(struct txn *txn);
+
+/* For a URL that has been blocked, and whose responses have all been removed. */
+void settle_forgotten(struct txn *txn, struct url_entry *entry);

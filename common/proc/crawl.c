@@ -90,8 +90,7 @@ static bool is_shared(const char *directory, const struct stat *folder)
     return is_used;
 }
 
-/* It will hold passwords and cookies, so nobody else may look into it. */
-static void make_directory(const char *directory)
+void crawl_make_directory(const char *directory, const char *flag)
 {
     char *path = str_dup(str_of(directory));
     for (char *slash = path; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
@@ -102,14 +101,14 @@ static void make_directory(const char *directory)
     struct stat folder;
     if ((mkdir(directory, 0700) < 0 && errno != EEXIST) || stat(directory, &folder) < 0 ||
         access(directory, W_OK) < 0)
-        log_fatal("cannot write in %s: %s; choose another place with --dir", directory, strerror(errno));
+        log_fatal("cannot write in %s: %s; choose another place with %s", directory, strerror(errno), flag);
     if (!S_ISDIR(folder.st_mode))
-        log_fatal("%s is not a directory; choose another place with --dir", directory);
+        log_fatal("%s is not a directory; choose another place with %s", directory, flag);
     if (is_shared(directory, &folder))
-        log_fatal("%s is shared with other users; name a directory inside it with --dir", directory);
+        log_fatal("%s is shared with other users; name a directory inside it with %s", directory, flag);
     if ((folder.st_mode & 077) && chmod(directory, 0700) < 0)
-        log_fatal("cannot make %s private: %s; choose a directory of your own with --dir", directory,
-                  strerror(errno));
+        log_fatal("cannot make %s private: %s; choose a directory of your own with %s", directory,
+                  strerror(errno), flag);
 }
 
 static void prepare(struct crawl *crawl, const char *directory)
@@ -134,7 +133,7 @@ void crawl_open(struct crawl *crawl, const char *directory, enum store_mode mode
 {
     prepare(crawl, directory);
     if (mode == STORE_CREATE)
-        make_directory(directory);
+        crawl_make_directory(directory, "--dir");
     struct error error;
     crawl->store = store_open(directory, mode, &error);
     if (!crawl->store)

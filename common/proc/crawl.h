@@ -50,3 +50,7 @@ struct ring_shape crawl_ring_shape(const struct crawl *crawl);
 
 /* A file in the directory. Release with free(). */
 char *crawl_path(const struct crawl *crawl, const char *name);
+
+/* Makes a directory for a store, or takes one that exists. It will hold passwords and cookies, so nobody else
+ * may look into it. Trouble is fatal, and the message names `flag` as the way to choose another. */
+void crawl_make_directory(const char *directory, const char *flag);

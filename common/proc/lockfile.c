@@ -55,6 +55,7 @@ void lockfile_expect_free(const struct crawl *crawl, enum post post)
 void lockfile_take(const struct crawl *crawl, enum post post)
 {
     held_fd = open_lock_file(crawl, O_RDWR | O_CREAT);
+    store_give_to_owner(crawl->store, held_fd);
     while (fcntl(held_fd, F_SETLK, &(struct flock){.l_type = F_WRLCK, .l_start = post, .l_len = 1}) < 0) {
         if (errno != EAGAIN && errno != EACCES)
             log_fatal("cannot lock %s/run.lock: %s; choose a local disk with --dir", crawl->directory,

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "archive/versions.h"
 #include "base/json.h"
 #include "web/html/fragment.h"
 #include "web/http/headers.h"
@@ -58,8 +59,10 @@ static bool has_name(void *context, struct str name)
 static bool read_names(struct broken *broken, struct txn *txn, const struct url_entry *target)
 {
     struct names *names = &broken->names;
-    if (!reader_open(&names->reader, broken->conf, txn, target, READER_MARKUP))
-        reader_fail(&names->reader, txn);
+    if (!reader_open(&names->reader, broken->conf, txn, target, READER_MARKUP)) {
+        reader_pass_over(&names->reader);
+        return false;
+    }
     store_renew(txn);
     struct document *document = reader_document(&names->reader);
     if (!document_is_html(document))
@@ -97,7 +100,8 @@ static const char *follow(struct broken *broken, struct txn *txn, struct url_ent
     for (int hops = 0; entry->row.state == URL_FETCHED && entry->row.status / 100 == 3; hops++) {
         struct page page;
         struct url next;
-        pages_need(txn, entry->row.page, &page);
+        if (!versions_get(txn, entry->url.text, entry->row.page, &page))
+            break;
         broken->location.len = 0;
         enum url_result result = links_redirect(&broken->location, &entry->url, &page, &next);
         if (result == URL_INVALID)

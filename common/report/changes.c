@@ -21,9 +21,10 @@ static bool is_cut_by_chance(const struct page *page)
 
 /* The version to compare with: the last response up to pass `since` that says whether the page is there. One
  * that a time-out or a lost connection cut short is used only if there is no whole one. */
-static bool find_old(struct txn *txn, const struct url_row *row, uint32_t since, struct page *old)
+static bool find_old(struct txn *txn, const struct url_entry *entry, uint32_t since, struct page *old)
 {
-    for (struct page page = {0}; versions_previous(txn, row, &page);) {
+    struct page page = {0};
+    while (versions_previous(txn, entry, &page)) {
         if (page.row.pass > since || !(is_there(page.row.status) || is_gone(page.row.status)))
             continue;
         if (!old->id || page.row.status == old->row.status)
@@ -31,6 +32,7 @@ static bool find_old(struct txn *txn, const struct url_row *row, uint32_t since,
         if (!is_cut_by_chance(&page))
             break;
     }
+    old->is_damaged = page.is_damaged;
     return old->id != 0;
 }
 
@@ -66,35 +68,34 @@ static enum change_kind compare(struct txn *txn, const struct url_entry *entry, 
     if (!is_there(change->status))
         return is_gone(change->status) ? CHANGE_GONE : CHANGE_UNKNOWN;
     struct page now;
-    pages_need(txn, entry->row.page, &now);
-    if (is_cut_by_chance(&now))
+    if (!versions_get(txn, entry->url.text, entry->row.page, &now) || is_cut_by_chance(&now))
         return CHANGE_UNKNOWN;
     return is_same(&entry->url, old, &now) ? CHANGE_NONE : CHANGE_CHANGED;
 }
 
-static bool was_tried(struct txn *txn, const struct url_row *row, uint32_t since)
+static bool was_tried(struct txn *txn, const struct url_entry *entry, uint32_t since)
 {
+    const struct url_row *row = &entry->row;
     if (row->state == URL_FAILED)
         return row->pass > since;
     struct page latest;
-    pages_need(txn, row->latest, &latest);
-    return latest.row.pass > since;
+    return !versions_get(txn, entry->url.text, row->latest, &latest) || latest.row.pass > since;
 }
 
 struct change changes_of(struct txn *txn, const struct url_entry *entry, uint32_t since)
 {
     const struct url_row *row = &entry->row;
     since = since ? since : txn->totals.pass - 1;
-    if (!row->page || row->route.role != ROLE_PAGE || !was_tried(txn, row, since))
+    if (!row->page || row->route.role != ROLE_PAGE || !was_tried(txn, entry, since))
         return (struct change){.kind = CHANGE_NONE};
     struct change change = {.status = row->state == URL_FETCHED ? row->status : 0};
     struct page old = {0};
-    if (find_old(txn, row, since, &old)) {
+    if (find_old(txn, entry, since, &old)) {
         change.old_status = old.row.status;
         change.old_pass = old.row.pass;
         change.old_page = old.id;
     }
-    change.kind = compare(txn, entry, &change, &old);
+    change.kind = old.is_damaged ? CHANGE_UNKNOWN : compare(txn, entry, &change, &old);
     return change;
 }
 

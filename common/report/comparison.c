@@ -1,6 +1,7 @@
 #include "report/comparison.h"
 
 #include "archive/links.h"
+#include "archive/versions.h"
 #include "base/diff.h"
 #include "base/map.h"
 #include "base/utf8.h"
@@ -223,7 +224,8 @@ static bool is_embed(struct txn *txn, const struct url_entry *entry, const struc
     if (entry->row.route.flags & ROUTE_ASSET || !entry->row.route.embeds)
         return entry->row.route.flags & ROUTE_ASSET;
     struct page page;
-    pages_need(txn, change->kind == CHANGE_GONE ? change->old_page : entry->row.page, &page);
+    versions_get(txn, entry->url.text, change->kind == CHANGE_GONE ? change->old_page : entry->row.page,
+                 &page);
     return str_find_nocase(headers_content_type(page.head).media, STR("html")) == STR_NONE;
 }
 

@@ -1,7 +1,7 @@
 #include "report/filter.h"
 
+#include "archive/versions.h"
 #include "base/log.h"
-#include "store/pages.h"
 #include "web/http/headers.h"
 #include "web/http/media_list.h"
 
@@ -77,7 +77,7 @@ bool filter_passes_entry(const struct filter *filter, struct txn *txn, const str
 {
     struct str media = {0};
     struct page page;
-    if (filter->types.len && entry->row.page && pages_get(txn, entry->row.page, &page))
+    if (filter->types.len && entry->row.page && versions_get(txn, entry->url.text, entry->row.page, &page))
         media = headers_content_type(page.head).media;
     return filter_passes(filter, entry->url.text, entry->row.status, media);
 }

@@ -1,10 +1,10 @@
 #include "report/ls_row.h"
 
+#include "archive/versions.h"
 #include "base/clock.h"
 #include "base/human.h"
 #include "base/json.h"
 #include "base/utf8.h"
-#include "store/pages.h"
 #include "web/http/headers.h"
 
 enum { LONGEST_TYPE = 256 };
@@ -17,7 +17,7 @@ struct response {
 static struct response response_of(struct txn *txn, const struct url_entry *entry)
 {
     struct page page;
-    pages_need(txn, entry->row.page, &page);
+    versions_get(txn, entry->url.text, entry->row.page, &page);
     struct response response = {page.row.time, ""};
     for (char *c = str_copy_to(response.type, LONGEST_TYPE, headers_content_type(page.head).media); *c; c++)
         *c = ascii_lower(*c);
@@ -42,6 +42,8 @@ void ls_row_add_long(struct buf *out, struct txn *txn, const struct url_entry *e
                    entry->row.reason ? reason_name(entry->row.reason) : "-");
     }
     buf_add(out, entry->url.text);
+    if (has_response(entry) && (entry->row.flags & URL_TRUNCATED))
+        buf_add(out, STR("  (truncated)"));
 }
 
 static void add_response_json(struct buf *out, struct txn *txn, const struct url_entry *entry)
@@ -60,14 +62,14 @@ static void add_response_json(struct buf *out, struct txn *txn, const struct url
     json_add_text_or_null(out, "type", str_of(response.type));
     json_add_int(out, "bytes", (int64_t)entry->row.bytes);
     json_add_bool(out, "truncated", entry->row.flags & URL_TRUNCATED);
-    json_add_text(out, "fetched_at", str_of(clock_iso(date, response.time)));
+    json_add_text_or_null(out, "fetched_at", str_of(response.time ? clock_iso(date, response.time) : NULL));
 }
 
 void ls_row_add_json(struct buf *out, struct txn *txn, const struct url_entry *entry)
 {
     struct url_entry via = {0};
     if (entry->row.route.via)
-        urls_need(txn, entry->row.route.via, &via);
+        urls_get(txn, entry->row.route.via, &via);
     json_open(out, NULL, '{');
     json_add_text(out, "url", entry->url.text);
     json_add_text(out, "state", str_of(urls_state_name(entry->row.state)));

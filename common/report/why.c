@@ -49,8 +49,11 @@ static void find_robots_line(struct why *why, const struct options *options, str
         file.row.status / 100 != 2)
         return;
     struct reader reader = {0};
-    if (!reader_open(&reader, NULL, txn, &file, READER_BODY))
-        reader_fail(&reader, txn);
+    if (!reader_open(&reader, NULL, txn, &file, READER_BODY)) {
+        reader_pass_over(&reader);
+        reader_free(&reader);
+        return;
+    }
     reader.max_size = ROBOTS_MAX_SIZE + 1;
     struct robots *robots = robots_new(reader_body(&reader), str_of(options->user_agent));
     const struct robots_rule *rule = robots_match(robots, url_path_and_query(url));
@@ -96,10 +99,10 @@ static struct str describe_response(struct why *why, const struct page *page)
     return copy;
 }
 
-static void add_responses(struct why *why, struct txn *txn)
+static void add_responses(struct why *why, struct txn *txn, const struct url_entry *entry)
 {
     struct page page = {0};
-    for (int i = 0; i < WHY_MOST_ATTEMPTS && versions_previous(txn, &why->row, &page); i++) {
+    for (int i = 0; i < WHY_MOST_ATTEMPTS && versions_previous(txn, entry, &page); i++) {
         why->attempts[why->attempt_count++] =
             (struct why_attempt){page.id,       page.row.time,   page.row.duration,
                                  page.row.pass, page.row.status, .detail = describe_response(why, &page)};
@@ -114,11 +117,11 @@ static int by_fetch(const void *first, const void *second)
     return a->id < b->id ? -1 : 1;
 }
 
-static void find_attempts(struct why *why, struct txn *txn, uint64_t url)
+static void find_attempts(struct why *why, struct txn *txn, const struct url_entry *entry)
 {
     why->attempts = arena_alloc(&why->arena, 2 * sizeof *why->attempts * WHY_MOST_ATTEMPTS);
-    add_notes(why, txn, url);
-    add_responses(why, txn);
+    add_notes(why, txn, entry->id);
+    add_responses(why, txn, entry);
     qsort(why->attempts, why->attempt_count, sizeof *why->attempts, by_fetch);
     size_t surplus = why->attempt_count - MIN(why->attempt_count, WHY_MOST_ATTEMPTS);
     why->attempts += surplus;
@@ -136,7 +139,7 @@ static void find_route(struct why *why, struct txn *txn, struct url_entry entry)
         *--why->route = (struct why_step){arena_copy(&why->arena, entry.url.text), entry.row.route.step};
         why->step_count++;
         if (entry.row.route.via)
-            urls_need(txn, entry.row.route.via, &entry);
+            urls_get(txn, entry.row.route.via, &entry);
     }
     set_free(&met);
 }
@@ -163,7 +166,7 @@ void why_explain(struct why *why, const struct scope *scope, struct txn *txn, co
     if (entry->row.state == URL_ELSEWHERE)
         name_owner(why, &txn->totals, &entry->url);
     find_limits(why, txn);
-    find_attempts(why, txn, entry->id);
+    find_attempts(why, txn, entry);
     find_route(why, txn, *entry);
 }
 

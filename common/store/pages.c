@@ -88,6 +88,7 @@ static bool read_piece(struct txn *txn, struct packer *packer, const struct page
     size_t size = MIN(owner->row.size - (uint64_t)number * PAGES_PIECE, PAGES_PIECE);
     struct str piece = table_text(txn, TABLE_BODIES, piece_key(owner->id, number));
     struct str tail = table_text(txn, TABLE_BODIES, tail_key(owner->id, number));
+    table_read_ahead(piece);
     if (owner->row.packing == PAGE_DEFLATE) {
         parts[1] = (struct str){0};
         return piece.len && packer_unpack(packer, piece, tail, size, &parts[0]);

@@ -28,11 +28,12 @@ struct page_row {
     uint32_t pass;
     uint32_t url_len, request_len;
     uint16_t status;
-    uint8_t truncation; /* enum page_truncation */
-    uint8_t packing;    /* enum page_packing */
-    uint8_t attempts;   /* that failed before it */
-    uint8_t hop;        /* a redirect on the way to a robots.txt: it settles nothing */
-    uint8_t spare[6];
+    uint8_t truncation;      /* enum page_truncation */
+    uint8_t packing;         /* enum page_packing */
+    uint8_t attempts;        /* that failed before it */
+    uint8_t hop;             /* a redirect on the way to a robots.txt: it settles nothing */
+    uint8_t confirms_damage; /* a 304 for a body that is damaged, so the URL has to be fetched again */
+    uint8_t spare[5];
 };
 
 struct page {

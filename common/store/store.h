@@ -86,6 +86,11 @@ struct totals {
     uint64_t first_format; /* the format in which the crawl began, which tells what its ringcrawl could do */
     uint64_t has_credentials; /* the user has given cookies, a login or headers */
     struct log_mark log_mark;
+
+    uint64_t removed_responses, removed_bytes; /* of `responses` and `all_bytes`, by prune and forget */
+    uint32_t pruned_pass;                      /* the latest pass that prune has left incomplete, or 0 */
+    uint32_t partial_passes;                   /* since the last pass that was over all URLs */
+    uint64_t is_choosing;                      /* the URLs of a partial pass are not all queued yet */
 };
 
 struct store;
@@ -101,15 +106,13 @@ struct txn {
     struct totals totals_before;
     struct buf scratch, key, changelog;
     int64_t locked_at;
+    int guard; /* see locks_hold_off_writers(), or -1 */
 };
 
 /* NULL if there is no crawl there, or it has a newer format, or it cannot be opened. An earlier format is
  * read as it is, and is migrated when it is opened for writing. A store does not survive fork(). */
 struct store *store_open(const char *directory, enum store_mode mode, struct error *error);
 void store_close(struct store *store);
-
-/* Gives `handler` the cause when this process meets a damaged store, before that is reported as usual. */
-void store_on_damage(void (*handler)(const char *cause));
 
 void store_read(struct store *store, struct txn *txn);
 
@@ -127,7 +130,8 @@ void store_renew(struct txn *txn);
 
 struct totals store_totals(struct store *store);
 
-/* Frees what dead processes held. */
+/* Frees what dead processes held. Called now and then by one thread, it also warns of a living reader that
+ * has stayed in one transaction while the file grows. */
 void store_forget_dead_readers(struct store *store);
 
 struct store_costs {
@@ -137,6 +141,12 @@ struct store_costs {
 
 /* This process's, since the last call. */
 struct store_costs store_take_costs(struct store *store);
+
+const char *store_directory(const struct store *store);
+
+/* Gives a file of that directory the owner of data.mdb, so that a command run by root does not shut that user
+ * out. */
+void store_give_to_owner(const struct store *store, int fd);
 
 /* The size of the data on disk. */
 uint64_t store_size(struct store *store);

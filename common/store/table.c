@@ -1,8 +1,14 @@
 #include "store/table.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "base/log.h"
+#include "store/damage.h"
 #include "store/engine/env.h"
 #include "store/engine/migrate.h"
+
+enum { READ_AHEAD = 256 * KIB };
 
 /* What follows the row and the text of a checked value. The checksum covers the key too. */
 struct __attribute__((packed)) trailer {
@@ -103,10 +109,13 @@ bool table_try_get(struct txn *txn, enum table table, struct key key, struct val
         table = migrate_home_of(txn, table);
     MDB_dbi handle = txn->store->tables[table];
     MDB_val data;
-    if (!handle || !found(txn, mdb_get(txn->mdb, handle, &(MDB_val){key.len, key.bytes}, &data), "read"))
-        return false;
-    *value = decode(txn, table, &key, data);
-    return true;
+    damage_is_in_lookup = true;
+    bool exists =
+        handle && found(txn, mdb_get(txn->mdb, handle, &(MDB_val){key.len, key.bytes}, &data), "read");
+    if (exists)
+        *value = decode(txn, table, &key, data);
+    damage_is_in_lookup = false;
+    return exists;
 }
 
 bool table_get(struct txn *txn, enum table table, struct key key, struct value *value)
@@ -125,10 +134,8 @@ struct str table_text(struct txn *txn, enum table table, struct key key)
     return value.text;
 }
 
-static bool try_seek(struct txn *txn, enum table table, struct key *key, struct value *value)
+static bool seek_in_lmdb(struct txn *txn, enum table table, struct key *key, struct value *value)
 {
-    if (!txn->store->tables[table])
-        return false;
     MDB_cursor *cursor;
     MDB_val name = {key->len, key->bytes}, data;
     env_check(txn->store, mdb_cursor_open(txn->mdb, txn->store->tables[table], &cursor), "read");
@@ -145,6 +152,14 @@ static bool try_seek(struct txn *txn, enum table table, struct key *key, struct 
     memmove(key->bytes, name.mv_data, key->len);
     *value = decode(txn, table, key, data);
     return true;
+}
+
+static bool try_seek(struct txn *txn, enum table table, struct key *key, struct value *value)
+{
+    damage_is_in_lookup = true;
+    bool exists = txn->store->tables[table] && seek_in_lmdb(txn, table, key, value);
+    damage_is_in_lookup = false;
+    return exists;
 }
 
 bool table_seek(struct txn *txn, enum table table, struct key *key, struct value *value)
@@ -238,6 +253,18 @@ uint64_t table_count(struct txn *txn, enum table table)
     return stat.ms_entries;
 }
 
+void table_read_ahead(struct str text)
+{
+    static _Thread_local uintptr_t from, to;
+    uintptr_t start = (uintptr_t)text.ptr;
+    if (!text.len || (start >= from && start + text.len <= to))
+        return;
+    size_t skew = start % (size_t)getpagesize();
+    from = start - skew;
+    to = start + MAX(text.len, READ_AHEAD);
+    posix_madvise((char *)text.ptr - skew, to - from, POSIX_MADV_WILLNEED);
+}
+
 const char *table_name(enum table table)
 {
     return env_tables[table].name;
@@ -245,7 +272,7 @@ const char *table_name(enum table table)
 
 void table_damaged(struct txn *txn, const char *what)
 {
-    env_tell_damage(what);
+    damage_tell_handler(what);
     log_fatal("%s/data.mdb is damaged: %s; run `ringcrawl check`, and restore it from a copy",
               txn->store->directory, what);
 }

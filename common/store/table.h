@@ -100,6 +100,10 @@ bool table_delete(struct txn *txn, enum table table, struct key key);
 /* Deletes all keys that begin with `prefix`, and returns how many. */
 uint64_t table_delete_all(struct txn *txn, enum table table, struct key prefix);
 
+/* Has the kernel fetch a value's text and what follows it in the file. The store is mapped without
+ * read-ahead, so call this for large values that are read in the order in which they were written. */
+void table_read_ahead(struct str text);
+
 uint64_t table_count(struct txn *txn, enum table table);
 const char *table_name(enum table table);
 

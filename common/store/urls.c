@@ -1,5 +1,8 @@
 #include "store/urls.h"
 
+#include <inttypes.h>
+
+#include "store/damage.h"
 #include "store/origins.h"
 #include "store/table.h"
 
@@ -46,26 +49,27 @@ bool urls_decode(const struct value *value, struct url_entry *entry)
            row->route.role <= ROLE_ROBOTS && MAX(row->cut_by, row->failed_by) < URL_LIMIT_COUNT;
 }
 
-static void read_entry(struct txn *txn, struct value value, struct url_entry *entry)
+static bool read_entry(uint64_t id, struct value value, struct url_entry *entry)
 {
-    if (!urls_decode(&value, entry))
-        table_damaged(txn, "a URL's row makes no sense");
+    struct url_entry found = {.id = id};
+    if (!urls_decode(&value, &found)) {
+        damage_pass_over("the row of URL number %" PRIu64, id);
+        return false;
+    }
+    *entry = found;
+    return true;
 }
 
 bool urls_get(struct txn *txn, uint64_t id, struct url_entry *entry)
 {
     struct value value;
-    if (!table_get(txn, TABLE_URLS, key_of_id(id), &value))
-        return false;
-    entry->id = id;
-    read_entry(txn, value, entry);
-    return true;
+    return table_try_get(txn, TABLE_URLS, key_of_id(id), &value) && read_entry(id, value, entry);
 }
 
 void urls_need(struct txn *txn, uint64_t id, struct url_entry *entry)
 {
     if (!urls_get(txn, id, entry))
-        table_damaged(txn, "a URL's row is missing");
+        table_damaged(txn, "a URL's row is missing, or does not match its checksum");
 }
 
 bool urls_find(struct txn *txn, const struct url *url, struct url_entry *entry)
@@ -81,10 +85,10 @@ bool urls_find(struct txn *txn, const struct url *url, struct url_entry *entry)
 bool urls_next(struct txn *txn, struct url_entry *entry)
 {
     struct value value;
-    if (!table_next_id(txn, TABLE_URLS, &entry->id, &value))
-        return false;
-    read_entry(txn, value, entry);
-    return true;
+    for (struct key key = key_of_id(entry->id); table_try_next(txn, TABLE_URLS, &key, &value);)
+        if (read_entry(key_number(&key, 0, 8), value, entry))
+            return true;
+    return false;
 }
 
 bool urls_next_seed(struct txn *txn, struct url_entry *entry)

@@ -20,6 +20,7 @@ enum url_flag {
     URL_TRANSIENT = 1 << 7,      /* it failed for a passing cause */
     URL_SEED = 1 << 8,           /* the user gave it */
     URL_FOUND_BARE = 1 << 9,     /* without its session id, while a fetch with the id was due */
+    URL_BODY_DAMAGED = 1 << 10,  /* so the fetch that is due must not be conditional */
 };
 
 struct url_row {
@@ -54,6 +55,7 @@ struct url_entry {
     struct url url; /* a view: as it was first found, and as it is requested */
 };
 
+/* A damaged row counts as missing here and in urls_find() and urls_next(), and goes to damage_pass_over(). */
 bool urls_get(struct txn *txn, uint64_t id, struct url_entry *entry);
 
 /* For an id that another table gave: a missing row is damage. */

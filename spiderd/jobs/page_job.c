@@ -59,6 +59,9 @@ static void add_conditions(const struct job *job, struct request *request, struc
     struct page old;
     if (!job->old_page || !pages_get(txn, job->old_page, &old) || old.row.status != 200 || old.row.truncation)
         return;
+    struct url_entry entry;
+    if (urls_get(txn, job->id, &entry) && (entry.row.flags & URL_BODY_DAMAGED))
+        return;
     request_add_header(request, STR("If-None-Match"), headers_get(old.head, STR("ETag")));
     request_add_header(request, STR("If-Modified-Since"), headers_get(old.head, STR("Last-Modified")));
 }

@@ -278,6 +278,7 @@ TEST(new_pass_outlasts_a_kill_and_keeps_the_earlier_version)
     link_at("/a", 1);
     fetch("/a", 1, STR("old"));
     rescan_new_pass(&txn);
+    rescan_whole_pass(&txn);
     store_end(&txn);
     store_close(store);
 

@@ -22,8 +22,7 @@ static bool next_new(struct follow *follow, struct export_job *job, struct page 
         uint64_t hash = hash_64(MAP_KEY(page->id), 0);
         if (page->is_damaged) {
             export_pass_over_response(job, page->id);
-        } else if (!page->row.hop && !set_has(&follow->met, hash)) {
-            urls_need(&txn, page->row.url, &entry);
+        } else if (!page->row.hop && !set_has(&follow->met, hash) && urls_get(&txn, page->row.url, &entry)) {
             found = entry.row.settled >= page->id && set_add(&follow->met, hash);
         }
     }

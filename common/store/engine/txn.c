@@ -2,10 +2,12 @@
 #include <errno.h>
 #include <stddef.h>
 #include <sys/file.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/hook.h"
-#include "store/engine/env.h"
+#include "store/damage.h"
+#include "store/engine/locks.h"
 #include "store/engine/migrate.h"
 #include "store/queue.h"
 #include "store/timeline.h"
@@ -18,35 +20,71 @@ _Static_assert(REASON_COUNT <= COUNT_OF(((struct totals *)0)->reasons),
 _Static_assert(URL_LIMIT_COUNT <= COUNT_OF(((struct totals *)0)->limits),
                "the totals have a count for each limit");
 
-static void begin_in_lmdb(struct store *store, struct txn *txn, bool writing)
+static void take_locks(struct store *store, struct txn *txn, bool writing)
 {
-    *txn = (struct txn){.store = store, .writing = writing};
-    for (bool tidied = false;;) {
-        pthread_rwlock_rdlock(&store->mapped);
-        int code = mdb_txn_begin(store->env, NULL, writing ? 0 : MDB_RDONLY, &txn->mdb);
-        if (code == MDB_SUCCESS)
-            break;
-        pthread_rwlock_unlock(&store->mapped);
-        if (code == MDB_MAP_RESIZED) {
+    *txn = (struct txn){.store = store, .writing = writing, .guard = -1};
+    if (writing) {
+        /* Writers queue here rather than on LMDB's robust mutex, where a waiter that is killed just as it is
+         * woken can take the wake-up with it. */
+        pthread_mutex_lock(&store->writer);
+        locks_take(store, store->write_lock, LOCK_EX);
+        txn->locked_at = clock_now();
+        env_make_room(store, false);
+    } else if (store->is_unlisted) {
+        txn->guard = locks_hold_off_writers(store);
+    }
+    pthread_rwlock_rdlock(&store->mapped);
+}
+
+static void drop_write_lock(struct store *store)
+{
+    flock(store->write_lock, LOCK_UN);
+    pthread_mutex_unlock(&store->writer);
+}
+
+static void drop_other_locks(struct txn *txn)
+{
+    pthread_rwlock_unlock(&txn->store->mapped);
+    if (txn->guard >= 0)
+        close(txn->guard);
+}
+
+/* ESTALE asks for env_refresh(). On any failure it holds no lock. */
+static int try_to_begin(struct store *store, struct txn *txn, bool writing)
+{
+    take_locks(store, txn, writing);
+    int code = locks_are_stale(store)
+                   ? ESTALE
+                   : mdb_txn_begin(store->env, NULL, writing ? 0 : env_read_flags(store), &txn->mdb);
+    if (!code && store->lacks_tables && env_count_tables(store, txn->mdb) != store->tables_in_file) {
+        mdb_txn_abort(txn->mdb);
+        code = ESTALE;
+    }
+    if (code && writing)
+        drop_write_lock(store);
+    if (code)
+        drop_other_locks(txn);
+    return code;
+}
+
+static void begin(struct store *store, struct txn *txn, bool writing)
+{
+    bool tidied = false;
+    for (int code; (code = try_to_begin(store, txn, writing));) {
+        if (code == ESTALE) {
+            env_refresh(store);
+        } else if (code == MDB_MAP_RESIZED) {
             env_make_room(store, true);
         } else if (code == MDB_READERS_FULL && !tidied) {
-            store_forget_dead_readers(store);
+            pthread_rwlock_rdlock(&store->mapped);
+            mdb_reader_check(store->env, NULL);
+            pthread_rwlock_unlock(&store->mapped);
             tidied = true;
         } else {
             env_check(store, code, writing ? "write" : "read");
         }
     }
-}
-
-static void begin(struct store *store, struct txn *txn, bool writing)
-{
-    begin_in_lmdb(store, txn, writing);
-    while (store->lacks_tables && env_count_tables(store, txn->mdb) != store->tables_in_file) {
-        mdb_txn_abort(txn->mdb);
-        pthread_rwlock_unlock(&store->mapped);
-        env_find_new_tables(store);
-        begin_in_lmdb(store, txn, writing);
-    }
+    damage_directory = store->directory;
     txn->is_old = migrate_is_owed(txn);
     struct value totals;
     if (table_get(txn, TABLE_TOTALS, key_of_name("totals"), &totals))
@@ -63,16 +101,7 @@ void store_read(struct store *store, struct txn *txn)
 
 void store_write(struct store *store, struct txn *txn)
 {
-    /* Writers queue here rather than on LMDB's robust mutex, where a waiter that is killed just as it is
-     * woken can take the wake-up with it. */
-    pthread_mutex_lock(&store->writer);
-    while (flock(store->write_lock, LOCK_EX) < 0)
-        if (errno != EINTR)
-            env_check(store, errno, "lock");
-    int64_t locked_at = clock_now();
-    env_make_room(store, false);
     begin(store, txn, true);
-    txn->locked_at = locked_at;
 }
 
 bool store_is_busy(struct store *store)
@@ -97,8 +126,7 @@ static void commit(struct txn *txn)
     env_check(store, mdb_txn_commit(txn->mdb), "write");
     store->costs.commits++;
     store->costs.locked += clock_now() - txn->locked_at;
-    flock(store->write_lock, LOCK_UN);
-    pthread_mutex_unlock(&store->writer);
+    drop_write_lock(store);
     /* LMDB has synced the pages. The meta page that names them is synced here, with the lock already free. */
     HOOK_CRASH("before-sync");
     env_check(store, mdb_env_sync(store->env, true), "write");
@@ -111,7 +139,8 @@ void store_end(struct txn *txn)
         commit(txn);
     else
         mdb_txn_abort(txn->mdb);
-    pthread_rwlock_unlock(&txn->store->mapped);
+    drop_other_locks(txn);
+    damage_directory = NULL;
     txn->mdb = NULL;
     buf_free(&txn->scratch);
     buf_free(&txn->key);
@@ -121,6 +150,8 @@ void store_end(struct txn *txn)
 void store_renew(struct txn *txn)
 {
     store_end(txn);
+    if (txn->guard >= 0)
+        clock_sleep(MILLISECOND); /* or we would have the lock again before a waiting writer has woken */
     (txn->writing ? store_write : store_read)(txn->store, txn);
 }
 

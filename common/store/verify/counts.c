@@ -96,8 +96,8 @@ static void compare_totals(struct audit *audit, const struct recount *recount)
     compare(audit, "broken robots.txt files", "", said->broken_robots, found->broken_robots);
     compare(audit, "pages not found", "", said->not_found, found->not_found);
     compare(audit, "pages with other errors", "", said->other_errors, found->other_errors);
-    compare(audit, "responses", "", said->responses, found->responses);
-    compare(audit, "bytes", "", said->all_bytes, found->all_bytes);
+    compare(audit, "responses", "", said->responses - said->removed_responses, found->responses);
+    compare(audit, "bytes", "", said->all_bytes - said->removed_bytes, found->all_bytes);
     compare(audit, "hosts", "", said->last_origin, table_count(txn, TABLE_ORIGINS));
     compare(audit, "hosts in their index", "", said->last_origin, table_count(txn, TABLE_ORIGIN_INDEX));
     if (said->finished && said->limit == LIMIT_NONE && recount->owed)

@@ -11,8 +11,6 @@
 #include "store/verify/audit.h"
 #include "web/http/headers.h"
 
-enum { FREE_PAGES_TABLE = 0 }; /* LMDB's own */
-
 void verify_fault(struct audit *audit, struct str subject, const char *format, ...)
 {
     struct error what;
@@ -298,6 +296,8 @@ static void check_table(struct audit *audit, enum table table)
     struct verify *verify = audit->verify;
     struct value value;
     for (struct key key = {0}; table_try_next(&audit->txn, table, &key, &value); verify->rows++) {
+        if (table == TABLE_BODIES)
+            table_read_ahead(value.text);
         touch(value.text);
         if (value.is_damaged)
             report_row(audit, table, &key, "a row does not match its checksum");
@@ -305,25 +305,6 @@ static void check_table(struct audit *audit, enum table table)
             report_row(audit, table, &key, checks[table].otherwise);
         verify->breathe(verify->context, &audit->txn);
     }
-}
-
-/* Only writers need this list, so damage to it would otherwise show when the crawl resumes. */
-static void check_free_pages(struct txn *txn)
-{
-    MDB_cursor *cursor;
-    MDB_val key, value;
-    int code;
-    env_check(txn->store, mdb_cursor_open(txn->mdb, FREE_PAGES_TABLE, &cursor), "read");
-    while ((code = mdb_cursor_get(cursor, &key, &value, MDB_NEXT)) == MDB_SUCCESS) {
-        size_t count;
-        struct str pages = {value.mv_data, value.mv_size};
-        TABLE_ROW((struct value){.row = pages}, &count);
-        if (count >= pages.len / sizeof count)
-            table_damaged(txn, "its list of free pages makes no sense");
-        touch(pages);
-    }
-    mdb_cursor_close(cursor);
-    env_check(txn->store, code == MDB_NOTFOUND ? MDB_SUCCESS : code, "read");
 }
 
 void verify_store(struct verify *verify, struct store *store)
@@ -335,7 +316,8 @@ void verify_store(struct verify *verify, struct store *store)
     for (int table = 0; table < TABLE_COUNT; table++)
         check_table(&audit, table);
     verify_counts(&audit);
-    check_free_pages(&audit.txn);
+    /* Only writers need this list, so damage to it would otherwise show when the crawl resumes. */
+    env_count_free_pages(&audit.txn, 0, 0);
     store_end(&audit.txn);
     packer_free(audit.packer);
     buf_free(&audit.text);

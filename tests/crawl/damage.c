@@ -1,0 +1,215 @@
+/* A failing disk, and stores that cannot be written: no command gives wrong bytes, crashes or misleads. */
+#include "store/damage.h"
+
+#include <fcntl.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "tests/support/crawl.h"
+#include "tests/support/namespace.h"
+
+static const char *path_in(const struct test_crawl *crawl, const char *name)
+{
+    return scratch_printf("%s/%s", crawl->dir, name);
+}
+
+/* Wherever the file has these bytes, since LMDB keeps earlier copies of its pages. */
+static void flip_a_bit_of(const struct test_crawl *crawl, struct str bytes)
+{
+    struct str file = scratch_read(path_in(crawl, "data.mdb")), rest = file;
+    int fd = open(path_in(crawl, "data.mdb"), O_WRONLY | O_CLOEXEC);
+    ck_assert(str_find(file, bytes) != STR_NONE);
+    for (size_t at; (at = str_find(rest, bytes)) != STR_NONE; rest = str_skip(rest, at + bytes.len)) {
+        const char *byte = rest.ptr + at + bytes.len / 2;
+        ck_assert_int_eq(pwrite(fd, &(char){(char)(*byte ^ 1)}, 1, byte - file.ptr), 1);
+    }
+    close(fd);
+}
+
+#define BODY "<p id=here>The page</p><a href=missing>"
+
+static void answer_conditionally(struct exchange *exchange, const struct visit *visit)
+{
+    if (visit_header(visit, "If-None-Match").len)
+        exchange_reply(exchange, (struct site_route){.status = 304});
+    else
+        exchange_reply(exchange,
+                       (struct site_route){.headers = "ETag: \"its-tag\"\r\n", .body = BODY, .gzip = true});
+}
+
+static struct site *small_site(bool has_etag)
+{
+    return SITE({"/", .body = "<a href=page#here><a href=other>"}, {"/other", .body = "other"},
+                {"/page", .body = BODY, .gzip = true, .answer = has_etag ? answer_conditionally : NULL});
+}
+
+static void assert_named(struct run *run, const char *url)
+{
+    ASSERT_CONTAINS(run->err, "damaged");
+    ASSERT_CONTAINS(run->err, url);
+}
+
+TEST_ROWS(a_damaged_body_is_named_and_the_next_pass_mends_it, 2)
+{
+    struct site *site = small_site(_i);
+    const char *url = site_url(site, "/page");
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
+    flip_a_bit_of(crawl, site_gzip(STR(BODY)));
+
+    struct run *cat = COMMAND(crawl, EXIT_TROUBLE, "cat", url), *links = COMMAND(crawl, EXIT_FAULTS, "links");
+    assert_named(cat, url);
+    ASSERT_STR(cat->out, "");
+    assert_named(links, url);
+    ASSERT_CONTAINS(links->out, "/other");
+    assert_named(COMMAND(crawl, EXIT_FAULTS, "links", "--broken"), url);
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_FAULTS, "backup", "--out", scratch_path("copy"))->err, url);
+
+    COMMAND(crawl, EXIT_DONE, "recrawl");
+    ck_assert_int_eq(site_hits(site, "/page"), 2 + _i);
+    ASSERT_STR(COMMAND(crawl, EXIT_DONE, "cat", "--pass=1", url)->out, BODY);
+    ASSERT_STR(COMMAND(crawl, EXIT_DONE, "changes")->out, "");
+    COMMAND(crawl, EXIT_DONE, "check");
+}
+
+TEST(a_damaged_head_is_named_replaced_by_the_next_pass_and_pruned)
+{
+    struct site *site = small_site(true);
+    const char *url = site_url(site, "/page");
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
+    flip_a_bit_of(crawl, STR("its-tag"));
+    assert_named(COMMAND(crawl, EXIT_TROUBLE, "cat", "--headers", url), url);
+    assert_named(COMMAND(crawl, EXIT_FAULTS, "ls", "--json"), url);
+    assert_named(COMMAND(crawl, EXIT_FAULTS, "changes"), url);
+    assert_named(COMMAND(crawl, EXIT_FAULTS, "why", url), url);
+    assert_named(COMMAND(crawl, EXIT_FAULTS, "prune", "--keep=1"), url);
+
+    COMMAND(crawl, EXIT_DONE, "recrawl");
+    ASSERT_STR(crawl_cat(crawl, url), BODY);
+    assert_named(COMMAND(crawl, EXIT_FAULTS, "changes"), url);
+    COMMAND(crawl, EXIT_DONE, "prune", "--keep=1");
+    COMMAND(crawl, EXIT_DONE, "check");
+}
+
+TEST(a_damaged_url_costs_only_itself_and_is_found_again)
+{
+    struct site *site = SITE({"/", .body = "<a href=lost><a href=other>"}, {"/other", .body = "other"},
+                             {"/lost", .body = "lost"});
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
+    flip_a_bit_of(crawl, str_of(site_url(site, "/lost")));
+    struct run *ls = COMMAND(crawl, EXIT_FAULTS, "ls");
+    assert_named(ls, "URL number");
+    ASSERT_CONTAINS(ls->out, "/other");
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_FAULTS, "check")->out, "urls: a row does not match its checksum");
+    COMMAND(crawl, EXIT_FAULTS, "recrawl");
+    ASSERT_STR(crawl_cat(crawl, site_url(site, "/lost")), "lost");
+}
+
+static const char *const *const commands[] = {ARGS("ls"), ARGS("status"), ARGS("export", "--format=warc"),
+                                              ARGS("set", "retries=1"), ARGS("crawl")};
+
+/* A copy that was taken while the crawl ran has old first pages, which lead to pages that were reused since.
+ */
+TEST_ROWS(a_cut_or_torn_file_is_called_damaged, 3)
+{
+    struct site *site = site_start((struct site_plan){.pages = 100});
+    struct test_crawl *crawl = crawl_new();
+    COMMAND(crawl, EXIT_DONE, "init", site_url(site, "/"));
+    struct str first_pages = str_head(scratch_read(path_in(crawl, "data.mdb")), 2 * (size_t)getpagesize());
+    CRAWL_TO_END(crawl, EXIT_DONE);
+    int fd = open(path_in(crawl, "data.mdb"), O_WRONLY | O_CLOEXEC);
+    if (_i == 2)
+        ck_assert(file_write_all(fd, first_pages));
+    else
+        ck_assert_int_eq(ftruncate(fd, _i ? lseek(fd, 0, SEEK_END) / 2 : (off_t)first_pages.len), 0);
+    close(fd);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        ASSERT_CONTAINS(run_expect(crawl_spawn(crawl, "ringcrawl", commands[i]), EXIT_TROUBLE)->err,
+                        "damaged");
+}
+
+TEST(a_running_crawl_is_sound_through_a_read_only_mount)
+{
+    namespace_enter_mounts();
+    struct site *site = site_start((struct site_plan){.pages = 1500});
+    struct test_crawl *crawl = crawl_new(), *view = crawl_new();
+    COMMAND(crawl, EXIT_DONE, "init", "--slots=8", site_url(site, "/"));
+    ck_assert(mkdir(view->dir, 0700) == 0 && mount(crawl->dir, view->dir, NULL, MS_BIND, NULL) == 0 &&
+              mount(NULL, view->dir, NULL, MS_REMOUNT | MS_BIND | MS_RDONLY, NULL) == 0);
+    CRAWL_START(crawl);
+    for (int pages = 200; pages <= 1400; pages += 300) {
+        WAIT_UNTIL(site_hits(site, "*") >= pages);
+        COMMAND(view, EXIT_DONE, "check");
+    }
+    crawl_wait(crawl, EXIT_DONE);
+}
+
+TEST(readers_make_no_file_and_need_no_room)
+{
+    struct test_crawl *full = crawl_new();
+    namespace_enter_mounts();
+    ck_assert(mkdir(full->dir, 0700) == 0 && mount("tmpfs", full->dir, "tmpfs", 0, "size=2m,mode=700") == 0);
+    struct site *site = small_site(false);
+    COMMAND(CRAWL(site_url(site, "/")), EXIT_DONE, "backup", "--out", full->dir);
+    ASSERT_STR(crawl_cat(full, site_url(site, "/other")), "other");
+    ASSERT_STR(RUN(0, "ls", full->dir)->out, "data.mdb\n");
+
+    RUN(1, "dd", "if=/dev/zero", scratch_printf("of=%s", path_in(full, "filler")));
+    ASSERT_STR(crawl_cat(full, site_url(site, "/other")), "other");
+    RUN(0, "truncate", "--size=32k", path_in(full, "lock.mdb"));
+    ASSERT_STR(crawl_cat(full, site_url(site, "/other")), "other");
+    ASSERT_CONTAINS(COMMAND(full, EXIT_TROUBLE, "set", "retries=1")->err, "No space left");
+}
+
+TEST(the_lock_files_that_root_makes_are_the_owners)
+{
+    struct test_crawl *crawl = crawl_new(), *copy = crawl_new();
+    COMMAND(crawl, EXIT_DONE, "init", "http://127.0.0.1/");
+    COMMAND(crawl, EXIT_DONE, "backup", "--out", copy->dir);
+    if (chown(path_in(copy, "data.mdb"), 4321, 4321) < 0)
+        test_skip("it needs root");
+    COMMAND(copy, EXIT_DONE, "prune", "--keep=1");
+    ASSERT_STR(RUN(0, "stat", "--format=%u", path_in(copy, "data.mdb"), path_in(copy, "lock.mdb"),
+                   path_in(copy, "write.lock"), path_in(copy, "run.lock"))
+                   ->out,
+               "4321\n4321\n4321\n4321\n");
+}
+
+TEST(a_crawl_outlives_its_lock_file)
+{
+    struct site *site = site_start((struct site_plan){.pages = 200});
+    site_hold_after(site, 100);
+    struct test_crawl *crawl = CRAWL_START(crawl_new(), site_url(site, "/"));
+    WAIT_UNTIL(site_held(site) > 0);
+    ck_assert_int_eq(unlink(path_in(crawl, "lock.mdb")), 0);
+    COMMAND(crawl, EXIT_DONE, "set", "retries=1");
+    site_release(site);
+    crawl_assert_whole(crawl_wait(crawl, EXIT_DONE), site, 0);
+    COMMAND(crawl, EXIT_DONE, "check");
+}
+
+/* LMDB locks the byte of lock.mdb whose offset is the reader's pid. So this is how other containers look. */
+TEST(a_process_whose_pid_is_taken_reads_and_writes)
+{
+    struct site *site = small_site(false);
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
+    int fd = open(path_in(crawl, "lock.mdb"), O_RDWR | O_CLOEXEC);
+    ck_assert_int_eq(fcntl(fd, F_SETLK, &(struct flock){.l_type = F_WRLCK, .l_start = 1}), 0);
+    COMMAND(crawl, EXIT_DONE, "add", site_url(site, "/added"));
+    ASSERT_STR(crawl_outcome(crawl, site_url(site, "/added")), "queued");
+}
+
+TEST(a_reader_that_stays_in_a_transaction_is_reported)
+{
+    struct site *site = site_start((struct site_plan){.pages = 5000, .delay = 2 * MILLISECOND});
+    struct test_crawl *crawl = crawl_new();
+    struct error error;
+    struct txn txn;
+    COMMAND(crawl, EXIT_DONE, "init", "--per-host=1", site_url(site, "/"));
+    store_read(store_open(crawl->dir, STORE_READ, &error), &txn);
+    CRAWL_START(crawl);
+    const char *warning = scratch_printf("process %d has stayed in one read", getpid());
+    WAIT_UNTIL(run_has_ended(crawl->run) || str_find(crawl->run->err, str_of(warning)) != STR_NONE);
+    ASSERT_CONTAINS(crawl->run->err, warning);
+}
