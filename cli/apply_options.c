@@ -12,6 +12,7 @@ static const unsigned undoes[OPTION_COUNT] = {
     [OPTION_scope] = REASON_BIT(REASON_SCOPE),
     [OPTION_include] = REASON_BIT(REASON_SCOPE),
     [OPTION_exclude] = REASON_BIT(REASON_SCOPE),
+    [OPTION_sitemaps] = REASON_BIT(REASON_SCOPE),
     [OPTION_check_links] = REASON_BIT(REASON_SCOPE),
     [OPTION_max_depth] = REASON_BIT(REASON_DEPTH),
     [OPTION_max_pages] = REASON_BIT(REASON_LIMIT),

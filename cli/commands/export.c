@@ -245,7 +245,7 @@ const struct command command_export = {
              "It works while the crawl runs. Passwords, your headers and cookies are left out.\n",
     .examples = "  ringcrawl export --format warc --out site.warc.gz\n"
                 "  ringcrawl export --format jsonl --match /docs/ > corpus.jsonl\n"
-                "  ringcrawl export --out corpus.jsonl.gz --unique --type text/html,application/pdf\n"
+                "  ringcrawl export --out all.jsonl.gz --unique --type text/html,application/pdf\n"
                 "  ringcrawl export --format jsonl --drop .advert --field 'price=.offer > b'\n"
                 "  ringcrawl export --format mirror --out copy\n",
     .flags = flags,

@@ -61,7 +61,12 @@ static void explain_seed(struct txn *txn, const struct url_entry *seed, uint64_t
              remedies[reason] && !has_own_remedy ? remedies[reason] : "`ringcrawl why URL` says more");
 }
 
-/* Such a seed counts as fetched, so running the command again would do nothing. */
+void summary_explain_failure(struct txn *txn, const struct url_entry *entry)
+{
+    explain_seed(txn, entry, 1);
+}
+
+/* A seed that answers with an error counts as fetched, so running the command again would not retry it. */
 static void explain_refused_seeds(struct txn *txn)
 {
     struct url_entry first = {0};

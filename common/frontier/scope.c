@@ -104,6 +104,11 @@ static bool outside(struct question *question)
     return !route->embeds && !is_checked;
 }
 
+static bool unwanted_sitemap(struct question *question)
+{
+    return question->route->role == ROLE_SITEMAP && !question->options->sitemaps;
+}
+
 static bool excluded(struct question *question)
 {
     return matches(question, &question->options->exclude);
@@ -190,6 +195,7 @@ static const struct {
     {too_many_hops, REASON_TRAP, "more than 20 redirects in a row lead to it"},
     {too_many_indexes, REASON_TRAP, "more than 5 sitemap indexes in a row lead to it"},
     {outside, REASON_SCOPE, "it is outside the scope of every seed"},
+    {unwanted_sitemap, REASON_SCOPE, "it is a sitemap, and sitemaps is off"},
     {excluded, REASON_SCOPE, "it matches a pattern of exclude"},
     {logs_out, REASON_ACTION, "its words say that it logs out, and the crawl has your credentials"},
     {names_command, REASON_ACTION, "its words name a command, and the crawl has your credentials"},

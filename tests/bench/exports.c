@@ -6,6 +6,7 @@
  */
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/log.h"
 #include "base/map.h"
@@ -107,15 +108,23 @@ static void store_pass(struct store *store, uint64_t count, uint32_t pass)
     buf_free(&body);
 }
 
+/* In a child, or the memory that it takes would be counted as that of each program that is started later. */
 static void fill(uint64_t count)
 {
     struct crawl crawl;
     meter_empty_directory();
     meter_end(RINGCRAWL("init", "http://bench.test/"), 0);
+    fflush(stdout);
+    struct meter filler = {.began = clock_now(), .pid = fork()};
+    if (filler.pid) {
+        meter_end(filler, 0);
+        return;
+    }
     crawl_open(&crawl, meter_directory(), STORE_WRITE);
     store_pass(crawl.store, count, 1);
     store_pass(crawl.store, count, 2);
     crawl_close(&crawl);
+    _exit(EXIT_DONE);
 }
 
 static struct meter measure(const struct trial *trial)
