@@ -60,6 +60,8 @@ static void go_round(struct loop *loop)
     if (queue_watch_has_changes(spider->queue_watch))
         crawl_refresh(spider->crawl, spider_txn(spider));
     follow_settings(spider);
+    scheduler_set_capacity(&spider->scheduler, fetch_connections(spider->fetch),
+                           fetch_connections_kept(spider->fetch));
     scheduler_advance(&spider->scheduler, clock_now());
     attempt_count_bytes(spider);
     publish_flush(spider->publish);
@@ -67,7 +69,9 @@ static void go_round(struct loop *loop)
         queue_watch_run(spider->queue_watch);
         seed_resolver_run(spider->seed_resolver);
         steps_run(spider);
-        follow_settings(spider); /* judging a URL may have reloaded them */
+        follow_settings(spider);             /* judging a URL may have reloaded them */
+        if (!fetch_throttled(spider->fetch)) /* or else it is we who make them slow */
+            scheduler_relieve(&spider->scheduler, clock_now(), attempt_drop);
         fetch_flush(spider->fetch);
         spider->again |= publish_flush(spider->publish);
     }

@@ -5,6 +5,7 @@
 #include "spiderd/jobs/cookies.h"
 #include "spiderd/jobs/secrets.h"
 #include "spiderd/sched/retry.h"
+#include "web/url/domain.h"
 
 enum { EVICTIONS_AT_ONCE = 64 };
 
@@ -33,6 +34,8 @@ struct origin *origin_cache_add(struct spider *spider, const struct origin_entry
 {
     struct cached_origin *cached = new_origin(spider, entry->name);
     cached->id = entry->id;
+    if (entry->row.flags & ORIGIN_SEED)
+        origin_make_seed(&cached->origin);
     cached->used = stored_pages(spider_txn(spider), entry);
     map_put(&spider->origins, MAP_KEY(cached->id), cached);
     politeness_hold(&cached->origin.hostname->politeness,
@@ -48,8 +51,19 @@ struct origin *origin_cache_add_temporary(struct spider *spider, struct str name
     return origin;
 }
 
+static void leave_groups(struct cached_origin *cached)
+{
+    if (cached->at_domain)
+        backlog_leave(&cached->spider->scheduler.backlog, cached->at_domain);
+    if (cached->at_address)
+        backlog_leave(&cached->spider->scheduler.backlog, cached->at_address);
+    cached->at_domain = cached->at_address = NULL;
+    cached->spider->again |= !list_is_empty(&cached->spider->scheduler.backlog.relieved);
+}
+
 static void free_origin(struct cached_origin *cached)
 {
+    leave_groups(cached);
     for (size_t i = 0; i < JOB_KIND_COUNT; i++)
         if (cached->of_kind[i])
             job_kinds[i]->forget(&cached->origin);
@@ -61,8 +75,53 @@ static void free_origin(struct cached_origin *cached)
     free(cached);
 }
 
+static struct backlog_group *group_of_domain(struct spider *spider, struct str origin)
+{
+    return backlog_group(&spider->scheduler.backlog, domain_of(hostname_in_origin(origin)));
+}
+
+void origin_cache_offer(struct spider *spider, const struct origin_entry *entry, struct backlog_group *place)
+{
+    struct backlog *backlog = &spider->scheduler.backlog;
+    struct backlog_group *domain = group_of_domain(spider, entry->name);
+    if (domain != place && backlog_defer(backlog, domain, entry->id, entry->row.flags & ORIGIN_SEED)) {
+        if (place)
+            backlog_leave(backlog, place);
+        return;
+    }
+    struct cached_origin *cached = origin_cached(origin_cache_add(spider, entry));
+    cached->at_domain = domain;
+    if (domain != place) {
+        backlog_enter(domain);
+        cached->at_address = place;
+    }
+}
+
+bool origin_cache_place(struct origin *origin, struct job *job, const struct address *address)
+{
+    struct cached_origin *cached = origin_cached(origin);
+    struct backlog *backlog = &cached->spider->scheduler.backlog;
+    /* Only an origin that has done nothing yet can be forgotten, and be read from the store again. */
+    bool may_go_back = cached->id && !cached->has_had_address && origin->pending_count == 1 && job->id;
+    cached->has_had_address = true;
+    if (!cached->at_domain)
+        backlog_enter(cached->at_domain = group_of_domain(cached->spider, str_of(origin->name)));
+    if (cached->at_address || !address)
+        return true;
+    struct backlog_group *group = backlog_group(backlog, MAP_KEY(*address));
+    if (may_go_back && backlog_defer(backlog, group, cached->id, origin->is_seed)) {
+        cached->spider->again = true; /* there is room for another */
+        job_free(job);
+        free_origin(cached);
+        return false;
+    }
+    backlog_enter(cached->at_address = group);
+    return true;
+}
+
 void origin_cache_note_idle(struct origin *origin)
 {
+    leave_groups(origin_cached(origin));
     if (!origin_cached(origin)->id)
         free_origin(origin_cached(origin));
 }
@@ -94,6 +153,7 @@ void origin_cache_refresh(struct origin *origin)
     struct origin_entry entry;
     if (origins_find(txn, str_of(origin->name), &entry))
         cached->flags |= entry.row.flags;
+    origin->is_seed = cached->flags & ORIGIN_SEED;
     conf_free(cached->secrets);
     cached->secrets = secrets_load(txn, str_of(origin->name));
 }

@@ -19,6 +19,8 @@ struct cached_origin {
     struct queue_cursor cursor;
     uint64_t robots_seq;    /* of the queue entry for which robots.txt was last fetched */
     uint64_t last_answered; /* the id of a URL, or 0 */
+    struct backlog_group *at_domain, *at_address; /* that it counts in while it has work, or NULL */
+    bool has_had_address;
     void *of_kind[JOB_KIND_COUNT];
     char name[];
 };
@@ -35,6 +37,14 @@ struct origin *origin_cache_find(struct spider *spider, uint32_t id);
  * that the next hop passes the address guard too, and is polite to the server that it goes to. */
 struct origin *origin_cache_add(struct spider *spider, const struct origin_entry *entry);
 struct origin *origin_cache_add_temporary(struct spider *spider, struct str name);
+
+/* Adds an origin of the store that has work, unless its domain has so many in memory that it must wait in the
+ * backlog. `place` is NULL, or the group that backlog_next() has entered for it. */
+void origin_cache_offer(struct spider *spider, const struct origin_entry *entry, struct backlog_group *place);
+
+/* Call it when an origin's address has been chosen. False if there are too many origins at that address, and
+ * this one has gone back to the backlog. It has then been freed, with its job. */
+bool origin_cache_place(struct origin *origin, struct job *job, const struct address *address);
 
 /* For an origin that has become idle. A temporary one is freed. */
 void origin_cache_note_idle(struct origin *origin);

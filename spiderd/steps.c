@@ -99,6 +99,12 @@ static enum progress step_address(struct candidate *candidate)
     return choose_address(candidate, hostname->addresses, hostname->address_count, hostname->preferred);
 }
 
+static enum progress step_backlog(struct candidate *candidate)
+{
+    const struct address *address = candidate->endpoint.has_address ? &candidate->endpoint.address : NULL;
+    return origin_cache_place(candidate->origin, candidate->job, address) ? GO_ON : LEAVE;
+}
+
 /* robots.txt, and whatever else a kind of job requires of the others. */
 static enum progress step_preconditions(struct candidate *candidate)
 {
@@ -136,8 +142,8 @@ static const struct {
     enum step step;
     enum progress (*run)(struct candidate *candidate);
 } steps[] = {
-    {STEP_RULES, step_rules}, {STEP_ADDRESS, step_address},   {STEP_ROBOTS, step_preconditions},
-    {STEP_REST, step_rest},   {STEP_TRANSFER, step_transfer},
+    {STEP_RULES, step_rules},          {STEP_ADDRESS, step_address}, {STEP_ADDRESS, step_backlog},
+    {STEP_ROBOTS, step_preconditions}, {STEP_REST, step_rest},       {STEP_TRANSFER, step_transfer},
 };
 
 static bool take_from_queue(struct origin *origin)

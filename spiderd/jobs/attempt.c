@@ -6,10 +6,14 @@
 #include "spiderd/jobs/outcome.h"
 #include "spiderd/origin_cache.h"
 
+/* A transfer that has brought more than this is not dropped to make way for another. */
+enum { MOST_LOST = 64 * KIB };
+
 struct attempt {
     struct job *job;
     struct request request;
     struct flight flight;
+    struct transfer *transfer;
 };
 
 static void on_response(void *context, struct fetch_response *response)
@@ -18,6 +22,7 @@ static void on_response(void *context, struct fetch_response *response)
     struct origin *origin = attempt->job->origin;
     struct spider *spider = attempt->job->spider;
     bool is_page = job_is_page(attempt->job);
+    origin->is_multiplexed = str_starts(buf_str(&response->head), STR("HTTP/2"));
     bool fetched = outcome_of_response(attempt->job, &attempt->flight, &attempt->request, response);
     if (is_page)
         quota_end_page(&spider->quota, origin_options(origin), &origin_cached(origin)->used, fetched);
@@ -39,7 +44,14 @@ void attempt_begin(struct job *job, const struct fetch_endpoint *endpoint, int64
     scheduler_begin(&spider->scheduler, &attempt->flight, origin, endpoint->proxy ? NULL : &endpoint->address,
                     now);
     counters_add(spider->ring, COUNTER_requests, 1);
-    fetch_start(spider->fetch, &attempt->request.fetch, on_response, attempt);
+    attempt->transfer = fetch_start(spider->fetch, &attempt->request.fetch, on_response, attempt);
+}
+
+void attempt_drop(struct share_use *use)
+{
+    struct attempt *attempt = CONTAINER_OF(use, struct attempt, flight.use);
+    if (!attempt->job->method) /* only a GET is safe to send again */
+        fetch_cancel(attempt->job->spider->fetch, attempt->transfer, MOST_LOST);
 }
 
 void attempt_count_bytes(struct spider *spider)

@@ -28,7 +28,7 @@ struct ip_limit *ip_limit_enter(struct ip_limits *limits, struct address address
     if (!limit) {
         limit = mem_zalloc(sizeof *limit);
         limit->address = address;
-        list_init(&limit->waiters);
+        line_init(&limit->waiters);
         list_init(&limit->node);
         map_put(&limits->by_address, MAP_KEY(limit->address), limit);
     }
@@ -46,8 +46,8 @@ struct origin *ip_limit_next_waiter(struct ip_limits *limits, int64_t most)
 {
     LIST_EACH(node, &limits->relieved) {
         struct ip_limit *limit = CONTAINER_OF(node, struct ip_limit, node);
-        if (limit->in_flight < most && !list_is_empty(&limit->waiters))
-            return CONTAINER_OF(limit->waiters.next, struct origin, node);
+        if (limit->in_flight < most && line_front(&limit->waiters))
+            return origin_at_front(&limit->waiters);
         list_remove(node);
         if (!limit->in_flight) {
             map_remove(&limits->by_address, MAP_KEY(limit->address));

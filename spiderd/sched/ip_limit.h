@@ -7,7 +7,7 @@
 struct ip_limit {
     struct address address;
     uint32_t in_flight;
-    struct list waiters;
+    struct line waiters;
     struct list node; /* in ip_limits.relieved */
 };
 

@@ -6,6 +6,7 @@ void origin_table_init(struct origin_table *table, struct conf *const *conf)
 {
     *table = (struct origin_table){.conf = conf};
     list_init(&table->ready);
+    list_init(&table->ready_seeds);
     list_init(&table->idle);
 }
 
@@ -22,18 +23,25 @@ void origin_table_advance(struct origin_table *table, int64_t now)
         origin_wake(CONTAINER_OF(timer, struct origin, timer));
 }
 
+static struct origin *first_of(const struct list *list)
+{
+    return list_is_empty(list) ? NULL : CONTAINER_OF(list->next, struct origin, node);
+}
+
 struct origin *origin_table_first_ready(struct origin_table *table)
 {
-    if (list_is_empty(&table->ready))
-        return NULL;
-    struct origin *origin = CONTAINER_OF(table->ready.next, struct origin, node);
+    struct origin *origin = first_of(&table->ready);
+    if (origin && table->now < origin->turn_ends)
+        return origin;
     /* An origin that never has to wait, as when all its URLs are skipped, still gives way after its turn. */
-    if (origin->turn_ends && table->now >= origin->turn_ends) {
+    if (origin && origin->turn_ends) {
         origin->turn_ends = 0;
         list_append(&table->ready, &origin->node);
-        origin = CONTAINER_OF(table->ready.next, struct origin, node);
     }
-    if (table->now >= origin->turn_ends)
+    if (!list_is_empty(&table->ready_seeds))
+        list_prepend(&table->ready, table->ready_seeds.next);
+    origin = first_of(&table->ready);
+    if (origin && table->now >= origin->turn_ends)
         origin->turn_ends = table->now + TURN;
     return origin;
 }
@@ -52,6 +60,7 @@ void origin_add(struct origin_table *table, struct origin *origin, const char *n
 
 void origin_remove(struct origin *origin)
 {
+    origin_set_connections(origin, 0);
     origin->table->waiting[origin->wait]--;
     list_remove(&origin->node);
     timers_cancel(&origin->table->timers, &origin->timer);
@@ -67,6 +76,27 @@ const struct options *origin_options(const struct origin *origin)
 int64_t origin_crawl_delay(const struct origin *origin)
 {
     return origin->crawl_delay && origin_options(origin)->robots == ROBOTS_OBEY ? origin->crawl_delay : 0;
+}
+
+void origin_make_seed(struct origin *origin)
+{
+    origin->is_seed = true;
+    if (origin->wait == ORIGIN_READY && origin_is_new_seed(origin))
+        list_append(&origin->table->ready_seeds, &origin->node);
+}
+
+struct origin *origin_at_front(const struct line *line)
+{
+    struct list *node = line_front(line);
+    return node ? CONTAINER_OF(node, struct origin, node) : NULL;
+}
+
+void origin_set_connections(struct origin *origin, uint32_t connections)
+{
+    struct origin_table *table = origin->table;
+    table->working_count = table->working_count - (origin->connections > 0) + (connections > 0);
+    table->working_connections = table->working_connections - origin->connections + connections;
+    origin->connections = connections;
 }
 
 void origin_follow_settings(struct origin *origin)
@@ -88,6 +118,9 @@ static void set_wait(struct origin *origin, enum origin_wait wait)
 
 void origin_wait(struct origin *origin, enum origin_wait wait, struct list *waiters, int64_t until)
 {
+    bool is_brief = wait == ORIGIN_AT_ADDRESS || (until && until - origin->table->now <= ORIGIN_KEEP_ALIVE);
+    if (!is_brief && !origin->in_flight)
+        origin_set_connections(origin, 0);
     set_wait(origin, wait);
     list_remove(&origin->node);
     if (wait == ORIGIN_IDLE || waiters)
@@ -103,7 +136,11 @@ void origin_wake(struct origin *origin)
     set_wait(origin, ORIGIN_READY);
     if (origin->table->now >= origin->turn_ends)
         origin->turn_ends = 0;
-    (origin->turn_ends ? list_prepend : list_append)(&origin->table->ready, &origin->node);
+    if (origin->turn_ends)
+        list_prepend(&origin->table->ready, &origin->node);
+    else
+        list_append(origin_is_new_seed(origin) ? &origin->table->ready_seeds : &origin->table->ready,
+                    &origin->node);
 }
 
 void origin_wake_all(struct list *waiters)

@@ -67,6 +67,16 @@ bool pending_has_room(const struct origin *origin)
            origin->pending_count < (origin->table->pending_count < MOST_PENDING_IN_ALL ? MOST_PENDING : 1);
 }
 
+/* An idle origin stays in the working set for one more rest, since its last page may bring more work. And if
+ * it were replaced at once, the pool would close a resting origin's connection, which is older than its own.
+ */
+static int64_t end_of_lingering(const struct origin *origin)
+{
+    int64_t end = origin->stay.last_answer + origin->stay.rest;
+    return origin->connections && origin->stay.rest <= ORIGIN_KEEP_ALIVE && end > origin->table->now ? end
+                                                                                                     : 0;
+}
+
 void pending_wait(struct origin *origin)
 {
     const struct pending *job = first_job(origin);
@@ -75,5 +85,5 @@ void pending_wait(struct origin *origin)
     else if (pending_has_preconditions(origin) || origin->in_flight)
         origin_wait(origin, ORIGIN_BUSY, NULL, 0);
     else
-        origin_wait(origin, ORIGIN_IDLE, NULL, 0);
+        origin_wait(origin, ORIGIN_IDLE, NULL, end_of_lingering(origin));
 }
