@@ -35,8 +35,9 @@ static inline uint64_t word_sequence(uint64_t word)
 }
 
 struct slot_label {
-    uint64_t bytes; /* of the body, wherever it is */
-    size_t start;   /* of what the slot holds, among the ring's bytes */
+    uint64_t bytes;    /* of the body, wherever it is */
+    int64_t filled_at; /* clock_coarse() */
+    size_t start;      /* of what the slot holds, among the ring's bytes */
     uint32_t used;
     atomic_uint crashes[RING_TYPE_COUNT];
     char url[RING_URL_SIZE];

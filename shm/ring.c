@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/hook.h"
 #include "base/log.h"
 #include "shm/layout.h"
@@ -257,6 +258,7 @@ void ring_label(struct ring *ring, uint32_t id, struct str url, uint64_t bytes)
 {
     struct slot_label *label = &ring->segment->labels[id];
     label->bytes = bytes;
+    label->filled_at = clock_coarse();
     label->crashes[RING_WRITER] = label->crashes[RING_PARSER] = 0;
     str_copy_to(label->url, sizeof label->url, url);
 }

@@ -58,6 +58,24 @@ static void copy_slots(struct snapshot *snapshot, const struct segment *segment)
     }
 }
 
+/* Only a slot that the other pool has finished counts. A fresh one may be left alone because of the bound. */
+static void flag_sleepers(struct snapshot *snapshot, const struct segment *segment)
+{
+    bool is_overdue[RING_TYPE_COUNT] = {0};
+    int64_t now = clock_now();
+    for (uint32_t id = 0; id < snapshot->slot_count; id++) {
+        const struct slot_view *slot = &snapshot->slots[id];
+        if ((slot->state == SLOT_WRITTEN || slot->state == SLOT_PARSED) && !slot->held_by &&
+            now - segment->labels[id].filled_at >= SNAPSHOT_UNANSWERED)
+            is_overdue[slot->state == SLOT_WRITTEN ? RING_PARSER : RING_WRITER] = true;
+    }
+    for (uint32_t i = 0; i < snapshot->worker_count; i++) {
+        struct worker_view *worker = &snapshot->workers[i];
+        worker->stuck |=
+            is_overdue[worker->type] && !worker->active && worker->in_step >= SNAPSHOT_UNANSWERED;
+    }
+}
+
 struct snapshot *snapshot_take(const struct ring *ring)
 {
     const struct segment *segment = ring->segment;
@@ -77,6 +95,7 @@ struct snapshot *snapshot_take(const struct ring *ring)
     copy_text(snapshot->cluster_wait, segment->cluster_wait);
     copy_workers(snapshot, ring);
     copy_slots(snapshot, segment);
+    flag_sleepers(snapshot, segment);
     return snapshot;
 }
 

@@ -10,6 +10,9 @@
 /* A worker that has been in one step this long is flagged. */
 #define SNAPSHOT_STUCK (10 * SECOND)
 
+/* So is an idle one that has left a slot waiting for this long, as it does when it is frozen. */
+#define SNAPSHOT_UNANSWERED (2 * SECOND)
+
 struct slot_view {
     enum slot_state state;
     uint32_t held_by; /* a serial, or 0 */

@@ -133,6 +133,11 @@ static bool limits(const struct snapshot *snapshot, struct waiting *waiting)
     if (snapshot->counters[COUNTER_throttled])
         return say(waiting, "rate", "raise it: `ringcrawl set limit-rate=SIZE`",
                    "the network (held to limit-rate)");
+    uint64_t slow = snapshot->counters[COUNTER_slow_transfers];
+    if (slow && 2 * slow >= snapshot->counters[COUNTER_connections])
+        return say(waiting, "network",
+                   "give up on them sooner: `ringcrawl set timeout=TIME`; or allow more `connections`",
+                   "the network (%" PRIu64 " connections are held by silent or slow hosts)", slow);
     return transfers && transfers >= snapshot->counters[COUNTER_connections] &&
            say(waiting, "network", "allow more: `ringcrawl set connections=N`",
                "the network (all %" PRIu64 " connections are in use)", transfers);
@@ -154,6 +159,10 @@ static bool hosts(const struct snapshot *snapshot, struct waiting *waiting)
     uint64_t transfers = snapshot->counters[COUNTER_transfers];
     uint64_t resolving = snapshot->counters[COUNTER_hosts_resolving];
     uint64_t resting = snapshot->counters[COUNTER_hosts_resting];
+    uint64_t at_address = snapshot->counters[COUNTER_hosts_at_address];
+    if (at_address > MAX(MAX(transfers, resolving), resting))
+        return say(waiting, "politeness", "if the server is yours, `ringcrawl set per-ip=N`",
+                   "politeness for an address (%" PRIu64 " hosts wait for per-ip)", at_address);
     if (resting && resting >= MAX(transfers, resolving))
         return blame_hosts(snapshot, waiting, "politeness",
                            "if the site is yours, `ringcrawl set delay=0`; a Crawl-delay in its robots.txt "

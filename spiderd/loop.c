@@ -51,6 +51,8 @@ static void show_gauges(struct spider *spider)
     counters_set(spider->ring, COUNTER_hosts_resolving, waiting[ORIGIN_RESOLVING]);
     counters_set(spider->ring, COUNTER_hosts_resting, waiting[ORIGIN_RESTING]);
     counters_set(spider->ring, COUNTER_hosts_retrying, waiting[ORIGIN_RETRYING]);
+    counters_set(spider->ring, COUNTER_hosts_at_address, waiting[ORIGIN_AT_ADDRESS]);
+    counters_set(spider->ring, COUNTER_slow_transfers, spider->scheduler.share.by_speed[ORIGIN_SLOW].count);
 }
 
 static void go_round(struct loop *loop)

@@ -24,6 +24,23 @@ TEST(counts_a_finished_crawl)
     ASSERT_CONTAINS(run_expect(CRAWL_SPAWN(crawl, "shmdump"), EXIT_TROUBLE)->err, "no crawl is running");
 }
 
+/* The site rests for an hour after its first page, which the frozen worker never takes. */
+TEST_ROWS(names_a_worker_that_is_frozen_while_idle, 2)
+{
+    const char *role = _i ? "writer" : "parser";
+    struct site *site = SITE({"/a", .held = true, .body = ""});
+    struct test_crawl *crawl =
+        CRAWL_START(crawl_new(), "--parsers=1", "--writers=1", "--robots=ignore", "--per-host=1",
+                    "--delay=1h", site_url(site, "/a"), site_url(site, "/b"));
+    WAIT_UNTIL(site_held(site) && crawl_is(crawl, "running"));
+    WAIT_UNTIL(str_equal(
+        field_text(rows_find(json_object_get(crawl_status(crawl), "workers"), "role", role), "step"),
+        STR("wait")));
+    kill(crawl_worker(crawl, role), SIGSTOP);
+    site_release(site);
+    WAIT_UNTIL(waits_on(crawl, scratch_printf("%ss (serial", role)));
+}
+
 TEST(names_the_limit)
 {
     struct test_crawl *crawl =
