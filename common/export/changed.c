@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/progress.h"
 #include "export/parallel.h"
+#include "store/damage.h"
 
 struct search {
     struct export_job *job;
@@ -31,8 +32,8 @@ bool changed_is(struct comparison *comparison, const struct export_job *job, str
     comparison->options = job->text;
     store_read(store, &txn);
     struct change change = change_of(job, &txn, entry);
-    if (has_new_bytes(change))
-        comparison_run(comparison, &txn, entry, &change);
+    if (has_new_bytes(change) && !comparison_run(comparison, &txn, entry, &change))
+        damage_pass_over("%s", comparison->damage.text);
     store_end(&txn);
     return change.what == CHANGE_IN_CONTENT;
 }

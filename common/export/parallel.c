@@ -17,6 +17,7 @@
 #include "base/hook.h"
 #include "base/log.h"
 #include "export/output.h"
+#include "store/damage.h"
 
 enum {
     MOST_WORKERS = 32,
@@ -38,7 +39,9 @@ enum outcome { OUTCOME_DONE, OUTCOME_DAMAGED, OUTCOME_UNREADABLE };
 
 /* It is followed by the result, or by a message if there is none. */
 struct answer {
-    uint64_t outcome, len;
+    uint64_t len;
+    uint32_t outcome;
+    uint32_t met_damage; /* in another row than the page's own, such as an earlier version */
 };
 
 struct worker {
@@ -127,9 +130,11 @@ static _Noreturn void serve(struct parallel *parallel, int tasks, int answers)
     parallel->job->reader = (struct reader){0};
     FILE *in = mem_check(fdopen(tasks, "r")), *out = mem_check(fdopen(answers, "w"));
     for (struct task task; fread(&task, sizeof task, 1, in) == 1; spill_reset(&parallel->result)) {
+        uint64_t damage_before = damage_count();
         enum outcome outcome = perform(parallel, store, &task, &error);
         struct str bytes = outcome == OUTCOME_DONE ? spill_view(&parallel->result) : str_of(error.text);
-        fwrite(&(struct answer){outcome, bytes.len}, sizeof(struct answer), 1, out);
+        fwrite(&(struct answer){bytes.len, outcome, damage_count() > damage_before}, sizeof(struct answer), 1,
+               out);
         if (bytes.len)
             fwrite(bytes.ptr, 1, bytes.len, out);
         if (fflush(out) != 0)
@@ -230,6 +235,8 @@ static void take_oldest(struct parallel *parallel)
     }
     struct str result = spill_view(&parallel->result);
     struct error cause;
+    if (answer.met_damage) /* the worker has named it, but the exit code is this process's */
+        damage_pass_over("a row that was needed for %.*s", STR_ARG(url_of(parallel, number)));
     if (answer.outcome == OUTCOME_DAMAGED) {
         export_pass_over(job, &job->damaged, str_copy_to(cause.text, sizeof cause.text, result));
     } else if (answer.outcome == OUTCOME_UNREADABLE) {

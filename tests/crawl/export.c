@@ -271,6 +271,18 @@ TEST_ROWS(damaged_pages_are_named_and_passed_over, COUNT_OF(formats))
     ASSERT_CONTAINS(said, "2 pages had to be left out for damage");
 }
 
+TEST(a_damaged_robots_txt_leaves_opt_outs_unknown)
+{
+    struct str packed = site_gzip(STR("User-agent: *\nContent-Signal: ai-train=no\n"));
+    struct site *site =
+        SITE({"/robots.txt", .headers = "Content-Encoding: gzip\r\n", .bytes = packed}, {"/", .body = "hi"});
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
+    spoil(crawl, str_skip(packed, packed.len / 2));
+    struct run *run = COMMAND(crawl, EXIT_FAULTS, "export", "--format=jsonl");
+    ASSERT_CONTAINS(run->out, "\"opt_out\":[\"unknown\"]");
+    ASSERT_CONTAINS(run->err, "/robots.txt");
+}
+
 /* The columns of the URL's line that do not change from run to run. */
 static struct str logged(const char *log, const char *url)
 {

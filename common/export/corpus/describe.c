@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "base/set.h"
 #include "export/corpus/row.h"
+#include "store/damage.h"
 #include "store/derived.h"
 #include "web/http/headers.h"
 #include "web/robots/opt_out.h"
@@ -163,7 +164,12 @@ bool describe_page(struct describer *describer, struct store *store, const struc
     store_read(store, &txn);
     bool is_complete =
         signals_find(&describer->signals, &txn, &reader->url, reader->agent, describer->pass, &opt_out);
-    describer->fields = gather_fields(describer, derived_get(&txn, reader->page.id, DERIVED_FIELDS));
+    struct str of_modules;
+    if (!derived_try_get(&txn, reader->page.id, DERIVED_FIELDS, &of_modules)) {
+        damage_pass_over("the fields that modules gave %.*s", STR_ARG(reader->url.text));
+        of_modules = STR("");
+    }
+    describer->fields = gather_fields(describer, of_modules);
     store_end(&txn);
 
     describer->row = row;

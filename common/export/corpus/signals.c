@@ -20,8 +20,10 @@ bool signals_find(struct signals *signals, struct txn *txn, const struct url *ur
 
     struct signals_of_origin *cached = &signals->cache[origin.id % SIGNALS_CACHED];
     if (cached->page != file.row.page) {
-        if (!reader_open(&signals->reader, NULL, txn, &file, READER_BODY))
+        if (!reader_open(&signals->reader, NULL, txn, &file, READER_BODY)) {
+            reader_pass_over(&signals->reader);
             return false;
+        }
         signals->reader.max_size = ROBOTS_MAX_SIZE + 1;
         free(cached->rules);
         *cached = (struct signals_of_origin){file.row.page,
