@@ -46,11 +46,23 @@ check-threads:
 	$(call need,build test)
 	$(call run_suites,threads,$(SUITES))
 
-# The system's libcurl, and then the same programs with each of these.
+# `make check` with the system's libcurl, and then built against each of these from conda-forge.
+# Each brings its own OpenSSL and c-ares. Remove $(BUILD)/conda/newest to get a newer one.
 LIBCURL_VERSIONS ?= 8.5.0 8.14.1 newest
 
+$(BUILD)/conda/%/lib/libcurl.so:
+	@command -v micromamba >/dev/null || { echo 'install micromamba, to get libcurl from conda-forge' >&2; exit 1; }
+	micromamba create --quiet --yes --channel conda-forge --prefix $(abspath $(BUILD)/conda/$*) \
+		libcurl$(if $(filter-out newest,$*),=$*)
+
+check-libcurl-%: conda = $(abspath $(BUILD)/conda/$*)
+check-libcurl-%: $(BUILD)/conda/%/lib/libcurl.so
+	@$(conda)/bin/curl-config --version
+	+@$(MAKE) check BUILD=$(BUILD)/libcurl-$* CPPFLAGS='-isystem $(conda)/include $(CPPFLAGS)' \
+		LDFLAGS='-L$(conda)/lib -Wl,-rpath,$(conda)/lib $(LDFLAGS)'
+
 check-libcurl: check
-	@scripts/with-libcurl $(BUILD)/libcurl '$(LIBCURL_VERSIONS)' $(call suite_programs,test,$(SUITES))
+	+@for version in $(LIBCURL_VERSIONS); do $(MAKE) check-libcurl-$$version || exit; done
 
 # One after the other, since they share a build and apt's lock.
 check-all: check

@@ -27,9 +27,17 @@ static const struct {
     [FETCH_PROTOCOL] = {REASON_PROTOCOL, false},
 };
 
+/* Newer versions of libcurl call a key that they cannot load a bad argument. */
+static bool is_our_certificate_unusable(const struct transfer *transfer, CURLcode code)
+{
+    return code == CURLE_SSL_CERTPROBLEM ||
+           (code == CURLE_BAD_FUNCTION_ARGUMENT && transfer->request.tls.certificate &&
+            !transfer->response.error.connected);
+}
+
 static enum fetch_fault fault_of_code(const struct transfer *transfer, CURLcode code)
 {
-    if (transfer->handshake.wants_certificate)
+    if (transfer->handshake.wants_certificate || is_our_certificate_unusable(transfer, code))
         return FETCH_CLIENT_CERTIFICATE;
     switch (code) {
     case CURLE_COULDNT_RESOLVE_PROXY:
@@ -55,7 +63,6 @@ static enum fetch_fault fault_of_code(const struct transfer *transfer, CURLcode 
     case CURLE_SSL_CIPHER:
         return FETCH_TLS;
     case CURLE_SSL_CLIENTCERT:
-    case CURLE_SSL_CERTPROBLEM:
         return FETCH_CLIENT_CERTIFICATE;
     case CURLE_OUT_OF_MEMORY: /* what libcurl says of one very long header */
         return transfer->response.has_head ? FETCH_PROTOCOL : FETCH_HEAD_SIZE;
@@ -69,7 +76,7 @@ static void describe_code(const struct transfer *transfer, CURLcode code, struct
     bool has_proxy = transfer->request.endpoint.proxy;
     if (error->fault == FETCH_UNREACHABLE && error->os_error)
         error_set(&error->detail, "%s%s", strerror(error->os_error), has_proxy ? " at the proxy" : "");
-    else if (code == CURLE_SSL_CERTPROBLEM)
+    else if (is_our_certificate_unusable(transfer, code))
         error_set(&error->detail, "cannot use the client certificate; give --certificate and --private-key "
                                   "PEM files that belong together and have no passphrase");
     else if (error->fault == FETCH_CLIENT_CERTIFICATE)

@@ -17,13 +17,14 @@ static curl_socket_t open_socket(void *context, curlsocktype purpose, struct cur
 }
 
 /* From 8.21, libcurl changes the case of escapes, as in /%d0%b0/ to /%D0%B0/. A server that redirects to its
- * own spelling would then never give the page. */
+ * own spelling would then never give the page. But a Digest signs libcurl's spelling, so that must be sent.
+ */
 static void keep_escapes(struct easy *easy, const struct fetch_request *request)
 {
     const struct url *url = &request->url;
     const char *proxy = request->endpoint.proxy;
     bool is_absolute = proxy && !url_is_https(url) && !str_starts_nocase(str_of(proxy), STR("socks"));
-    if (str_find_char(url_path_and_query(url), '%') != STR_NONE)
+    if (!request->uses_digest && str_find_char(url_path_and_query(url), '%') != STR_NONE)
         curl_easy_setopt(easy->curl, CURLOPT_REQUEST_TARGET, url->text.ptr + (is_absolute ? 0 : url->path));
 }
 

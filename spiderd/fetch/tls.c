@@ -113,6 +113,7 @@ static CURLcode on_context(CURL *easy, void *context, void *argument)
                                    trust_roots(handshake->trust, handshake->options->ca_certificate));
     SSL_CTX_set_cert_verify_callback(context, verify, handshake->trust);
     SSL_CTX_set_info_callback(context, on_progress);
+    SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS); /* 34 KiB less for each idle connection */
     /* Browsers take a plain close as the end of a body that has no length, and talk to servers from before
      * RFC 5746. */
     SSL_CTX_set_options(context, SSL_OP_IGNORE_UNEXPECTED_EOF | SSL_OP_LEGACY_SERVER_CONNECT);

@@ -46,6 +46,14 @@ static bool take_head(struct transfer *transfer)
     return !transfer->cutoff;
 }
 
+/* Whether versions of libcurl differ on this next line of a head: an odd length or coding, or a line that is
+ * folded onto the status line. */
+static bool is_doubtful(struct str head, struct str line)
+{
+    bool is_second = head.len && str_find_char(head, '\n') == head.len - 1;
+    return framing_may_be_misread(line) || (is_second && (line.ptr[0] == ' ' || line.ptr[0] == '\t'));
+}
+
 static bool take_header(struct transfer *transfer, struct str line)
 {
     struct buf *head = &transfer->response.head;
@@ -53,9 +61,10 @@ static bool take_header(struct transfer *transfer, struct str line)
         transfer->cutoff = FETCH_HEAD_SIZE;
         return false;
     }
-    buf_add(head, line);
-    if (framing_may_be_misread(line) && transfer_could_be_lenient(transfer) && !transfer_is_http2(transfer))
+    if (is_doubtful(buf_str(head), line) && transfer_could_be_lenient(transfer) &&
+        !transfer_is_http2(transfer))
         return false; /* as if libcurl had refused it */
+    buf_add(head, line);
     if (!str_equal(line, STR("\r\n")) && !str_equal(line, STR("\n")))
         return true;
     if (headers_status(buf_str(head)) >= 200)

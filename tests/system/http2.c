@@ -64,3 +64,25 @@ TEST(streams_that_share_a_connection_keep_to_the_rate)
     ck_assert(str_equal(crawl_cat(crawl, site_url(port, "/files/a")), body));
     ck_assert(str_equal(crawl_cat(crawl, site_url(port, "/files/b")), body));
 }
+
+TEST(cutting_one_stream_spares_the_others)
+{
+    struct site *port = site_start((struct site_plan){.tls = true});
+    struct str large = {scratch_alloc(8 * MIB), 8 * MIB}, small = str_head(large, 900 * KIB);
+    const char *const *names = ARGS("/files/a", "/files/b", "/files/c", "/files/d", "/files/e", "/files/f");
+    const char *const *arguments = ARGS("--insecure", "--max-page-size=1M", "--retries=0", "--per-host=6");
+    ck_assert_int_eq(mkdir(scratch_path("files"), 0700), 0);
+    for (size_t i = 0; names[i]; i++) {
+        scratch_write(names[i] + 1, i < 2 ? large : small);
+        arguments = run_join(arguments, ARGS(site_url(port, names[i])));
+    }
+    struct run *nginx = start_nginx(port);
+    struct test_crawl *crawl =
+        crawl_wait(crawl_start(crawl_new(), run_join(arguments, ARGS("--limit-rate=20M"))), EXIT_DONE);
+    for (size_t i = 0; names[i]; i++)
+        ck_assert_int_eq(crawl_cat(crawl, site_url(port, names[i])).len, i < 2 ? MIB : small.len);
+    kill(nginx->pid, SIGTERM);
+    run_wait(nginx);
+    for (struct str log = scratch_read(scratch_path("access.log")); log.len;)
+        ASSERT_CONTAINS(str_cut(&log, '\n'), "HTTP/2.0 1 /");
+}

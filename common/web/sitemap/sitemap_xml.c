@@ -7,6 +7,11 @@
 
 #include "web/sitemap/sitemap_mend.h"
 
+/* Expat 2.9 deprecates the function that older versions have. */
+#if XML_MAJOR_VERSION == 2 && XML_MINOR_VERSION < 9
+#define XML_GetCurrentByteIndex64 XML_GetCurrentByteIndex
+#endif
+
 /* Going past one of these limits is a fault like any other. */
 enum {
     MAX_MEMORY = 16 * MIB, /* expat keeps every name that it has seen */
@@ -157,7 +162,8 @@ static struct str recover(struct sitemap_xml *xml, struct str text)
 {
     const struct str root = STR("<_>");
     struct run *run = &xml->run;
-    int64_t start = run->fed - (int64_t)text.len, fault = XML_GetCurrentByteIndex(run->parser) - start;
+    int64_t start = run->fed - (int64_t)text.len,
+            fault = (int64_t)XML_GetCurrentByteIndex64(run->parser) - start;
     /* A tag may have failed only because of its place, so the new parser starts at it. If it fails there too,
      * it is skipped. */
     int64_t least = start == (int64_t)root.len && xml->faults ? 1 : 0;
