@@ -9,9 +9,9 @@ $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(call objects,tests/bench/suppor
 	$(call say,LD)
 	$(Q)$(LINK) -o $@ $^ $(LIBS) $(TEST_LIBS)
 
-# This one is written as a crawl test.
-$(BUILD)/bench/pools: $(BUILD)/libsupport.a
-$(BUILD)/bench/pools: private TEST_LIBS += $(LIBRARY) $(LIBS)
+# These are written as crawl tests.
+$(BUILD)/bench/pools $(BUILD)/bench/secure: $(BUILD)/libsupport.a
+$(BUILD)/bench/pools $(BUILD)/bench/secure: private TEST_LIBS += $(LIBRARY) $(LIBS)
 
 .PHONY: bench
 bench:

@@ -48,9 +48,12 @@ static enum fetch_fault fault_of_code(const struct transfer *transfer, CURLcode 
     case CURLE_PROXY:
     case CURLE_GOT_NOTHING:
     case CURLE_SEND_ERROR:
+        return FETCH_DISCONNECT;
     case CURLE_RECV_ERROR:
     case CURLE_PARTIAL_FILE:
-        return FETCH_DISCONNECT;
+        /* nghttp2 itself ends a connection when much data still comes for a stream that we have cut. */
+        return transfer_is_http2(transfer) && !transfer->response.error.os_error ? FETCH_HTTP2
+                                                                                 : FETCH_DISCONNECT;
     case CURLE_HTTP2:
     case CURLE_HTTP2_STREAM:
         return FETCH_HTTP2;
@@ -193,5 +196,7 @@ void diagnosis_make(struct transfer *transfer, CURLcode code)
     /* A response that was still coming at max-time would take as long again. */
     error->may_pass = faults[error->fault].may_pass && !(error->fault == FETCH_MAX_TIME && heard);
     error->is_silence = error->may_pass && error->reason != REASON_PROTOCOL && !heard;
+    error->needs_http1 = error->fault == FETCH_HTTP2 && transfer->request.client == FETCH_ANY_HTTP &&
+                         transfer_is_safe(transfer);
     error->is_malformed = error->fault != FETCH_PROXY_LOGIN && is_malformed(transfer, code);
 }

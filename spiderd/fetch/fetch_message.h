@@ -86,6 +86,7 @@ struct fetch_error {
     bool may_pass;      /* a retry is worth it */
     bool is_silence;    /* it may pass, and the server said nothing at all */
     bool is_malformed;  /* libcurl refused what a browser may accept: ask again with FETCH_LENIENT */
+    bool needs_http1;   /* HTTP/2 failed, and it is safe to ask again with FETCH_HTTP1 */
     bool connected;     /* the request was sent */
     int os_error;       /* errno, or 0 */
     struct error detail;

@@ -74,12 +74,16 @@ static inline bool transfer_suits_lenient(const struct transfer *transfer)
     return (!request->endpoint.proxy || url_is_https(&request->url)) && !request->uses_digest;
 }
 
-/* Whether it could be sent a second time, by the lenient client. A POST must not be. */
-static inline bool transfer_could_be_lenient(const struct transfer *transfer)
+/* Whether it may be sent a second time, in another way. A POST may not. */
+static inline bool transfer_is_safe(const struct transfer *transfer)
 {
     struct str method = str_of(transfer->request.method);
-    return transfer_suits_lenient(transfer) &&
-           (str_equal(method, STR("GET")) || str_equal(method, STR("HEAD")));
+    return str_equal(method, STR("GET")) || str_equal(method, STR("HEAD"));
+}
+
+static inline bool transfer_could_be_lenient(const struct transfer *transfer)
+{
+    return transfer_suits_lenient(transfer) && transfer_is_safe(transfer);
 }
 
 static inline bool transfer_is_http2(const struct transfer *transfer)

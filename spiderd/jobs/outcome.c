@@ -230,8 +230,8 @@ static bool take_response(struct outcome *outcome)
     return true;
 }
 
-/* Whether to send the request again: to the host's next address, with a certificate that was missing, or with
- * the lenient client. None of these counts as a retry. */
+/* Whether to send the request again: to the host's next address, with a certificate that was missing, over
+ * HTTP/1.1, or with the lenient client. None of these counts as a retry. */
 static bool has_other_way(struct outcome *outcome)
 {
     const struct fetch_endpoint *endpoint = &outcome->request->fetch.endpoint;
@@ -246,7 +246,7 @@ static bool has_other_way(struct outcome *outcome)
     if (error->issuer_url.len)
         return issuer_job_start(job, buf_str(&error->issuer_url));
     if (!error->is_malformed)
-        return false;
+        return error->needs_http1;
     if (error->fault != FETCH_HEAD_CUT && hostname->malformed < UINT8_MAX)
         hostname->malformed++;
     return job->lenient = true;
@@ -285,7 +285,7 @@ static void take_failure(struct outcome *outcome)
 static bool is_usable(const struct request *request, const struct fetch_response *response)
 {
     const struct fetch_error *error = &response->error;
-    if (!response->has_head || error->fault == FETCH_PROXY_LOGIN || error->is_malformed)
+    if (!response->has_head || error->fault == FETCH_PROXY_LOGIN || error->is_malformed || error->needs_http1)
         return false;
     bool was_cut = error->reason && error->fault != FETCH_BODY_SIZE;
     return !(was_cut && request->fetch.needs_whole && headers_status(buf_str(&response->head)) / 100 == 2);

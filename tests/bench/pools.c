@@ -1,18 +1,23 @@
 /* The rate of a crawl by the size of a pool, when each page costs a worker of that pool a fixed sleep.
- * It fails unless four workers give three times the rate of one. */
+ * The spider's fetch threads count as a pool. It fails unless four workers give three times the rate of one.
+ */
 #include <stdio.h>
 
 #include "tests/support/crawl.h"
 
-enum { PAGES = 500, SLEEP_MILLISECONDS = 25 };
+enum { PAGES = 500, HOSTS = 16, SLEEP_MILLISECONDS = 25 };
 
-static double pages_per_second(struct site *site, const char *role, int workers)
+static const struct pool {
+    const char *option, *program;
+} pools[] = {{"parsers", "parserd"}, {"writers", "writerd"}, {"fetch-threads", "spiderd"}};
+
+static double pages_per_second(struct site *site, const struct pool *pool, int workers)
 {
     struct test_crawl *crawl = crawl_new();
     struct run_plan plan = {
         .argv = ARGS(run_program("../test/bin/ringcrawl"), "crawl", "--dir", crawl->dir, "--per-host=8",
-                     scratch_printf("--%ss=%d", role, workers), site_url(site, "/")),
-        .environment = ARGS(scratch_printf("RINGCRAWL_SLEEP=%sd:%d", role, SLEEP_MILLISECONDS))};
+                     "--scope=any", scratch_printf("--%s=%d", pool->option, workers), site_url(site, "/")),
+        .environment = ARGS(scratch_printf("RINGCRAWL_SLEEP=%s:%d", pool->program, SLEEP_MILLISECONDS))};
     int64_t start = clock_now();
     run_expect(run_start(plan), EXIT_DONE);
     double rate = (double)PAGES * SECOND / (double)(clock_now() - start);
@@ -22,11 +27,11 @@ static double pages_per_second(struct site *site, const char *role, int workers)
 
 TEST(four_workers_give_three_times_the_rate_of_one)
 {
-    struct site *site = site_start((struct site_plan){.pages = PAGES});
-    printf("%-8s %6s %6s %6s\n", "pages/s", "one", "four", "gain");
-    for (const char *const *role = ARGS("parser", "writer"); *role; role++) {
-        double one = pages_per_second(site, *role, 1), four = pages_per_second(site, *role, 4);
-        printf("%-8s %6.0f %6.0f %6.2f\n", *role, one, four, four / one);
+    struct site *site = site_start((struct site_plan){.pages = PAGES, .hosts = HOSTS});
+    printf("%-13s %6s %6s %6s\n", "pages/s", "one", "four", "gain");
+    for (const struct pool *pool = pools; pool < pools + COUNT_OF(pools); pool++) {
+        double one = pages_per_second(site, pool, 1), four = pages_per_second(site, pool, 4);
+        printf("%-13s %6.0f %6.0f %6.2f\n", pool->option, one, four, four / one);
         ck_assert_double_ge(four, 3 * one);
     }
 }

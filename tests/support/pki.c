@@ -66,6 +66,11 @@ const struct pki *pki_leaf(const struct pki *issuer, const char *issuer_url)
     return issue(issuer, issuer_url, NID_subject_alt_name, scratch_take(&names).ptr);
 }
 
+const struct pki *pki_leaf_for(const struct pki *issuer, const char *names)
+{
+    return issue(issuer, NULL, NID_subject_alt_name, names);
+}
+
 SSL_CTX *pki_server(const struct pki *leaf, const struct pki *client_authority)
 {
     SSL_CTX *context = mem_check(SSL_CTX_new(TLS_server_method()));

@@ -21,5 +21,8 @@ struct pki {
 const struct pki *pki_authority(const struct pki *issuer, const char *issuer_url);
 const struct pki *pki_leaf(const struct pki *issuer, const char *issuer_url);
 
+/* A leaf for other names, as in "DNS:a.test,IP:127.0.0.9". */
+const struct pki *pki_leaf_for(const struct pki *issuer, const char *names);
+
 /* It sends only `leaf`. With a `client_authority`, it demands a client certificate from that one. */
 SSL_CTX *pki_server(const struct pki *leaf, const struct pki *client_authority);

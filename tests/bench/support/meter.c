@@ -13,6 +13,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -87,6 +88,15 @@ static int64_t kilobytes_of(pid_t pid)
 
 static int64_t cpu_of(pid_t pid)
 {
+    clockid_t clock;
+    struct timespec used = {0};
+    if (clock_getcpuclockid(pid, &clock) == 0)
+        clock_gettime(clock, &used);
+    return used.tv_sec * SECOND + used.tv_nsec / 1000;
+}
+
+static int64_t cpu_of_main_thread(pid_t pid)
+{
     return proc_number(pid, "schedstat", "") / 1000;
 }
 
@@ -122,6 +132,7 @@ static void look(struct meter *meter)
             memcpy(meter->counters, snapshot->counters, sizeof meter->counters);
             meter->ring_age = snapshot->age;
             meter->spider_cpu = cpu_of(snapshot->workers[i].pid);
+            meter->spider_main_cpu = cpu_of_main_thread(snapshot->workers[i].pid);
         }
     }
     free(snapshot);

@@ -14,7 +14,7 @@ struct meter {
 
     /* Of a crawl in meter_directory(), as last seen. */
     uint64_t counters[COUNTER_COUNT];
-    int64_t ring_age, spider_cpu;
+    int64_t ring_age, spider_cpu, spider_main_cpu;
 
     int64_t next_look; /* private */
 };
