@@ -6,15 +6,17 @@
 #include "cli/commands/lookup.h"
 #include "export/output.h"
 #include "proc/crawl.h"
-#include "report/broken.h"
+#include "report/broken_targets.h"
 
 struct listing {
     struct crawl crawl;
     struct txn txn;
     struct output output;
-    bool json;
+    bool json, is_long, by_target;
     struct links links;
     struct broken *broken; /* NULL for the whole graph */
+    struct broken_excuses excuses;
+    struct broken_targets targets;
     uint64_t only;         /* the id of the URL that was asked about, or 0 */
     struct buf only_key, key;
     uint64_t rows, pages;
@@ -25,7 +27,8 @@ static bool is_wanted(struct listing *listing, uint64_t from, struct str to)
     struct url url;
     if (!listing->only || from == listing->only)
         return true;
-    url_split(str_head(to, str_find_char(to, '#')), &url);
+    if (!url_split(str_head(to, str_find_char(to, '#')), &url))
+        return false;
     listing->key.len = 0;
     url_key(&listing->key, &url);
     return str_equal(buf_str(&listing->key), buf_str(&listing->only_key));
@@ -33,7 +36,6 @@ static bool is_wanted(struct listing *listing, uint64_t from, struct str to)
 
 static void end_row(struct listing *listing)
 {
-    listing->rows++;
     buf_add_char(&listing->output.pending, '\n');
     output_breathe(&listing->output, &listing->txn);
 }
@@ -64,19 +66,45 @@ static void list_all(struct listing *listing, const struct url_entry *entry)
     }
 }
 
-static void list_broken(struct listing *listing, const struct url_entry *entry)
+static void add_broken(struct listing *listing, const struct broken_link *link)
 {
     struct buf *out = &listing->output.pending;
+    if (listing->json)
+        broken_add_json(out, link);
+    else
+        buf_printf(out, "%.*s\t%.*s\t%.*s", STR_ARG(link->from), STR_ARG(link->url), STR_ARG(link->problem));
+    if (!listing->json && listing->is_long)
+        buf_printf(out, "\t%u\t%.*s", link->line, STR_ARG(link->text));
+    end_row(listing);
+}
+
+static void list_targets(struct listing *listing)
+{
+    struct buf *out = &listing->output.pending;
+    broken_targets_sort(&listing->targets);
+    for (size_t i = 0; i < listing->targets.count; i++) {
+        const struct broken_target *target = listing->targets.list[i];
+        if (listing->json)
+            broken_targets_add_json(out, target);
+        else
+            buf_printf(out, "%ju\t%.*s\t%.*s\t%.*s", (uintmax_t)target->count, STR_ARG(target->first.url),
+                       STR_ARG(target->first.problem), STR_ARG(target->first.from));
+        end_row(listing);
+    }
+}
+
+static void list_broken(struct listing *listing, const struct url_entry *entry)
+{
     struct broken_link link;
     broken_open(listing->broken, listing->crawl.conf, &listing->txn, entry);
     while (broken_next(listing->broken, &listing->txn, &link)) {
         if (!is_wanted(listing, entry->id, link.url))
             continue;
-        if (listing->json)
-            broken_add_json(out, &link);
+        listing->rows++;
+        if (listing->by_target)
+            broken_targets_add(&listing->targets, &link);
         else
-            buf_printf(out, "%.*s\t%.*s\t%.*s", STR_ARG(link.from), STR_ARG(link.url), STR_ARG(link.problem));
-        end_row(listing);
+            add_broken(listing, &link);
     }
 }
 
@@ -101,21 +129,52 @@ static void begin_with(struct listing *listing, const char *typed)
 
 static void summarise(const struct listing *listing)
 {
-    uint64_t queued = listing->txn.totals.states[URL_QUEUED];
+    uint64_t unchecked = 0;
+    for (int cause = 0; cause < UNCHECKED_COUNT; cause++)
+        unchecked += broken_unchecked(listing->broken, cause);
     if (listing->rows)
         log_warn("%s broken link%s on %s page%s", human_count(listing->rows).text,
                  listing->rows == 1 ? "" : "s", human_count(listing->pages).text,
                  listing->pages == 1 ? "" : "s");
     else
-        log_warn("no broken links");
+        log_warn("no broken links%s", unchecked ? " among those that were checked" : "");
+    for (int cause = 0; cause < UNCHECKED_COUNT; cause++) {
+        uint64_t count = broken_unchecked(listing->broken, cause);
+        if (count)
+            log_warn("%s link%s not checked%s: %s", human_count(count).text, count == 1 ? "" : "s",
+                     listing->only ? " in the whole crawl" : "", broken_unchecked_text(cause));
+    }
+    uint64_t queued = listing->txn.totals.states[URL_QUEUED];
     if (queued)
-        log_warn("links to URLs that are still queued (%s) are not checked yet", human_count(queued).text);
+        log_warn("%s URL%s still queued, so the links on those pages are not checked yet", human_count(queued).text,
+                 queued == 1 ? " is" : "s are");
+}
+
+static void read_flags(struct listing *listing, const struct args *args)
+{
+    static const char *const only_with_broken[] = {"ignore", "accept", "by-target", "long"};
+    for (size_t i = 0; i < COUNT_OF(only_with_broken); i++)
+        if (args_has(args, only_with_broken[i]) && !args_has(args, "broken"))
+            log_usage("--%s needs --broken", only_with_broken[i]);
+    listing->json = args_has(args, "json");
+    listing->is_long = args_has(args, "long");
+    listing->by_target = args_has(args, "by-target");
+    struct error error;
+    const char *pattern;
+    for (size_t position = 0; (pattern = args_next(args, "ignore", &position));)
+        if (!patterns_add(&listing->excuses.ignored, str_of(pattern), &error))
+            log_usage("--ignore: %s", error.text);
+    if (!filter_init(&listing->excuses.accepted, NULL, args_value(args, "accept"), NULL, &error))
+        log_usage("--accept takes a list as --status does; %s", error.text);
+    listing->broken = args_has(args, "broken") ? broken_new() : NULL;
+    if (listing->broken)
+        broken_excuse(listing->broken, &listing->excuses);
 }
 
 static enum exit_code run(struct args *args)
 {
-    struct listing listing = {.json = args_has(args, "json"),
-                              .broken = args_has(args, "broken") ? broken_new() : NULL};
+    struct listing listing = {0};
+    read_flags(&listing, args);
     struct txn *txn = &listing.txn;
     crawl_open(&listing.crawl, args->dir, STORE_READ);
     output_open(&listing.output, NULL);
@@ -129,15 +188,19 @@ static enum exit_code run(struct args *args)
             list_page(&listing, &entry);
         progress_update(entry.id);
     }
+    progress_clear();
+    list_targets(&listing);
     store_end(txn);
 
-    progress_clear();
     output_close(&listing.output);
     enum exit_code code = listing.broken && listing.rows ? EXIT_FAULTS : EXIT_DONE;
     if (listing.broken) {
         summarise(&listing);
         broken_free(listing.broken);
     }
+    broken_targets_free(&listing.targets);
+    patterns_free(&listing.excuses.ignored);
+    filter_free(&listing.excuses.accepted);
     links_free(&listing.links);
     buf_free(&listing.only_key);
     buf_free(&listing.key);
@@ -153,14 +216,19 @@ const struct command command_links = {
     .about = "Each line has a page, a URL that it links to, and the kind of link or its\n"
              "problem, with tabs between them. Given a URL, it lists the links from it and\n"
              "those to it.\n\n"
-             "A link is broken if it ends, after any redirects, in a 4xx or 5xx, at a host\n"
-             "that failed, in a loop (trap), or in a page that lacks its fragment. Then the\n"
-             "exit code is 4. Links that leave the scope are checked only in a crawl with\n"
-             "--check-links.\n",
+             "A link is broken if it is no valid URL, or ends, after any redirects, in a 4xx\n"
+             "or 5xx, at a host that failed, in a loop (trap), or in a page that lacks its\n"
+             "fragment. Then the exit code is 4. Standard error says how many links were not\n"
+             "checked, and why. Those that leave the scope need a crawl with --check-links.\n",
     .examples = "  ringcrawl links --broken\n"
+                "  ringcrawl links --broken --by-target --accept 401,403 --ignore /old/\n"
                 "  ringcrawl links https://example.com/docs/old.html\n"
                 "  ringcrawl links | cut -f2 | sort | uniq -c | sort -rn | head\n",
     .flags = (const struct flag[]){{"broken", NULL, "only those that lead nowhere", NULL},
+                                   {"ignore", "REGEX", "do not check links that match; repeatable", NULL},
+                                   {"accept", "LIST", "statuses that are no problem, such as 401,403,5xx", NULL},
+                                   {"by-target", NULL, "a line for each target: count, URL, problem, a page", NULL},
+                                   {"long", NULL, "add the line and the text of each broken link", NULL},
                                    {"json", NULL, "print a JSON object for each", NULL},
                                    {0}},
     .run = run,

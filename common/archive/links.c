@@ -28,6 +28,33 @@ enum url_result links_redirect(struct buf *out, const struct url *from, const st
     return redirects && location.len ? url_resolve(out, from, location, NULL, to) : URL_NOT_WEB;
 }
 
+/* References come in the order of the page, so each line is counted once. */
+static uint32_t line_of(struct links *links, const char *place)
+{
+    if (!place || !links->source.ptr || place < links->source.ptr || place > links->source.ptr + links->source.len)
+        return 0;
+    struct str before = str_between(links->source.ptr, place);
+    links->source = str_skip(links->source, before.len);
+    for (size_t end; (end = str_find_char(before, '\n')) != STR_NONE; before = str_skip(before, end + 1))
+        links->line++;
+    return links->line;
+}
+
+/* Gives `link` its URL, and appends to `links->key` what tells it from other links. */
+static bool resolve(struct links *links, const struct reference *reference, struct link *link)
+{
+    link->result = reference_resolve(&links->resolved, reference, &link->url);
+    if (link->result == URL_OK) {
+        if (url_userinfo(&link->url).len)
+            url_without_userinfo(&links->bare, &link->url, &link->url);
+        url_key(&links->key, &link->url);
+        return true;
+    }
+    link->url = (struct url){.text = str_trim(reference->text)};
+    buf_add(&links->key, link->url.text);
+    return links->with_invalid && link->result != URL_NOT_WEB;
+}
+
 /* Each link goes into `found` as its struct, followed by its URL, its fragment and its text. */
 static bool take(void *context, const struct reference *reference)
 {
@@ -35,18 +62,16 @@ static bool take(void *context, const struct reference *reference)
     struct link link = {.kind = reference->kind};
     links->resolved.len = links->bare.len = links->key.len = 0;
     if (!route_is_followed(links->follow, &links->route, kinds[link.kind].step) ||
-        reference_resolve(&links->resolved, reference, &link.url) != URL_OK)
+        !resolve(links, reference, &link))
         return true;
-    if (url_userinfo(&link.url).len)
-        url_without_userinfo(&links->bare, &link.url, &link.url);
 
-    url_key(&links->key, &link.url);
     buf_add_char(&links->key, '#');
     size_t fragment_at = links->key.len;
     if (links->with_fragments)
         url_fragment(&links->key, reference->text);
     link.fragment = str_skip(buf_str(&links->key), fragment_at);
-    if (set_add(&links->seen, hash_64(buf_str(&links->key), 0))) {
+    if (set_add(&links->seen, hash_64(buf_str(&links->key), links->with_invalid && link.is_for_programs))) {
+        link.line = line_of(links, reference->source.ptr);
         links->text.len = 0;
         if (links->has_anchors)
             anchor_add_text(&links->anchors, reference, &links->text);
@@ -92,6 +117,9 @@ static void find(struct links *links, struct reader *reader)
     links->has_anchors = links->with_text && document_is_html(document);
     if (links->has_anchors)
         anchor_begin(&links->anchors, document_text(document), document_syntax(document));
+    bool has_lines = links->has_anchors || (links->with_text && document->type == DOCUMENT_CSS);
+    links->source = has_lines ? document_text(document) : (struct str){0};
+    links->line = 1;
     spill_reset(&links->found);
     if (links->route.role == ROLE_ROBOTS)
         robots_each_sitemap(document->input.body, take_sitemap, links);

@@ -5,10 +5,28 @@
 
 #include "archive/versions.h"
 #include "base/json.h"
+#include "report/refusal.h"
 #include "web/html/fragment.h"
 #include "web/http/headers.h"
 
-enum { CACHED_NAMES = 400000, LINKS_IN_ONE_READ = 4096 };
+enum { CACHED_NAMES = 400000, LINKS_IN_ONE_READ = 4096, LONGEST_INVALID = 500 };
+
+/* Cloudflare puts this in place of a mail address, and a script puts the address back. */
+#define MASKED_MAIL STR("/cdn-cgi/l/email-protection")
+
+static const char *const unchecked_texts[UNCHECKED_COUNT] = {
+    [REASON_SCOPE] = "outside the scope; --check-links fetches those that no pattern excludes",
+    [UNCHECKED_QUEUED] = "still queued",
+    [UNCHECKED_NOFOLLOW] = "on a page that says nofollow; see --nofollow",
+    [UNCHECKED_ELSEWHERE] = "another node's",
+    [UNCHECKED_REFUSED] = "the site refuses robots",
+    [UNCHECKED_FRAGMENT] = "the page is there, but it is cut, or its fragment needs a script",
+    [UNCHECKED_FOR_PROGRAMS] = "meant for programs, and no reader can follow it",
+    [UNCHECKED_DAMAGED] = "the stored page is damaged",
+    [UNCHECKED_UNKNOWN] = "not taken up by the crawl, as past a limit on links",
+    [UNCHECKED_IGNORED] = "matched by --ignore",
+    [UNCHECKED_ACCEPTED] = "answered with a status of --accept",
+};
 
 /* A cache of the anchors (ids and names) that a fragment can point at, as hashes seeded with the page's id.
  */
@@ -22,6 +40,9 @@ struct names {
 
 struct broken {
     const struct conf *conf;
+    const struct broken_excuses *excuses;
+    uint64_t unchecked[UNCHECKED_COUNT];
+    bool says_nofollow; /* this page */
     struct links links;
     struct names names;
     struct set reported; /* for this page */
@@ -33,8 +54,15 @@ struct broken {
 struct broken *broken_new(void)
 {
     struct broken *broken = mem_zalloc(sizeof *broken);
-    broken->links.with_fragments = true;
+    static const struct broken_excuses none;
+    broken->excuses = &none;
+    broken->links.with_fragments = broken->links.with_text = broken->links.with_invalid = true;
     return broken;
+}
+
+void broken_excuse(struct broken *broken, const struct broken_excuses *excuses)
+{
+    broken->excuses = excuses;
 }
 
 static void forget_names(struct names *names)
@@ -73,18 +101,24 @@ static bool read_names(struct broken *broken, struct txn *txn, const struct url_
     return true;
 }
 
-static bool lacks_fragment(struct broken *broken, struct txn *txn, const struct url_entry *target)
+static enum fragment_result find_fragment(struct broken *broken, struct txn *txn, const struct url_entry *target)
 {
     struct names *names = &broken->names;
-    if (!broken->fragment.len || target->row.state != URL_FETCHED || target->row.status != 200 ||
-        (target->row.flags & URL_TRUNCATED))
-        return false;
     names->page = target->row.page;
     uint64_t hash = hash_64(STR(""), names->page);
     if (set_add(&names->pages, hash) && read_names(broken, txn, target))
         set_add(&names->html_pages, hash);
-    return set_has(&names->html_pages, hash) &&
-           fragment_find(buf_str(&broken->fragment), has_name, names) == FRAGMENT_MISSING;
+    if (!set_has(&names->html_pages, hash))
+        return FRAGMENT_FOUND;
+    enum fragment_result result = fragment_find(buf_str(&broken->fragment), has_name, names);
+    return result == FRAGMENT_MISSING && (target->row.flags & URL_TRUNCATED) ? FRAGMENT_UNCHECKABLE : result;
+}
+
+/* Counts the link, and returns that it has no known problem. */
+static const char *unchecked(struct broken *broken, int cause)
+{
+    broken->unchecked[cause]++;
+    return NULL;
 }
 
 static const char *status_text(struct broken *broken, int status)
@@ -125,24 +159,96 @@ static const char *follow(struct broken *broken, struct txn *txn, struct url_ent
     return NULL;
 }
 
-static const char *find_problem(struct broken *broken, struct txn *txn, const struct link *link,
-                                struct url_entry *target)
+static const char *problem_of_status(struct broken *broken, int status)
 {
-    broken->url.len = broken->end.len = broken->fragment.len = 0;
-    buf_add(&broken->url, target->url.text);
-    buf_add(&broken->fragment, link->fragment);
-    const char *problem = follow(broken, txn, target);
-    if (problem)
-        return problem;
-    if (target->row.state == URL_FAILED && target->row.reason != REASON_CRASH) /* a crash is our own fault */
-        return reason_name(target->row.reason);
-    if (target->row.page && target->row.status >= 400)
-        return status_text(broken, target->row.status);
-    if (link->kind == REFERENCE_EMBED || !lacks_fragment(broken, txn, target))
+    const struct filter *accepted = &broken->excuses->accepted;
+    if (accepted->by_status && filter_passes(accepted, STR(""), status, STR("")))
+        return unchecked(broken, UNCHECKED_ACCEPTED);
+    return status_text(broken, status);
+}
+
+static const char *problem_of_response(struct broken *broken, struct txn *txn, const struct link *link,
+                                       const struct url_entry *target)
+{
+    int status = target->row.status;
+    bool has_fragment = broken->fragment.len && link->kind != REFERENCE_EMBED && status == 200;
+    if (status < 400 && !has_fragment)
         return NULL;
+    struct reader *reader = &broken->names.reader;
+    bool needs_body = refusal_may_be_in_body(status);
+    if (!reader_open(reader, broken->conf, txn, target, needs_body ? READER_MARKUP : READER_HEAD)) {
+        reader_pass_over(reader);
+        return unchecked(broken, UNCHECKED_DAMAGED);
+    }
+    if (refusal_in_head(reader->page.head) || (needs_body && refusal_in_body(reader_body(reader))))
+        return unchecked(broken, UNCHECKED_REFUSED);
+    if (status >= 400)
+        return problem_of_status(broken, status);
+    enum fragment_result result = find_fragment(broken, txn, target);
+    if (result != FRAGMENT_MISSING)
+        return result == FRAGMENT_FOUND ? NULL : unchecked(broken, UNCHECKED_FRAGMENT);
     buf_add_char(&broken->url, '#');
     buf_add(&broken->url, buf_str(&broken->fragment));
     return "fragment";
+}
+
+static const char *problem_of_target(struct broken *broken, struct txn *txn, const struct link *link,
+                                     struct url_entry *target)
+{
+    const char *problem = follow(broken, txn, target);
+    const struct url_row *row = &target->row;
+    if (problem)
+        return problem;
+    /* A crash is our own fault, and a person may have the login that we lack. */
+    if (row->state == URL_FAILED && row->reason != REASON_CRASH && row->reason != REASON_LOGIN)
+        return reason_name(row->reason);
+    if (row->state == URL_ELSEWHERE)
+        return unchecked(broken, UNCHECKED_ELSEWHERE);
+    if (row->reason == REASON_TYPE) /* its head was good, and its body was not wanted */
+        return NULL;
+    if (row->state == URL_FAILED || !row->page)
+        return unchecked(broken, row->reason ? row->reason : UNCHECKED_QUEUED);
+    return problem_of_response(broken, txn, link, target);
+}
+
+/* What is no URL may hold any bytes, and is to stay on one line and in one column. */
+static void add_as_written(struct buf *out, struct str text)
+{
+    for (size_t i = 0; i < MIN(text.len, LONGEST_INVALID); i++) {
+        unsigned char c = (unsigned char)text.ptr[i];
+        buf_printf(out, c < ' ' || c > '~' ? "%%%02X" : "%c", c);
+    }
+}
+
+static bool is_ignored(struct broken *broken, const struct link *link)
+{
+    const struct patterns *ignored = &broken->excuses->ignored;
+    if (!ignored->count)
+        return false;
+    struct buf *whole = &broken->location;
+    whole->len = 0;
+    buf_printf(whole, "%.*s#%.*s", STR_ARG(link->url.text), STR_ARG(link->fragment));
+    return patterns_match(ignored, link->url.text) || (link->fragment.len && patterns_match(ignored, buf_str(whole)));
+}
+
+/* Leaves the link's URL in `broken->url`. */
+static const char *find_problem(struct broken *broken, struct txn *txn, const struct link *link)
+{
+    broken->url.len = broken->end.len = broken->fragment.len = 0;
+    if (is_ignored(broken, link))
+        return unchecked(broken, UNCHECKED_IGNORED);
+    if (link->is_for_programs || (link->result == URL_OK && str_starts(url_path(&link->url), MASKED_MAIL)))
+        return unchecked(broken, UNCHECKED_FOR_PROGRAMS);
+    if (link->result == URL_INVALID) {
+        add_as_written(&broken->url, link->url.text);
+        return "invalid";
+    }
+    struct url_entry target;
+    if (link->result != URL_OK || !urls_find(txn, &link->url, &target))
+        return unchecked(broken, broken->says_nofollow ? UNCHECKED_NOFOLLOW : UNCHECKED_UNKNOWN);
+    buf_add(&broken->url, target.url.text);
+    buf_add(&broken->fragment, link->fragment);
+    return target.row.route.role == ROLE_ROBOTS ? NULL : problem_of_target(broken, txn, link, &target);
 }
 
 /* A redirect is blamed on the pages that link to it, unless it is a seed, which may have none. */
@@ -161,6 +267,7 @@ void broken_open(struct broken *broken, const struct conf *conf, struct txn *txn
         forget_names(names);
     set_free(&broken->reported);
     broken->conf = conf;
+    broken->says_nofollow = entry->row.flags & URL_NOFOLLOW;
     broken->links.rest = STR("");
     if (is_referrer(&entry->row))
         links_open(&broken->links, conf, txn, entry);
@@ -171,27 +278,44 @@ bool broken_next(struct broken *broken, struct txn *txn, struct broken_link *lin
     for (struct link next; links_next(&broken->links, &next);) {
         if (++broken->looked_up % LINKS_IN_ONE_READ == 0)
             store_renew(txn);
-        struct url_entry target;
-        if (!urls_find(txn, &next.url, &target) || target.row.route.role == ROLE_ROBOTS)
-            continue;
-        const char *problem = find_problem(broken, txn, &next, &target);
+        const char *problem = find_problem(broken, txn, &next);
         if (problem && set_add(&broken->reported, hash_64(buf_str(&broken->url), 0))) {
             *link = (struct broken_link){broken->links.from.text, buf_str(&broken->url), str_of(problem),
-                                         buf_str(&broken->end), next.kind};
+                                         buf_str(&broken->end), next.kind, next.text, next.line};
             return true;
         }
     }
     return false;
 }
 
-void broken_add_json(struct buf *out, const struct broken_link *link)
+uint64_t broken_unchecked(const struct broken *broken, int cause)
 {
-    json_open(out, NULL, '{');
+    return broken->unchecked[cause];
+}
+
+const char *broken_unchecked_text(int cause)
+{
+    return unchecked_texts[cause] ? unchecked_texts[cause] : reason_meaning((enum reason)cause);
+}
+
+void broken_add_members(struct buf *out, const struct broken_link *link)
+{
     json_add_text(out, "from", link->from);
     json_add_text(out, "url", link->url);
     json_add_text(out, "problem", link->problem);
     json_add_text(out, "kind", str_of(links_kind_name(link->kind)));
     json_add_text_or_null(out, "redirected_to", link->end);
+    json_add_text(out, "text", link->text);
+    if (link->line)
+        json_add_int(out, "line", link->line);
+    else
+        json_add_text_or_null(out, "line", STR(""));
+}
+
+void broken_add_json(struct buf *out, const struct broken_link *link)
+{
+    json_open(out, NULL, '{');
+    broken_add_members(out, link);
     json_close(out, '}');
 }
 

@@ -32,6 +32,35 @@ void fragment_each(struct str html, enum html_syntax syntax, fragment_callback *
     buf_free(&scratch);
 }
 
+/* Code forges put one of these before the ids in a README, and a script finds the anchor without it. */
+static const char *const forge_prefixes[] = {"user-content-", "markdown-header-"};
+
+static bool is_offered_with_prefix(struct str name, fragment_lookup *is_offered, void *context)
+{
+    struct buf prefixed = {0};
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(forge_prefixes) && !found; i++) {
+        prefixed.len = 0;
+        buf_add(&prefixed, str_of(forge_prefixes[i]));
+        buf_add(&prefixed, name);
+        found = is_offered(context, buf_str(&prefixed));
+        for (size_t at = 0; at < prefixed.len; at++)
+            prefixed.ptr[at] = ascii_lower(prefixed.ptr[at]);
+        found = found || is_offered(context, buf_str(&prefixed));
+    }
+    buf_free(&prefixed);
+    return found;
+}
+
+/* Lines of a source file on a forge, as in L10 or L10-L20. */
+static bool names_lines(struct str fragment)
+{
+    for (size_t i = 0; i < fragment.len; i++)
+        if (!ascii_is_digit(fragment.ptr[i]) && fragment.ptr[i] != 'L' && fragment.ptr[i] != 'C' && fragment.ptr[i] != '-')
+            return false;
+    return fragment.len > 1 && fragment.ptr[0] == 'L' && ascii_is_digit(fragment.ptr[1]);
+}
+
 enum fragment_result fragment_find(struct str fragment, fragment_lookup *is_offered, void *context)
 {
     fragment = str_head(fragment, str_find(fragment, STR(":~:")));
@@ -40,9 +69,10 @@ enum fragment_result fragment_find(struct str fragment, fragment_lookup *is_offe
 
     struct buf decoded = {0};
     url_percent_decode(&decoded, fragment);
-    bool found = is_offered(context, buf_str(&decoded)) || str_equal_nocase(buf_str(&decoded), STR("top"));
+    bool found = is_offered(context, buf_str(&decoded)) || str_equal_nocase(buf_str(&decoded), STR("top")) ||
+ is_offered_with_prefix(buf_str(&decoded), is_offered, context);
     buf_free(&decoded);
     if (found)
         return FRAGMENT_FOUND;
-    return fragment.ptr[0] == '!' || fragment.ptr[0] == '/' ? FRAGMENT_UNCHECKABLE : FRAGMENT_MISSING;
+    return fragment.ptr[0] == '!' || fragment.ptr[0] == '/' || names_lines(fragment) ? FRAGMENT_UNCHECKABLE : FRAGMENT_MISSING;
 }

@@ -7,6 +7,7 @@
 #include "web/http/headers.h"
 #include "web/links/declared.h"
 #include "web/links/extractor.h"
+#include "web/links/playlist.h"
 #include "web/links/sniff.h"
 #include "web/links/srcset.h"
 #include "web/sitemap/sitemap.h"
@@ -205,6 +206,11 @@ static void search(struct extractor *extractor)
     if (document->type == DOCUMENT_CSS) {
         struct extractor_value sheet = extractor_value(document->text, NULL);
         extractor_css(extractor, &sheet);
+    } else if (document->type == DOCUMENT_PLAYLIST) {
+        struct extractor_value list = extractor_value(document->text, NULL);
+        struct reference part = REFERENCE_ASSET;
+        for (struct str rest = list.text; !extractor->stopped && playlist_next(&rest, &part.text);)
+            extractor_url(extractor, &list, &part);
     } else {
         extractor_html(extractor, document->text, document_syntax(document), NULL);
     }

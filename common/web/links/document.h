@@ -26,6 +26,7 @@ enum document_type {
     DOCUMENT_CSS,
     DOCUMENT_SITEMAP,
     DOCUMENT_FEED,
+    DOCUMENT_PLAYLIST,
 };
 
 enum document_limit {

@@ -2,9 +2,10 @@
  */
 #include "web/links/sniff.h"
 
+#include "web/links/playlist.h"
 #include "web/sitemap/sitemap.h"
 
-enum family { FOREIGN, UNTYPED, HTML, XHTML, SVG, CSS, XML, BYTES };
+enum family { FOREIGN, UNTYPED, HTML, XHTML, SVG, CSS, XML, M3U, BYTES };
 
 static const struct {
     struct str media;
@@ -16,6 +17,10 @@ static const struct {
     {STR_INIT("image/svg+xml"), SVG},
     {STR_INIT("text/xml"), XML},
     {STR_INIT("application/xml"), XML},
+    {STR_INIT("application/vnd.apple.mpegurl"), M3U},
+    {STR_INIT("application/x-mpegurl"), M3U},
+    {STR_INIT("audio/mpegurl"), M3U},
+    {STR_INIT("audio/x-mpegurl"), M3U},
     {STR_INIT(""), UNTYPED},
     {STR_INIT("*/*"), UNTYPED},
     {STR_INIT("unknown/unknown"), UNTYPED},
@@ -81,6 +86,8 @@ static enum document_type by_family(enum family family, struct str start)
 {
     static const enum document_type settled[BYTES + 1] = {
         [HTML] = DOCUMENT_HTML, [XHTML] = DOCUMENT_XHTML, [SVG] = DOCUMENT_SVG, [CSS] = DOCUMENT_CSS};
+    if (!settled[family] && playlist_sniff(start))
+        return DOCUMENT_PLAYLIST;
     return family == UNTYPED ? by_first_bytes(start)
            : family == XML   ? by_root_element(start)
                              : settled[family];

@@ -1,0 +1,82 @@
+/* links --broken as the guard of a build: no false alarm, and no silent miss. */
+#include "tests/support/crawl.h"
+
+static const struct site_route refusals[] = {
+    {"/x", .status = 999},
+    {"/x", .status = 429},
+    {"/x", .status = 403, .headers = "cf-mitigated: challenge\r\n"},
+    {"/x", .status = 503, .body = "<title>Just a moment...</title>"},
+    {"/x", .status = 200, .headers = "x-amzn-waf-action: challenge\r\n", .body = "<p>wait"},
+};
+
+TEST_ROWS(a_site_that_refuses_robots_is_unknown, COUNT_OF(refusals))
+{
+    struct site *site = SITE({"/", .body = "<a href=x#part>"}, refusals[_i]);
+    struct test_crawl *crawl = CRAWL("--retries=0", "--retry-delay=0", site_url(site, "/"));
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "links", "--broken")->err, "1 link not checked: the site refuses robots");
+}
+
+TEST(links_that_nobody_can_follow_are_no_alarm)
+{
+    struct site *site =
+        SITE({"/", .headers = "Link: </hook>; rel=webmention\r\n",
+              .body = "<link rev=made href=docs@example.com><link rel=pingback href=rpc><link rel=next href=gone>"
+                      "<link rel=EditURI href=both><a href=both></a><a href=/cdn-cgi/l/email-protection#1071></a>"
+                      "<a href=readme#Usage></a><a href=readme#L10-L20></a><a href=readme#absent></a>"},
+             {"/readme", .body = "<a id=user-content-usage>"});
+    struct run *run = COMMAND(CRAWL(site_url(site, "/")), EXIT_FAULTS, "links", "--broken");
+    ASSERT_STR(run->out, site_expand(site, "{1}/\t{1}/gone\t404\n{1}/\t{1}/both\t404\n{1}/\t{1}/readme#absent\tfragment\n"));
+    ASSERT_CONTAINS(run->err, "5 links not checked: meant for programs");
+}
+
+TEST(names_invalid_links_with_their_text_and_line)
+{
+    struct site *site = SITE({"/", .body = "<p>\n<a href='http://localhost:port/\x1b'>The <b>admin</b></a>\n\n"
+                                           "<img src=lost.png alt=Map><a href=irc://chat.test/></a>"});
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
+    ASSERT_STR(COMMAND(crawl, EXIT_FAULTS, "links", "--broken", "--long")->out,
+               site_expand(site, "{1}/\thttp://localhost:port/%1B\tinvalid\t2\tThe admin\n{1}/\t{1}/lost.png\t404\t4\tMap\n"));
+    json_t *row = json_array_get(crawl_parse_rows(COMMAND(crawl, EXIT_FAULTS, "links", "--broken", "--json")->out), 1);
+    ASSERT_STR(field_text(row, "text"), "Map");
+    ck_assert_int_eq(field_int(row, "line"), 4);
+}
+
+TEST(says_which_links_were_not_checked)
+{
+    struct site *site = SITE({"/robots.txt", .body = "User-agent: *\nDisallow: /private"},
+                             {"/", .body = "<a href=private><a href=http://localhost:{port}/><a href=shy>"},
+                             {"/shy", .body = "<meta name=robots content=nofollow><a href=a><a href=b>"});
+    struct str said = COMMAND(CRAWL(site_url(site, "/")), EXIT_DONE, "links", "--broken")->err;
+    ASSERT_CONTAINS(said, "no broken links among those that were checked");
+    ASSERT_CONTAINS(said, "1 link not checked: forbidden by robots.txt");
+    ASSERT_CONTAINS(said, "1 link not checked: outside the scope");
+    ASSERT_CONTAINS(said, "2 links not checked: on a page that says nofollow");
+}
+
+TEST(ignores_accepts_and_groups)
+{
+    struct site *site = SITE({"/", .body = "<a href=a><a href=closed><a href=footer><a href=a#old>"},
+                             {"/a", .body = "<a href=footer>"}, {"/closed", .status = 403, .body = "no"});
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
+    ASSERT_STR(COMMAND(crawl, EXIT_FAULTS, "links", "--broken", "--by-target", "--ignore=#old$")->out,
+               site_expand(site, "2\t{1}/footer\t404\t{1}/\n1\t{1}/closed\t403\t{1}/\n"));
+    struct str said = COMMAND(crawl, EXIT_DONE, "links", "--broken", "--ignore=footer", "--ignore=#old", "--accept=401-403")->err;
+    ASSERT_CONTAINS(said, "3 links not checked: matched by --ignore");
+    ASSERT_CONTAINS(said, "1 link not checked: answered with a status of --accept");
+    COMMAND(crawl, EXIT_USAGE, "links", "--broken", "--accept=soon");
+    COMMAND(crawl, EXIT_USAGE, "links", "--by-target");
+}
+
+TEST(the_parts_of_a_playlist_are_embeds)
+{
+    struct site *site =
+        SITE({"/", .body = "<video src=all.m3u8></video><audio src=radio.m3u></audio>"},
+             {"/all.m3u8", .type = "application/vnd.apple.mpegurl",
+              .body = "#EXTM3U\r\n#EXT-X-STREAM-INF:BANDWIDTH=1\r\nlow/list.m3u8\r\n"},
+             {"/low/list.m3u8", .type = "text/plain",
+              .body = "#EXTM3U\n#EXT-X-KEY:METHOD=AES-128,URI=\"key\"\n# URI=\"no\"\n#EXTINF:6,\n0.ts\n"},
+             {"/radio.m3u", .type = "audio/x-mpegurl", .body = "#EXTM3U\nlive\n"});
+    CRAWL("--max-depth=0", site_url(site, "/"));
+    ASSERT_CONTAINS(site_paths(site), "/all.m3u8 /low/0.ts /low/key /low/list.m3u8 /radio.m3u");
+    ck_assert_int_eq(site_hits(site, "/live"), 0);
+}
