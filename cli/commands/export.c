@@ -145,7 +145,7 @@ static char *spill_beside(const char *path)
 /* --out may be inside the crawl's directory, but must not be one of the crawl's own files. */
 static void refuse_crawl_file(const struct crawl *crawl, const char *path)
 {
-    static const char *const names[] = {"data.mdb", "lock.mdb", "run.lock", "crawl.log"};
+    static const char *const names[] = {"data.mdb", "lock.mdb", "write.lock", "run.lock", "crawl.log"};
     struct stat target, own;
     if (!path || stat(path, &target) != 0)
         return;

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/map.h"
 #include "base/progress.h"
+#include "store/damage.h"
 #include "web/http/headers.h"
 
 enum { MOST_NAMED_TRUNCATIONS = 10 };
@@ -27,6 +28,7 @@ void export_begin(struct export_job *job)
     store_read(job->store, &txn);
     job->totals = txn.totals;
     job->last_page = find_last_page(&txn);
+    job->page_count = pages_count(&txn);
     store_end(&txn);
 }
 
@@ -124,6 +126,10 @@ bool export_next_page(struct export_job *job, struct txn *txn, struct page *page
             return true;
     }
     store_end(txn);
+    /* A damaged key can hide the rows after it. Only prune and forget take rows away on purpose. */
+    if (job->pages_seen < job->page_count && txn->totals.removed_responses == job->totals.removed_responses)
+        damage_pass_over("%" PRIu64 " of the responses, which the store can no longer find",
+                         job->page_count - job->pages_seen);
     return false;
 }
 

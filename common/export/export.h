@@ -38,6 +38,7 @@ struct export_job {
     /* For the formats. */
     struct totals totals; /* at the start */
     uint64_t last_page;   /* likewise */
+    uint64_t page_count;  /* likewise */
     uint64_t pages_seen;
     bool has_chosen;
     struct set chosen; /* with `has_chosen`, the only responses that pass */

@@ -43,6 +43,11 @@ bool pages_next(struct txn *txn, struct page *page)
     return true;
 }
 
+uint64_t pages_count(struct txn *txn)
+{
+    return table_count(txn, TABLE_PAGES);
+}
+
 void pages_put(struct txn *txn, struct page *page)
 {
     page->row.url_len = (uint32_t)page->url.len;

@@ -55,6 +55,9 @@ void pages_need(struct txn *txn, uint64_t id, struct page *page);
  * between calls. */
 bool pages_next(struct txn *txn, struct page *page);
 
+/* Of all passes, with the redirects of robots.txt. */
+uint64_t pages_count(struct txn *txn);
+
 /* `page->row.url_len` and `request_len` are filled in. */
 void pages_put(struct txn *txn, struct page *page);
 

@@ -82,23 +82,34 @@ bool urls_find(struct txn *txn, const struct url *url, struct url_entry *entry)
     return urls_get(txn, id, entry);
 }
 
+/* Ids have no gaps, so this also notices a row that the table has lost. */
 bool urls_next(struct txn *txn, struct url_entry *entry)
 {
-    struct value value;
-    for (struct key key = key_of_id(entry->id); table_try_next(txn, TABLE_URLS, &key, &value);)
-        if (read_entry(key_number(&key, 0, 8), value, entry))
+    for (uint64_t id = entry->id + 1; id <= txn->totals.last_url; id++) {
+        struct value value = {0};
+        table_try_get(txn, TABLE_URLS, key_of_id(id), &value);
+        if (read_entry(id, value, entry))
+            return true;
+    }
+    return false;
+}
+
+static bool next_listed(struct txn *txn, enum table list, struct url_entry *entry)
+{
+    while (table_next_id(txn, list, &entry->id, NULL))
+        if (urls_get(txn, entry->id, entry))
             return true;
     return false;
 }
 
 bool urls_next_seed(struct txn *txn, struct url_entry *entry)
 {
-    return table_next_id(txn, TABLE_SEEDS, &entry->id, NULL) && urls_get(txn, entry->id, entry);
+    return next_listed(txn, TABLE_SEEDS, entry);
 }
 
 bool urls_next_transient(struct txn *txn, struct url_entry *entry)
 {
-    return table_next_id(txn, TABLE_TRANSIENT, &entry->id, NULL) && urls_get(txn, entry->id, entry);
+    return next_listed(txn, TABLE_TRANSIENT, entry);
 }
 
 uint64_t urls_each_near(struct txn *txn, struct str hostname, bool whole_domain, uint64_t most,

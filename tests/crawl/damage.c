@@ -1,12 +1,12 @@
 /* A failing disk, and stores that cannot be written: no command gives wrong bytes, crashes or misleads. */
-#include "store/damage.h"
-
 #include <fcntl.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "store/pages.h"
+#include "store/table.h"
 #include "tests/support/crawl.h"
 #include "tests/support/namespace.h"
 
@@ -22,7 +22,7 @@ static void flip_a_bit_of(const struct test_crawl *crawl, struct str bytes)
     int fd = open(path_in(crawl, "data.mdb"), O_WRONLY | O_CLOEXEC);
     ck_assert(str_find(file, bytes) != STR_NONE);
     for (size_t at; (at = str_find(rest, bytes)) != STR_NONE; rest = str_skip(rest, at + bytes.len)) {
-        const char *byte = rest.ptr + at + bytes.len / 2;
+        const char *byte = rest.ptr + at + bytes.len / 3;
         ck_assert_int_eq(pwrite(fd, &(char){(char)(*byte ^ 1)}, 1, byte - file.ptr), 1);
     }
     close(fd);
@@ -104,6 +104,28 @@ TEST(a_damaged_url_costs_only_itself_and_is_found_again)
     ASSERT_CONTAINS(COMMAND(crawl, EXIT_FAULTS, "check")->out, "urls: a row does not match its checksum");
     COMMAND(crawl, EXIT_FAULTS, "recrawl");
     ASSERT_STR(crawl_cat(crawl, site_url(site, "/lost")), "lost");
+}
+
+TEST(rows_that_a_table_has_lost_are_missed)
+{
+    struct site *site = small_site(false);
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
+    struct error error;
+    struct txn txn;
+    struct page second = {0};
+    struct store *store = store_open(crawl->dir, STORE_WRITE, &error);
+    store_write(store, &txn);
+    table_delete(&txn, TABLE_URLS, key_of_id(txn.totals.last_url));
+    ck_assert(pages_next(&txn, &second) && pages_next(&txn, &second));
+    store_end(&txn);
+    store_close(store);
+    assert_named(COMMAND(crawl, EXIT_FAULTS, "ls"), "URL number 5");
+
+    /* The key and the start of its row. A key that has become higher makes a scan skip the rows after it. */
+    struct key key = key_of_id(second.id);
+    memcpy(key.bytes + key.len, &second.row.url, sizeof second.row.url);
+    flip_a_bit_of(crawl, (struct str){(const char *)key.bytes, key.len + sizeof second.row.url});
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_FAULTS, "export", "--format=crawl-log")->err, "can no longer find");
 }
 
 static const char *const *const commands[] = {ARGS("ls"), ARGS("status"), ARGS("export", "--format=warc"),
