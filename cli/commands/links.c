@@ -17,7 +17,7 @@ struct listing {
     struct broken *broken; /* NULL for the whole graph */
     struct broken_excuses excuses;
     struct broken_targets targets;
-    uint64_t only;         /* the id of the URL that was asked about, or 0 */
+    uint64_t only; /* the id of the URL that was asked about, or 0 */
     struct buf only_key, key;
     uint64_t rows, pages;
 };
@@ -146,8 +146,8 @@ static void summarise(const struct listing *listing)
     }
     uint64_t queued = listing->txn.totals.states[URL_QUEUED];
     if (queued)
-        log_warn("%s URL%s still queued, so the links on those pages are not checked yet", human_count(queued).text,
-                 queued == 1 ? " is" : "s are");
+        log_warn("%s URL%s still queued, so the links on those pages are not checked yet",
+                 human_count(queued).text, queued == 1 ? " is" : "s are");
 }
 
 static void read_flags(struct listing *listing, const struct args *args)
@@ -224,12 +224,14 @@ const struct command command_links = {
                 "  ringcrawl links --broken --by-target --accept 401,403 --ignore /old/\n"
                 "  ringcrawl links https://example.com/docs/old.html\n"
                 "  ringcrawl links | cut -f2 | sort | uniq -c | sort -rn | head\n",
-    .flags = (const struct flag[]){{"broken", NULL, "only those that lead nowhere", NULL},
-                                   {"ignore", "REGEX", "do not check links that match; repeatable", NULL},
-                                   {"accept", "LIST", "statuses that are no problem, such as 401,403,5xx", NULL},
-                                   {"by-target", NULL, "a line for each target: count, URL, problem, a page", NULL},
-                                   {"long", NULL, "add the line and the text of each broken link", NULL},
-                                   {"json", NULL, "print a JSON object for each", NULL},
-                                   {0}},
+    .flags =
+        (const struct flag[]){
+            {"broken", NULL, "only those that lead nowhere", NULL},
+            {"ignore", "REGEX", "do not check links that match; repeatable", NULL},
+            {"accept", "LIST", "statuses that are no problem, such as 401,403,5xx", NULL},
+            {"by-target", NULL, "a line for each target: count, URL, problem, a page", NULL},
+            {"long", NULL, "add the line and the text of each broken link", NULL},
+            {"json", NULL, "print a JSON object for each", NULL},
+            {0}},
     .run = run,
 };

@@ -31,7 +31,8 @@ enum url_result links_redirect(struct buf *out, const struct url *from, const st
 /* References come in the order of the page, so each line is counted once. */
 static uint32_t line_of(struct links *links, const char *place)
 {
-    if (!place || !links->source.ptr || place < links->source.ptr || place > links->source.ptr + links->source.len)
+    if (!place || !links->source.ptr || place < links->source.ptr ||
+        place > links->source.ptr + links->source.len)
         return 0;
     struct str before = str_between(links->source.ptr, place);
     links->source = str_skip(links->source, before.len);

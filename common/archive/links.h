@@ -14,15 +14,15 @@ struct link {
     struct str fragment; /* without its '#'; it may be empty */
     struct str text;     /* as anchor.h gives it, where the link first comes */
     enum reference_kind kind;
-    uint32_t line;        /* of the page's source, from 1; or 0 if it has none, as in a header */
+    uint32_t line;          /* of the page's source, from 1; or 0 if it has none, as in a header */
     enum url_result result; /* unless it is URL_OK, `url.text` is the link as written, and no URL */
-    bool is_for_programs; /* see struct reference */
+    bool is_for_programs;   /* see struct reference */
 };
 
 struct links {
     bool with_fragments; /* set it to keep fragments, so that /a#x and /a#y are two links */
     bool with_text;      /* set it to have the text and the line of each link */
-    bool with_invalid; /* set it to have links that are no valid URL, or too long a one */
+    bool with_invalid;   /* set it to have links that are no valid URL, or too long a one */
     struct url from;     /* a copy of the page's URL */
 
     /* Private. */

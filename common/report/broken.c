@@ -101,7 +101,8 @@ static bool read_names(struct broken *broken, struct txn *txn, const struct url_
     return true;
 }
 
-static enum fragment_result find_fragment(struct broken *broken, struct txn *txn, const struct url_entry *target)
+static enum fragment_result find_fragment(struct broken *broken, struct txn *txn,
+                                          const struct url_entry *target)
 {
     struct names *names = &broken->names;
     names->page = target->row.page;
@@ -228,7 +229,8 @@ static bool is_ignored(struct broken *broken, const struct link *link)
     struct buf *whole = &broken->location;
     whole->len = 0;
     buf_printf(whole, "%.*s#%.*s", STR_ARG(link->url.text), STR_ARG(link->fragment));
-    return patterns_match(ignored, link->url.text) || (link->fragment.len && patterns_match(ignored, buf_str(whole)));
+    return patterns_match(ignored, link->url.text) ||
+           (link->fragment.len && patterns_match(ignored, buf_str(whole)));
 }
 
 /* Leaves the link's URL in `broken->url`. */
@@ -280,8 +282,13 @@ bool broken_next(struct broken *broken, struct txn *txn, struct broken_link *lin
             store_renew(txn);
         const char *problem = find_problem(broken, txn, &next);
         if (problem && set_add(&broken->reported, hash_64(buf_str(&broken->url), 0))) {
-            *link = (struct broken_link){broken->links.from.text, buf_str(&broken->url), str_of(problem),
-                                         buf_str(&broken->end), next.kind, next.text, next.line};
+            *link = (struct broken_link){broken->links.from.text,
+                                         buf_str(&broken->url),
+                                         str_of(problem),
+                                         buf_str(&broken->end),
+                                         next.kind,
+                                         next.text,
+                                         next.line};
             return true;
         }
     }

@@ -3,9 +3,9 @@
  *     for (struct url_entry entry = {0}; urls_next(&txn, &entry);)
  *         for (broken_open(broken, conf, &txn, &entry); broken_next(broken, &txn, &link);) ...
  *
- * A link is broken if it is no valid URL, or ends, after any redirects, in a 4xx or 5xx, a failed URL or a loop,
- * or in a whole HTML page that lacks its fragment. A link of which that is not known is counted as unchecked.
- * Both calls may renew the transaction, so no view of the store outlasts them. */
+ * A link is broken if it is no valid URL, or ends, after any redirects, in a 4xx or 5xx, a failed URL or a
+ * loop, or in a whole HTML page that lacks its fragment. A link of which that is not known is counted as
+ * unchecked. Both calls may renew the transaction, so no view of the store outlasts them. */
 #pragma once
 
 #include "archive/links.h"

@@ -29,7 +29,8 @@ void broken_targets_add(struct broken_targets *targets, const struct broken_link
 
 static int compare(const void *left, const void *right)
 {
-    const struct broken_target *a = *(struct broken_target *const *)left, *b = *(struct broken_target *const *)right;
+    const struct broken_target *a = *(struct broken_target *const *)left,
+                               *b = *(struct broken_target *const *)right;
     return a->count != b->count ? (a->count < b->count ? 1 : -1) : str_compare(a->first.url, b->first.url);
 }
 

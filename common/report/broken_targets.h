@@ -1,5 +1,5 @@
-/* broken_targets - broken links gathered by where they lead, so that a link in every page's footer is one row.
- * Memory grows with the number of targets, and not with that of links. All zeros is empty. */
+/* broken_targets - broken links gathered by where they lead, so that a link in every page's footer is one
+ * row. Memory grows with the number of targets, and not with that of links. All zeros is empty. */
 #pragma once
 
 #include "base/map.h"

@@ -4,25 +4,29 @@
 
 enum { TOO_MANY_REQUESTS = 429, FIRST_UNOFFICIAL_STATUS = 600, BODY_SEARCHED = 64 * KIB };
 
-/* A header, and a part of its value. Some filters put theirs on every answer, so it counts only on an error. */
+/* A header, and a part of its value. Some filters put theirs on every answer, so it counts only on an error.
+ */
 static const struct {
     const char *name, *value;
     bool with_any_status;
 } marks[] = {
-    {"cf-mitigated", "challenge", true},
-    {"x-vercel-mitigated", "", true},
-    {"x-amzn-waf-action", "", true},
-    {"x-datadome", "", false},
-    {"x-sucuri-block", "", false},
-    {"x-iinfo", "", false},
-    {"server", "AkamaiGHost", false},
-    {"server", "ddos-guard", false},
+    {"cf-mitigated", "challenge", true}, {"x-vercel-mitigated", "", true}, {"x-amzn-waf-action", "", true},
+    {"x-datadome", "", false},           {"x-sucuri-block", "", false},    {"x-iinfo", "", false},
+    {"server", "AkamaiGHost", false},    {"server", "ddos-guard", false},
 };
 
 static const char *const challenge_words[] = {
-    "captcha",           "challenge-platform",    "cf-chl",          "cf_chl",
-    "<title>Just a moment", "checking your browser", "are you a robot", "you are human",
-    "not a bot",         "not a robot",           "enable javascript and cookies",
+    "captcha",
+    "challenge-platform",
+    "cf-chl",
+    "cf_chl",
+    "<title>Just a moment",
+    "checking your browser",
+    "are you a robot",
+    "you are human",
+    "not a bot",
+    "not a robot",
+    "enable javascript and cookies",
 };
 
 bool refusal_in_head(struct str head)

@@ -1,5 +1,5 @@
-/* refusal - recognise an answer that turns robots away. It says nothing of whether a person would get the page,
- * so a link to it is not known to be broken. No I/O. */
+/* refusal - recognise an answer that turns robots away. It says nothing of whether a person would get the
+ * page, so a link to it is not known to be broken. No I/O. */
 #pragma once
 
 #include "base/str.h"

@@ -13,30 +13,38 @@ TEST_ROWS(a_site_that_refuses_robots_is_unknown, COUNT_OF(refusals))
 {
     struct site *site = SITE({"/", .body = "<a href=x#part>"}, refusals[_i]);
     struct test_crawl *crawl = CRAWL("--retries=0", "--retry-delay=0", site_url(site, "/"));
-    ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "links", "--broken")->err, "1 link not checked: the site refuses robots");
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "links", "--broken")->err,
+                    "1 link not checked: the site refuses robots");
 }
 
 TEST(links_that_nobody_can_follow_are_no_alarm)
 {
-    struct site *site =
-        SITE({"/", .headers = "Link: </hook>; rel=webmention\r\n",
-              .body = "<link rev=made href=docs@example.com><link rel=pingback href=rpc><link rel=next href=gone>"
-                      "<link rel=EditURI href=both><a href=both></a><a href=/cdn-cgi/l/email-protection#1071></a>"
-                      "<a href=readme#Usage></a><a href=readme#L10-L20></a><a href=readme#absent></a>"},
-             {"/readme", .body = "<a id=user-content-usage>"});
+    struct site *site = SITE(
+        {"/", .headers = "Link: </hook>; rel=webmention\r\n",
+         .body = "<link rev=made href=docs@example.com><link rel=pingback href=rpc><link rel=next href=gone>"
+                 "<link rel=EditURI href=both><a href=both></a><a href=/cdn-cgi/l/email-protection#1071></a>"
+                 "<a href=readme#Usage></a><a href=readme#L10-L20></a><a href=readme#absent></a>"},
+        {"/readme", .body = "<a id=user-content-usage>"});
     struct run *run = COMMAND(CRAWL(site_url(site, "/")), EXIT_FAULTS, "links", "--broken");
-    ASSERT_STR(run->out, site_expand(site, "{1}/\t{1}/gone\t404\n{1}/\t{1}/both\t404\n{1}/\t{1}/readme#absent\tfragment\n"));
+    ASSERT_STR(
+        run->out,
+        site_expand(site, "{1}/\t{1}/gone\t404\n{1}/\t{1}/both\t404\n{1}/\t{1}/readme#absent\tfragment\n"));
     ASSERT_CONTAINS(run->err, "5 links not checked: meant for programs");
 }
 
 TEST(names_invalid_links_with_their_text_and_line)
 {
-    struct site *site = SITE({"/", .body = "<p>\n<a href='http://localhost:port/\x1b'>The <b>admin</b></a>\n\n"
-                                           "<img src=lost.png alt=Map><a href=irc://chat.test/></a>"});
+    struct site *site =
+        SITE({"/", .body = "<p>\n<a href='http://localhost:port/\x1b'>The <b>admin</b></a>\n\n"
+                           "<img src=lost.png alt=Map><a href=irc://chat.test/></a>"});
     struct test_crawl *crawl = CRAWL(site_url(site, "/"));
-    ASSERT_STR(COMMAND(crawl, EXIT_FAULTS, "links", "--broken", "--long")->out,
-               site_expand(site, "{1}/\thttp://localhost:port/%1B\tinvalid\t2\tThe admin\n{1}/\t{1}/lost.png\t404\t4\tMap\n"));
-    json_t *row = json_array_get(crawl_parse_rows(COMMAND(crawl, EXIT_FAULTS, "links", "--broken", "--json")->out), 1);
+    ASSERT_STR(
+        COMMAND(crawl, EXIT_FAULTS, "links", "--broken", "--long")->out,
+        site_expand(
+            site,
+            "{1}/\thttp://localhost:port/%1B\tinvalid\t2\tThe admin\n{1}/\t{1}/lost.png\t404\t4\tMap\n"));
+    json_t *row =
+        json_array_get(crawl_parse_rows(COMMAND(crawl, EXIT_FAULTS, "links", "--broken", "--json")->out), 1);
     ASSERT_STR(field_text(row, "text"), "Map");
     ck_assert_int_eq(field_int(row, "line"), 4);
 }
@@ -60,7 +68,9 @@ TEST(ignores_accepts_and_groups)
     struct test_crawl *crawl = CRAWL(site_url(site, "/"));
     ASSERT_STR(COMMAND(crawl, EXIT_FAULTS, "links", "--broken", "--by-target", "--ignore=#old$")->out,
                site_expand(site, "2\t{1}/footer\t404\t{1}/\n1\t{1}/closed\t403\t{1}/\n"));
-    struct str said = COMMAND(crawl, EXIT_DONE, "links", "--broken", "--ignore=footer", "--ignore=#old", "--accept=401-403")->err;
+    struct str said =
+        COMMAND(crawl, EXIT_DONE, "links", "--broken", "--ignore=footer", "--ignore=#old", "--accept=401-403")
+            ->err;
     ASSERT_CONTAINS(said, "3 links not checked: matched by --ignore");
     ASSERT_CONTAINS(said, "1 link not checked: answered with a status of --accept");
     COMMAND(crawl, EXIT_USAGE, "links", "--broken", "--accept=soon");

@@ -56,7 +56,8 @@ static bool is_offered_with_prefix(struct str name, fragment_lookup *is_offered,
 static bool names_lines(struct str fragment)
 {
     for (size_t i = 0; i < fragment.len; i++)
-        if (!ascii_is_digit(fragment.ptr[i]) && fragment.ptr[i] != 'L' && fragment.ptr[i] != 'C' && fragment.ptr[i] != '-')
+        if (!ascii_is_digit(fragment.ptr[i]) && fragment.ptr[i] != 'L' && fragment.ptr[i] != 'C' &&
+            fragment.ptr[i] != '-')
             return false;
     return fragment.len > 1 && fragment.ptr[0] == 'L' && ascii_is_digit(fragment.ptr[1]);
 }
@@ -70,9 +71,10 @@ enum fragment_result fragment_find(struct str fragment, fragment_lookup *is_offe
     struct buf decoded = {0};
     url_percent_decode(&decoded, fragment);
     bool found = is_offered(context, buf_str(&decoded)) || str_equal_nocase(buf_str(&decoded), STR("top")) ||
- is_offered_with_prefix(buf_str(&decoded), is_offered, context);
+                 is_offered_with_prefix(buf_str(&decoded), is_offered, context);
     buf_free(&decoded);
     if (found)
         return FRAGMENT_FOUND;
-    return fragment.ptr[0] == '!' || fragment.ptr[0] == '/' || names_lines(fragment) ? FRAGMENT_UNCHECKABLE : FRAGMENT_MISSING;
+    return fragment.ptr[0] == '!' || fragment.ptr[0] == '/' || names_lines(fragment) ? FRAGMENT_UNCHECKABLE
+                                                                                     : FRAGMENT_MISSING;
 }

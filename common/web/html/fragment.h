@@ -6,7 +6,8 @@
 enum fragment_result {
     FRAGMENT_FOUND,
     FRAGMENT_MISSING,
-    /* No such anchor, but a script may handle it: a route that begins with "!" or "/", or lines like "L10-L20". */
+    /* No such anchor, but a script may handle it: a route that begins with "!" or "/", or lines like
+       "L10-L20". */
     FRAGMENT_UNCHECKABLE,
 };
 
@@ -19,6 +20,7 @@ typedef bool fragment_lookup(void *context, struct str name);
 void fragment_each(struct str html, enum html_syntax syntax, fragment_callback *offer, void *context);
 
 /* Looks as a browser does. A text directive (":~:" and what follows) is dropped; the rest is tried as it is
- * and then percent-decoded, also with the prefix that code forges give to ids; nothing and "top" are always found. `fragment` is what url_fragment() gives, and
- * `is_offered` says whether fragment_each() gave a name, byte for byte. */
+ * and then percent-decoded, also with the prefix that code forges give to ids; nothing and "top" are always
+ * found. `fragment` is what url_fragment() gives, and `is_offered` says whether fragment_each() gave a name,
+ * byte for byte. */
 enum fragment_result fragment_find(struct str fragment, fragment_lookup *is_offered, void *context);
