@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "archive/reader.h"
+#include "frontier/junk/learn.h"
 #include "frontier/outlinks.h"
 #include "proc/modules_page.h"
 #include "store/derived.h"
@@ -16,6 +17,7 @@ enum { PENDING_LINKS = 8192 };
 struct draft {
     struct page_links page_links;
     struct reading reading;
+    struct sample sample;
     uint64_t page; /* the fetch id */
     char *fields;  /* from modules, or NULL */
 };
@@ -24,6 +26,7 @@ struct parser {
     struct daemon *daemon;
     uint32_t generation; /* of the rules that `outlinks.seen` was filled under */
     struct outlinks outlinks;
+    struct sampler sampler;
     struct reader reader;
     struct document document;
     struct draft drafts[CONSUMER_BATCH];
@@ -36,7 +39,9 @@ struct work {
     struct draft *draft;
     uint64_t max_size;
     struct str user_agent;
-    bool obeys_robots;
+    bool obeys_nofollow;
+    struct url_entry entry;
+    struct shape shape;
     struct str head, body;
     const struct page_row *page;
 };
@@ -68,7 +73,10 @@ static void choose_options(struct work *work, const struct options *today)
     struct str sent = headers_get(work->record->request, STR("User-Agent"));
     work->max_size = report->kind == REPORT_REPARSE ? (uint64_t)today->max_page_size : report->max_size;
     work->user_agent = sent.len ? sent : str_of(today->user_agent);
-    work->obeys_robots = today->robots == ROBOTS_OBEY && !(report->flags & REPORT_IGNORES_ROBOTS);
+    if (options_given(today, OPTION_nofollow))
+        work->obeys_nofollow = today->nofollow == ROBOTS_OBEY;
+    else
+        work->obeys_nofollow = today->robots == ROBOTS_OBEY && !(report->flags & REPORT_IGNORES_ROBOTS);
 }
 
 /* The route is read from the store and not from the ring, since a shorter one may have been found during the
@@ -83,6 +91,7 @@ static void look_up(struct work *work)
     store_read(crawl->store, &txn);
     crawl_refresh(crawl, &txn);
     urls_need(&txn, work->record->report.url, &entry);
+    shapes_of_url(&txn, &entry.row, &work->shape);
     open_page(work, &txn, &entry);
     store_end(&txn);
 
@@ -91,6 +100,7 @@ static void look_up(struct work *work)
     parser->generation = crawl->generation;
     *page_links = (struct page_links){.id = entry.id, .route = entry.row.route, .follow = entry.row.follow};
     url_split(work->record->url, &page_links->url);
+    work->entry = (struct url_entry){entry.id, entry.row, page_links->url};
     outlinks_begin(&parser->outlinks, page_links);
     choose_options(work, conf_for_host(crawl->conf, url_hostname(&page_links->url)));
     work->draft->reading.route_version = entry.row.route_version;
@@ -129,12 +139,13 @@ static void extract_from_document(struct work *work)
     document_open(document, &(struct document_input){&page_links->url, work->head, work->body,
                                                      robots_product_token(work->user_agent),
                                                      page_links->route.role == ROLE_SITEMAP});
+    page_links->document = document;
     if (document_is_html(document))
         page_links->follow = route_follow_level_in_html(page_links->follow, &page_links->route);
     document_links(document, outlinks_take, page_links);
     if (modules_have.parsed)
         work->draft->fields = modules_page_parsed(document, outlinks_take, page_links);
-    page_links->nofollow = document->nofollow && work->obeys_robots && !is_named_sitemap(document);
+    page_links->nofollow = document->nofollow && work->obeys_nofollow && !is_named_sitemap(document);
     work->draft->reading.flags |=
         (uint16_t)((page_links->nofollow ? URL_NOFOLLOW : 0) | (document->noindex ? URL_NOINDEX : 0) |
                    (document->limit || page_links->too_long ? URL_TOO_MANY_LINKS : 0));
@@ -160,16 +171,24 @@ static void scope(struct work *work)
 {
     struct crawl *crawl = &work->parser->daemon->crawl;
     outlinks_judge(&work->draft->page_links, crawl->store, &crawl->rules);
+    work->draft->reading.flags |= work->draft->page_links.held_back ? URL_HELD_BACK : 0;
+}
+
+static void sample(struct work *work)
+{
+    const struct page_links *links = &work->draft->page_links;
+    const struct sample_input input = {&work->entry, &work->shape.row, work->page->status, links->document,
+                                       links->canonical.text.len ? &links->canonical : NULL};
+    if (work->record->report.kind == REPORT_PAGE && links->route.role == ROLE_PAGE)
+        work->draft->sample = sample_take(&work->parser->sampler, work->parser->daemon->crawl.store, &input);
 }
 
 static const struct {
     enum step step;
     void (*run)(struct work *work);
 } chain[] = {
-    {STEP_DECODE, look_up},
-    {STEP_DECODE, decode},
-    {STEP_EXTRACT, extract},
-    {STEP_SCOPE, scope},
+    {STEP_DECODE, look_up}, {STEP_DECODE, decode}, {STEP_EXTRACT, extract},
+    {STEP_SCOPE, scope},    {STEP_SCOPE, sample},
 };
 
 static bool prepare(void *context, size_t index, const struct record *record)
@@ -192,6 +211,7 @@ static void enqueue(void *context, struct txn *txn, size_t index, const struct r
     if (draft->fields)
         derived_put(txn, draft->page, DERIVED_FIELDS, str_of(draft->fields));
     free(draft->fields);
+    learn_from(txn, &parser->sampler, &draft->sample); /* first, since it may decide on the links */
     outlinks_commit(&draft->page_links, txn, &parser->daemon->crawl.rules);
     settle_parsed(txn, &record->report, &draft->reading);
 }
@@ -202,6 +222,7 @@ static void committed(void *context)
     counters_add(parser->daemon->ring, COUNTER_links, parser->outlinks.found);
     counters_add(parser->daemon->ring, COUNTER_links_offered, parser->outlinks.kept);
     outlinks_reset(&parser->outlinks);
+    sample_reset(&parser->sampler);
 }
 
 struct consumer parser_new(struct daemon *daemon)
@@ -215,6 +236,7 @@ void parser_free(struct consumer *consumer)
 {
     struct parser *parser = consumer->context;
     outlinks_free(&parser->outlinks);
+    sample_free(&parser->sampler);
     reader_free(&parser->reader);
     document_free(&parser->document);
     free(parser);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "spiderd/jobs/job.h"
+#include "spiderd/jobs/trial.h"
 #include "spiderd/spider.h"
 #include "store/origins.h"
 #include "store/queue_cursor.h"
@@ -17,6 +18,7 @@ struct cached_origin {
     struct cookies *cookies;
     struct page_count used; /* in this pass */
     struct queue_cursor cursor;
+    struct trial trial;
     uint64_t robots_seq;    /* of the queue entry for which robots.txt was last fetched */
     uint64_t last_answered; /* the id of a URL, or 0 */
     struct backlog_group *at_domain, *at_address; /* that it counts in while it has work, or NULL */

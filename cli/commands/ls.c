@@ -6,18 +6,9 @@
 #include "report/filter.h"
 #include "report/ls_row.h"
 
-static void add_plain(struct buf *out, struct txn *txn, const struct url_entry *entry)
-{
-    (void)txn;
-    buf_add(out, entry->url.text);
-}
-
 static enum exit_code run(struct args *args)
 {
-    void (*add)(struct buf *, struct txn *, const struct url_entry *) =
-        args_has(args, "json")   ? ls_row_add_json
-        : args_has(args, "long") ? ls_row_add_long
-                                 : add_plain;
+    bool as_json = args_has(args, "json"), is_long = args_has(args, "long");
     bool all = args_has(args, "all");
     uint64_t truncated = 0;
     struct filter filter;
@@ -32,7 +23,12 @@ static enum exit_code run(struct args *args)
     for (struct url_entry entry = {0}; urls_next(&txn, &entry); output_breathe(&output, &txn)) {
         bool is_listed = all ? entry.row.state != URL_ELSEWHERE : entry.row.state == URL_FETCHED;
         if (is_listed && filter_passes_entry(&filter, &txn, &entry)) {
-            add(&output.pending, &txn, &entry);
+            if (as_json)
+                ls_row_add_json(&output.pending, &txn, &crawl.scope, &entry);
+            else if (is_long)
+                ls_row_add_long(&output.pending, &txn, &entry);
+            else
+                buf_add(&output.pending, entry.url.text);
             buf_add_char(&output.pending, '\n');
             truncated += entry.row.state == URL_FETCHED && (entry.row.flags & URL_TRUNCATED);
         }
@@ -40,7 +36,7 @@ static enum exit_code run(struct args *args)
     store_end(&txn);
 
     output_close(&output);
-    if (truncated && add == add_plain)
+    if (truncated && !as_json && !is_long)
         log_warn("%s of these %s truncated; --long shows which", human_count(truncated).text,
                  truncated == 1 ? "is" : "are");
     crawl_close(&crawl);

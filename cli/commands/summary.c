@@ -5,6 +5,7 @@
 #include "base/human.h"
 #include "cli/nodes.h"
 #include "frontier/partition.h"
+#include "report/left_out.h"
 #include "store/notes.h"
 #include "store/queue.h"
 
@@ -159,6 +160,17 @@ static void print_limits(const struct totals *totals, const struct options *opti
                 human_count(totals->broken_robots).text, totals->broken_robots > 1 ? "s" : "");
 }
 
+static void print_left_out(struct crawl *crawl)
+{
+    struct buf lines = {0};
+    struct txn txn;
+    store_read(crawl->store, &txn);
+    left_out_summarise(&lines, &txn, &crawl->scope);
+    store_end(&txn);
+    fputs(buf_cstr(&lines), stderr);
+    buf_free(&lines);
+}
+
 static void print_next_steps(const struct crawl *crawl, const struct totals *totals, bool has_work)
 {
     struct buf dir = {0};
@@ -212,6 +224,7 @@ enum exit_code summary_print(struct crawl *crawl, const struct totals *before, i
         fprintf(stderr, "  queued   %s\n", human_count(totals->due).text);
     print_reasons(totals, URL_FAILED);
     print_reasons(totals, URL_SKIPPED);
+    print_left_out(crawl);
     print_limits(totals, crawl->conf->global);
     print_next_steps(crawl, totals, has_work);
     return has_work ? EXIT_STOPPED : EXIT_DONE;

@@ -4,6 +4,7 @@
 #include "cli/serve/reply.h"
 #include "report/broken.h"
 #include "report/changes.h"
+#include "report/left_out.h"
 #include "report/why.h"
 #include "web/text/prose.h"
 
@@ -106,6 +107,9 @@ static void add_known(struct buf *out, struct crawl *crawl, struct txn *txn, con
 /* What would become of a link to it. */
 static void add_unknown(struct buf *out, struct crawl *crawl, struct txn *txn, const struct url *url)
 {
+    struct buf page = {0};
+    bool is_complete;
+    left_out_find_nofollow(&page, txn, crawl->conf, url, &is_complete);
     struct route link = route_extend(&(struct route){0}, 0, ROUTE_LINK);
     struct verdict verdict = crawl_judge(crawl, txn, url, &link);
     json_open(out, "unknown", '{');
@@ -113,6 +117,8 @@ static void add_unknown(struct buf *out, struct crawl *crawl, struct txn *txn, c
     json_add_text_or_null(out, "reason", str_of(reason_name(verdict.reason)));
     json_add_text(out, "rule", str_of(crawl->scope.rule));
     json_add_text_or_null(out, "pattern", str_of(crawl->scope.pattern));
+    json_add_text_or_null(out, "nofollow_on", buf_str(&page));
+    buf_free(&page);
     json_close(out, '}');
 }
 

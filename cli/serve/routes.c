@@ -23,6 +23,7 @@ static const struct endpoint routes[] = {
     {"/api/why", READS, findings_answer_why},
     {"/api/urls", READS, search_answer},
     {"/api/hosts", READS, hosts_answer},
+    {"/api/shapes", READS, shapes_answer},
     {"/api/broken", READS, findings_answer_broken},
     {"/api/changes", READS, findings_answer_changes},
     {"/api/pause", CHANGES, actions_answer_pause},

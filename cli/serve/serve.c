@@ -180,6 +180,7 @@ static void serve(struct server *server, struct event_base *base, const struct p
 
     jobs_end(&server->jobs);
     report_free(&server->hosts);
+    report_free(&server->shapes);
     report_free(&server->broken);
     report_free(&server->changes);
     event_free(interrupt);

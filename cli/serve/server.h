@@ -16,7 +16,7 @@ struct server {
     ino_t identity; /* of the store that is open */
     struct guard guard;
     struct jobs jobs;
-    struct report_cache hosts, broken, changes;
+    struct report_cache hosts, shapes, broken, changes;
 };
 
 /* One request. `http` lasts until it has had its reply, and the rest until the answer returns. */
@@ -37,6 +37,7 @@ void metrics_answer(struct call *call);
 void findings_answer_why(struct call *call);
 void search_answer(struct call *call);
 void hosts_answer(struct call *call);
+void shapes_answer(struct call *call);
 void findings_answer_broken(struct call *call);
 void findings_answer_changes(struct call *call);
 void actions_answer_pause(struct call *call);

@@ -12,7 +12,8 @@ enum { OPTIONS_MAX_POOL = 64 };
 
 /* The values of the CHOICE options. */
 enum { SCOPE_FOLDER, SCOPE_HOST, SCOPE_DOMAIN, SCOPE_ANY };
-enum { ROBOTS_OBEY, ROBOTS_IGNORE };
+enum { ROBOTS_OBEY, ROBOTS_IGNORE }; /* and those of nofollow */
+enum { JUNK_SKIP, JUNK_FETCH };
 enum { ACTIONS_SKIP, ACTIONS_FOLLOW };
 
 enum option_flag {

@@ -229,6 +229,18 @@ static bool parse_types(const struct reading *in, void *field)
     return check_one_line(in) && parse_paths(in, field);
 }
 
+static bool parse_names(const struct reading *in, void *field)
+{
+    for (struct str rest = in->text; rest.len;) {
+        struct str name = str_trim(str_cut(&rest, ','));
+        name.len -= str_ends(name, STR("*"));
+        for (size_t i = 0; i < name.len; i++)
+            if ((uint8_t)name.ptr[i] <= ' ' || strchr("=&?#*", name.ptr[i]))
+                return refuse(in, "is not a parameter's name, such as ref or utm_*");
+    }
+    return parse_paths(in, field);
+}
+
 static bool parse_pattern(const struct reading *in, void *field)
 {
     struct error cause;
@@ -326,13 +338,13 @@ static bool parse_node(const struct reading *in, void *field)
 }
 
 static bool (*const parsers[])(const struct reading *in, void *field) = {
-    [VALUE_COUNT] = parse_number,     [VALUE_SIZE] = parse_number,     [VALUE_TIME] = parse_number,
-    [VALUE_REAL] = parse_real,        [VALUE_SWITCH] = parse_switch,   [VALUE_CHOICE] = parse_choice,
-    [VALUE_TEXT] = parse_text,        [VALUE_PATH] = parse_path,       [VALUE_PATHS] = parse_paths,
-    [VALUE_INPUT] = parse_paths,      [VALUE_HEADERS] = parse_header,  [VALUE_PAIRS] = parse_pair,
-    [VALUE_PATTERNS] = parse_pattern, [VALUE_NETS] = parse_net,        [VALUE_PROXY] = parse_proxy,
-    [VALUE_URL] = parse_url,          [VALUE_CLUSTER] = parse_cluster, [VALUE_NODE] = parse_node,
-    [VALUE_TYPES] = parse_types,
+    [VALUE_COUNT] = parse_number, [VALUE_SIZE] = parse_number,      [VALUE_TIME] = parse_number,
+    [VALUE_REAL] = parse_real,    [VALUE_SWITCH] = parse_switch,    [VALUE_CHOICE] = parse_choice,
+    [VALUE_TEXT] = parse_text,    [VALUE_PATH] = parse_path,        [VALUE_PATHS] = parse_paths,
+    [VALUE_INPUT] = parse_paths,  [VALUE_HEADERS] = parse_header,   [VALUE_PAIRS] = parse_pair,
+    [VALUE_NAMES] = parse_names,  [VALUE_PATTERNS] = parse_pattern, [VALUE_NETS] = parse_net,
+    [VALUE_PROXY] = parse_proxy,  [VALUE_URL] = parse_url,          [VALUE_CLUSTER] = parse_cluster,
+    [VALUE_NODE] = parse_node,    [VALUE_TYPES] = parse_types,
 };
 
 bool value_parse(const struct option_row *option, struct str text, struct arena *arena, void *field,

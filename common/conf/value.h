@@ -20,6 +20,7 @@ enum value_type {
     VALUE_HEADERS, /* "Name: value", or "Name:" for no value */
     VALUE_PAIRS,   /* "name=value" */
     VALUE_TYPES,   /* each a list of media types */
+    VALUE_NAMES,   /* each a list of names, with commas */
     VALUE_PATTERNS,
     VALUE_NETS,
     VALUE_PROXY, /* a URL with its scheme; "" for none; NULL to go by the environment */
@@ -64,6 +65,7 @@ struct node_place {
 #define VALUE_TYPE_HEADERS struct texts
 #define VALUE_TYPE_PAIRS struct texts
 #define VALUE_TYPE_TYPES struct texts
+#define VALUE_TYPE_NAMES struct texts
 #define VALUE_TYPE_PATTERNS struct patterns
 #define VALUE_TYPE_NETS struct nets
 #define VALUE_TYPE_PROXY const char *

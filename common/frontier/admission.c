@@ -1,6 +1,8 @@
 #include "frontier/admission.h"
 
+#include "frontier/junk/junk.h"
 #include "frontier/partition.h"
+#include "frontier/priority.h"
 #include "store/origins.h"
 
 static void note_robots(struct txn *txn, const struct url_entry *robots)
@@ -75,10 +77,21 @@ static void save(struct txn *txn, struct url_entry *entry, const struct verdict 
         admission_add_robots(txn, entry);
 }
 
-/* Queues or skips a URL that is new, or that the rules have refused so far. */
-static void admit(struct txn *txn, struct url_entry *entry, const struct route *route,
-                  const struct verdict *verdict)
+static void queue(struct txn *txn, struct url_entry *entry, const struct found_url *found)
 {
+    if (!entry->row.shape && found->route.role == ROLE_PAGE) {
+        struct shape_guess guess =
+            found->shape.fine ? found->shape : junk_guess(txn, &entry->url, &found->route);
+        junk_give_shape(txn, entry, &guess);
+    }
+    priority_want_fetch(txn, &entry->row, &found->verdict);
+}
+
+/* Queues or skips a URL that is new, or that the rules have refused so far. */
+static void admit(struct txn *txn, struct url_entry *entry, const struct found_url *found)
+{
+    const struct route *route = &found->route;
+    const struct verdict *verdict = &found->verdict;
     entry->row.route = *route;
     entry->row.route_version++;
     entry->row.follow = (uint8_t)verdict->follow;
@@ -87,7 +100,7 @@ static void admit(struct txn *txn, struct url_entry *entry, const struct route *
     else if (!route->handed_over && partition_is_foreign(txn, &entry->url))
         hand_over(txn, entry);
     else
-        urls_want_fetch(txn, &entry->row);
+        queue(txn, entry, found);
     save(txn, entry, verdict);
 }
 
@@ -96,14 +109,16 @@ static bool could_improve(const struct url_row *row, const struct route *route)
 {
     return row->route.role != ROLE_ROBOTS &&
            (route_is_shorter(route, &row->route) || row->follow != FOLLOW_ALL ||
-            route->role > row->route.role || (route->flags & ~row->route.flags & ROUTE_FROM_SEED));
+            route->role > row->route.role || (route->flags & ~row->route.flags & ROUTE_FROM_SEED) ||
+            priority_could_rise(row, route));
 }
 
 /* Merges an accepted route into the row. The higher version makes urls_save() ask for a reparse of a stored
  * page, so that its links get the better route too. */
-static void improve(struct txn *txn, struct url_entry *entry, const struct route *route,
-                    const struct verdict *verdict)
+static void improve(struct txn *txn, struct url_entry *entry, const struct found_url *found)
 {
+    const struct route *route = &found->route;
+    const struct verdict *verdict = &found->verdict;
     struct url_row *row = &entry->row;
     struct url_row old = *row;
     if (verdict->follow > row->follow ||
@@ -112,12 +127,14 @@ static void improve(struct txn *txn, struct url_entry *entry, const struct route
     row->follow = (uint8_t)MAX(row->follow, verdict->follow);
     row->route.role = MAX(old.route.role, route->role);
     row->route.flags |= (old.route.flags | route->flags) & ROUTE_FROM_SEED;
-    if (memcmp(&old, row, sizeof old) == 0)
-        return;
-    row->route_version++;
-    if (row->state == URL_ELSEWHERE)
-        partition_post_link(txn, &entry->url, route);
-    save(txn, entry, verdict);
+    if (memcmp(&old, row, sizeof old) != 0) {
+        row->route_version++;
+        if (row->state == URL_ELSEWHERE)
+            partition_post_link(txn, &entry->url, route);
+    }
+    priority_raise(txn, row, route, verdict);
+    if (memcmp(&old, row, sizeof old) != 0)
+        save(txn, entry, verdict);
 }
 
 static bool is_admitted(const struct url_row *row, const struct route *route)
@@ -147,12 +164,12 @@ static bool is_barer(struct txn *txn, const struct url *url, const struct url_en
 /* Admits the URL anew under another spelling. No fetch of it may be due. */
 static void respell(struct txn *txn, struct scope *scope, struct url_entry *entry, const struct url *url)
 {
-    struct route route = entry->row.route;
-    struct verdict verdict = scope_judge(scope, txn, url, &route);
+    const struct found_url found = {*url, entry->row.route,
+                                    .verdict = scope_judge(scope, txn, url, &entry->row.route)};
     entry->row.flags &= (uint16_t)~URL_FOUND_BARE;
     urls_respell(txn, entry, url);
     entry->url = *url;
-    admit(txn, entry, &route, &verdict);
+    admit(txn, entry, &found);
 }
 
 void admission_drop_session(struct txn *txn, struct scope *scope, uint64_t id)
@@ -231,12 +248,14 @@ bool admission_judge(struct txn *txn, struct scope *scope, struct found_url *fou
 {
     const struct route *route = &found->route;
     struct url_entry entry = {.url = found->url};
-    if (urls_find(txn, &found->url, &entry) &&
+    if (urls_find_exact(txn, &found->url, &entry) &&
         (is_plainer(&entry.row, route) || is_barer(txn, &found->url, &entry)))
         return true;
     if (!is_open(&entry, route))
         return false;
     judge(txn, scope, &entry, found);
+    if (!entry.id && !found->verdict.reason)
+        found->shape = junk_guess(txn, &found->url, route);
     return is_gain(&entry, route, &found->verdict);
 }
 
@@ -244,7 +263,7 @@ uint64_t admission_add(struct txn *txn, struct scope *scope, struct found_url fo
 {
     struct route *route = &found.route;
     struct url_entry entry = {.url = found.url};
-    if (urls_find(txn, &found.url, &entry)) {
+    if (urls_find_exact(txn, &found.url, &entry)) {
         if (is_plainer(&entry.row, route))
             take_as_page(txn, &entry, route);
         if (is_barer(txn, &found.url, &entry))
@@ -257,7 +276,7 @@ uint64_t admission_add(struct txn *txn, struct scope *scope, struct found_url fo
         return entry.id;
     judge(txn, scope, &entry, &found);
     if (is_gain(&entry, route, &found.verdict))
-        (entry.id && is_admitted(&entry.row, route) ? improve : admit)(txn, &entry, route, &found.verdict);
+        (entry.id && is_admitted(&entry.row, route) ? improve : admit)(txn, &entry, &found);
     return entry.id;
 }
 
@@ -270,14 +289,23 @@ void admission_judge_again(struct txn *txn, struct scope *scope, uint64_t id)
     bool is_unplaced = row->state == URL_ELSEWHERE && !row->pass && partition_has_joined(&txn->totals);
     if (!refused && !is_unplaced && row->follow == FOLLOW_ALL)
         return;
-    struct verdict verdict = scope_judge(scope, txn, &entry.url, &row->route);
-    struct route route = row->route;
+    const struct found_url found = {.route = row->route,
+                                    .verdict = scope_judge(scope, txn, &entry.url, &row->route)};
     if (is_unplaced) {
         partition_post_seed(txn, &entry.url);
         urls_need(txn, id, &entry);
     }
-    if (is_unplaced || (refused && verdict.reason != row->reason))
-        admit(txn, &entry, &route, &verdict);
-    else if (!refused && !verdict.reason)
-        improve(txn, &entry, &route, &verdict);
+    if (is_unplaced || (refused && found.verdict.reason != row->reason))
+        admit(txn, &entry, &found);
+    else if (!refused && !found.verdict.reason)
+        improve(txn, &entry, &found);
+}
+
+void admission_fetch_again(struct txn *txn, struct scope *scope, uint64_t id)
+{
+    struct url_entry entry;
+    urls_need(txn, id, &entry);
+    struct verdict verdict = scope_judge(scope, txn, &entry.url, &entry.row.route);
+    priority_want_fetch(txn, &entry.row, &verdict);
+    urls_save(txn, &entry);
 }

@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "frontier/junk/shape.h"
 #include "frontier/scope.h"
 #include "store/urls.h"
 
@@ -14,6 +15,7 @@ struct found_url {
     /* Set by admission_judge(). The verdict is used again while the scope_version() is `judged_at`. */
     struct verdict verdict;
     uint64_t judged_at;
+    struct shape_guess shape; /* zeros until it is known */
 };
 
 /* Only reads. False if admission_add() would change nothing. */
@@ -25,6 +27,9 @@ uint64_t admission_add(struct txn *txn, struct scope *scope, struct found_url fo
 /* Judges a URL again by the route that it has. It is queued, or more of its links are followed, if the rules
  * now allow that. */
 void admission_judge_again(struct txn *txn, struct scope *scope, uint64_t id);
+
+/* Queues a URL that is not due again, in the band that it belongs in, or skips it as junk. */
+void admission_fetch_again(struct txn *txn, struct scope *scope, uint64_t id);
 
 /* For a URL_FOUND_BARE whose fetch has been given up: admits it again, without its session id. */
 void admission_drop_session(struct txn *txn, struct scope *scope, uint64_t id);

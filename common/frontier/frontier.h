@@ -13,6 +13,9 @@
 /* Only reads. False if the link tells nothing new, so that it need not be offered. */
 bool frontier_judge(struct txn *txn, const struct frontier_rules *rules, struct found_url *link);
 
+/* Only reads. Whether the link would bring the crawl a URL that it is not going to fetch as things are. */
+bool frontier_would_queue(struct txn *txn, const struct frontier_rules *rules, const struct found_url *link);
+
 /* Takes in a link, judged or not. `times` are those of the response, if the link is a redirect. */
 void frontier_offer(struct txn *txn, const struct frontier_rules *rules, const struct found_url *link,
                     struct redirect_times times);
@@ -22,8 +25,13 @@ void frontier_add(struct txn *txn, const struct frontier_rules *rules, const str
                   const struct route *route);
 
 /* Makes a URL's folder, host and domain part of the scope, and says if that was new. URLs that were skipped
- * there are queued: see rescan_near(). */
-bool frontier_widen(struct txn *txn, const struct frontier_rules *rules, const struct url *url);
+ * there are queued: see rescan_near(). scope_widen() explains `only_itself`. */
+bool frontier_widen(struct txn *txn, const struct frontier_rules *rules, const struct url *url,
+                    bool only_itself);
+
+/* The same, and tells the other nodes of a cluster. */
+void frontier_open(struct txn *txn, const struct frontier_rules *rules, const struct url *url,
+                   bool only_itself);
 
 /* Returns whether the seed or its scope is new. It widens the scope as frontier_widen() does. */
 bool frontier_add_seed(struct txn *txn, const struct frontier_rules *rules, const struct url *url);

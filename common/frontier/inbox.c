@@ -1,6 +1,7 @@
 #include "frontier/inbox.h"
 
 #include "base/clock.h"
+#include "frontier/forward.h"
 #include "frontier/frontier.h"
 #include "frontier/partition.h"
 #include "frontier/rescan.h"
@@ -26,7 +27,7 @@ static uint64_t note_referrer(struct txn *txn, const struct message *message, co
 
 static void receive_seed(struct txn *txn, const struct frontier_rules *rules, const struct url *url)
 {
-    frontier_widen(txn, rules, url);
+    frontier_widen(txn, rules, url, forward_opens_only_itself(url, &(struct route){0}));
     if (!frontier_add_seed(txn, rules, url))
         return;
     txn->totals.generation++;
@@ -62,7 +63,7 @@ bool inbox_receive(struct txn *txn, const struct frontier_rules *rules, const st
         read_url(&url_text, message->url, &url) &&
         (!message->referrer.url.len || read_url(&referrer_text, message->referrer.url, &referrer));
     if (is_sound && message->kind == MESSAGE_SCOPE)
-        frontier_widen(txn, rules, &url);
+        frontier_widen(txn, rules, &url, message->route.flags & ROUTE_ITSELF);
     else if (is_sound && message->route.step == ROUTE_SEED)
         receive_seed(txn, rules, &url);
     if (is_sound && message->kind == MESSAGE_LINK)

@@ -1,6 +1,5 @@
 #include "frontier/outlinks.h"
 
-#include "frontier/forward.h"
 #include "web/url/domain.h"
 
 /* Each link may dirty a page of the store, which LMDB holds in memory until the commit. */
@@ -39,6 +38,7 @@ void outlinks_begin(struct outlinks *outlinks, struct page_links *page)
 {
     spill_reset(&outlinks->taken);
     page->outlinks = outlinks;
+    page->forward = (struct forward_page){.url = &page->url, .route = &page->route};
     page->start = page->end = outlinks->judged.len;
 }
 
@@ -60,20 +60,29 @@ static bool resolve(struct page_links *page, const struct reference *reference, 
     return result == URL_OK;
 }
 
+static void note_canonical(struct page_links *page, const struct reference *reference)
+{
+    page->outlinks->canonical.len = 0;
+    if (reference_resolve(&page->outlinks->canonical, reference, &page->canonical) != URL_OK)
+        page->canonical = (struct url){0};
+}
+
 bool outlinks_take(void *context, const struct reference *reference)
 {
     struct page_links *page = context;
     struct outlinks *outlinks = page->outlinks;
     enum route_step step = steps[reference->kind];
     outlinks->found++;
-    page->link_count += reference->kind == REFERENCE_LINK;
+    page->forward.document = page->document;
+    enum forward_kind forward = forward_note(&page->forward, reference);
+    if (reference->is_canonical && !page->canonical.text.len)
+        note_canonical(page, reference);
     if (!route_is_followed(page->follow, &page->route, step))
         return true;
 
     struct route route = route_extend(&page->route, page->id, step);
     route.flags |= reference->is_asset && route.embeds ? ROUTE_ASSET : 0;
     route.flags |= reference->is_action ? ROUTE_ACTION : 0;
-    enum forward_kind forward = forward_kind_of(reference);
     uint32_t place = SEEN_NOWHERE;
     struct url url;
     if ((!forward && !seen_is_new(&outlinks->seen, reference, &route, &place)) ||
@@ -86,40 +95,47 @@ bool outlinks_take(void *context, const struct reference *reference)
     return true;
 }
 
-static bool is_held_back(const struct page_links *page, const struct link *link)
+static void judge_link(struct page_links *page, struct txn *txn, const struct frontier_rules *rules,
+                       struct link *link)
 {
-    return page->nofollow && link->found.route.step != ROUTE_EMBED && !link->forward;
+    struct outlinks *outlinks = page->outlinks;
+    struct found_url *found = &link->found;
+    bool is_unasked = forward_decide(&page->forward, link->forward, &found->url, &found->route) ||
+                      found->route.step == ROUTE_EMBED;
+    if (page->nofollow && !is_unasked) {
+        seen_forget(&outlinks->seen, link->place);
+        page->held_back = page->held_back || frontier_would_queue(txn, rules, found);
+    } else if (frontier_judge(txn, rules, found)) {
+        put_link(&outlinks->judged, link);
+        outlinks->kept++;
+    }
 }
 
 void outlinks_judge(struct page_links *page, struct store *store, const struct frontier_rules *rules)
 {
     struct outlinks *outlinks = page->outlinks;
-    if (!outlinks->taken.len)
-        return;
-    const struct forward_page source = {&page->url, &page->route, page->link_count};
-    struct txn txn;
-    struct link link;
-    unsigned count = 0;
-    store_read(store, &txn);
-    for (struct str rest = spill_view(&outlinks->taken); next_link(&rest, &link);) {
-        forward_decide(&source, link.forward, &link.found.url, &link.found.route);
-        if (is_held_back(page, &link)) {
-            seen_forget(&outlinks->seen, link.place);
-        } else if (frontier_judge(&txn, rules, &link.found)) {
-            put_link(&outlinks->judged, &link);
-            outlinks->kept++;
+    if (outlinks->taken.len) {
+        struct txn txn;
+        struct link link;
+        unsigned count = 0;
+        store_read(store, &txn);
+        for (struct str rest = spill_view(&outlinks->taken); next_link(&rest, &link);) {
+            judge_link(page, &txn, rules, &link);
+            if (++count % LINKS_IN_ONE_TXN == 0)
+                store_renew(&txn);
         }
-        if (++count % LINKS_IN_ONE_TXN == 0)
-            store_renew(&txn);
+        store_end(&txn);
     }
-    store_end(&txn);
     page->end = outlinks->judged.len;
+    page->opens_folder = forward_opens_folder(&page->forward);
 }
 
 void outlinks_commit(const struct page_links *page, struct txn *txn, const struct frontier_rules *rules)
 {
     struct str rest = str_skip(str_head(spill_view(&page->outlinks->judged), page->end), page->start);
     struct link link;
+    if (page->opens_folder)
+        frontier_open(txn, rules, &page->url, false);
     for (unsigned count = 1; next_link(&rest, &link); count++) {
         frontier_offer(txn, rules, &link.found, page->times);
         if (count % LINKS_IN_ONE_TXN == 0)
@@ -140,4 +156,5 @@ void outlinks_free(struct outlinks *outlinks)
     spill_free(&outlinks->judged);
     buf_free(&outlinks->resolved);
     buf_free(&outlinks->bare);
+    buf_free(&outlinks->canonical);
 }

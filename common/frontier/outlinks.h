@@ -8,6 +8,7 @@
 #pragma once
 
 #include "base/spill.h"
+#include "frontier/forward.h"
 #include "frontier/frontier.h"
 #include "frontier/seen.h"
 
@@ -20,7 +21,7 @@ struct outlinks {
     /* Private. */
     struct spill taken;  /* of the latest page */
     struct spill judged; /* of the batch */
-    struct buf resolved, bare;
+    struct buf resolved, bare, canonical;
 };
 
 /* One page of the batch. */
@@ -31,15 +32,21 @@ struct page_links {
     struct route route;
     enum follow_level follow;
     struct redirect_times times;
+    struct document
+        *document; /* that the references come from; needed until outlinks_judge(), and may be NULL */
     bool has_cookies;
     bool nofollow; /* may be set until outlinks_judge(); what a browser loads unasked is still followed */
 
-    bool too_long; /* a link was passed over for its length */
+    /* Set here. */
+    bool too_long;        /* a link was passed over for its length */
+    bool held_back;       /* nofollow has kept a link from the crawl that it would have followed */
+    struct url canonical; /* that the page names; empty if none. It lasts until the next page is begun */
 
     /* Private. */
     struct outlinks *outlinks;
     size_t start, end; /* in `judged` */
-    size_t link_count; /* as written, without the embeds */
+    struct forward_page forward;
+    bool opens_folder;
 };
 
 void outlinks_begin(struct outlinks *outlinks, struct page_links *page);

@@ -1,6 +1,7 @@
 #include "frontier/partition.h"
 
 #include "base/hash.h"
+#include "frontier/forward.h"
 #include "web/url/domain.h"
 
 /* Few enough that the workers of a running crawl soon get the write lock again. */
@@ -49,19 +50,22 @@ void partition_post_seed(struct txn *txn, const struct url *url)
                                    .route = {.step = ROUTE_SEED, .flags = ROUTE_FROM_SEED}});
 }
 
-void partition_post_scope(struct txn *txn, const struct url *url)
+void partition_post_scope(struct txn *txn, const struct url *url, bool only_itself)
 {
     if (txn->totals.partition.nodes > 1)
-        message_post(txn, MESSAGE_TO_ALL, &(struct message){MESSAGE_SCOPE, .url = url->text});
+        message_post(
+            txn, MESSAGE_TO_ALL,
+            &(struct message){MESSAGE_SCOPE, url->text, .route = {.flags = only_itself ? ROUTE_ITSELF : 0}});
 }
 
 /* `url` is a copy, since a view of the store does not outlast a write. */
 static void post_again(struct txn *txn, const struct url_row *row, const struct url *url)
 {
+    bool has_opened_folder = row->page && row->status / 100 != 3 && !(row->route.flags & ROUTE_ITSELF);
     if (row->flags & URL_SEED)
         partition_post_seed(txn, url);
-    else if ((row->route.flags & ROUTE_FROM_SEED) && row->route.hops <= ROUTE_MAX_HOPS)
-        partition_post_scope(txn, url);
+    if ((row->route.flags & ROUTE_FROM_SEED) && row->route.hops <= ROUTE_MAX_HOPS)
+        partition_post_scope(txn, url, !has_opened_folder && forward_opens_only_itself(url, &row->route));
     /* A row without a `via` is for a page that its own node has named as a referrer. */
     if (row->state == URL_ELSEWHERE && row->route.via)
         partition_post_link(txn, url, &row->route);

@@ -31,7 +31,7 @@ bool partition_has_good_seed(struct txn *txn);
  * cluster. */
 void partition_post_link(struct txn *txn, const struct url *url, const struct route *route);
 void partition_post_seed(struct txn *txn, const struct url *url);
-void partition_post_scope(struct txn *txn, const struct url *url);
+void partition_post_scope(struct txn *txn, const struct url *url, bool only_itself);
 
 /* Posts again every seed, link and widening of the scope that this node knows. It renews the transaction as
  * it goes. */

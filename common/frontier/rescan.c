@@ -1,6 +1,8 @@
 #include "frontier/rescan.h"
 
 #include "frontier/admission.h"
+#include "frontier/junk/junk.h"
+#include "frontier/priority.h"
 #include "store/pages.h"
 #include "store/scope_names.h"
 
@@ -52,17 +54,29 @@ static void complete_cut_page(struct txn *txn, const struct scope *scope, struct
         row->due = DUE_REPARSE;
 }
 
+/* Queues the URL if it is owed a fetch, or else moves it to the band that the settings now give it. */
+static struct verdict requeue(struct txn *txn, struct scope *scope, struct url_entry *entry)
+{
+    struct url_row *row = &entry->row;
+    bool is_old = row->pass < txn->totals.pass - txn->totals.partial_passes;
+    bool is_undone = txn->totals.rescan_reasons & REASON_BIT(row->reason);
+    if (!rescan_may_fetch(row) || (row->due != DUE_FETCH && !is_old && !row->reason))
+        return (struct verdict){0};
+    struct verdict verdict = scope_judge(scope, txn, &entry->url, &row->route);
+    if (row->due != DUE_FETCH && (is_undone || (is_old && !(verdict.skips_junk && junk_is_beacon(txn, row)))))
+        priority_want_fetch(txn, row, &verdict);
+    else
+        priority_raise(txn, row, &row->route, &verdict);
+    return verdict;
+}
+
 static void rescan_url(struct txn *txn, struct scope *scope, struct url_entry *entry)
 {
     struct url_row *row = &entry->row;
+    const struct url_row old = *row;
     unsigned reasons = txn->totals.rescan_reasons;
     bool robots_changed = reasons & REASON_BIT(REASON_ROBOTS);
-    bool obey_robots = robots_changed && scope_judge(scope, txn, &entry->url, &row->route).obey_robots;
-    struct url_row old = *row;
-    uint32_t last_whole_pass = txn->totals.pass - txn->totals.partial_passes;
-    if (rescan_may_fetch(row) && row->due != DUE_FETCH &&
-        (row->pass < last_whole_pass || (reasons & REASON_BIT(row->reason))))
-        urls_want_fetch(txn, row);
+    bool obey_robots = requeue(txn, scope, entry).obey_robots && robots_changed;
     if (reasons & RESCAN_CUT_PAGES)
         complete_cut_page(txn, scope, entry);
     if (robots_changed && (row->flags & URL_NOFOLLOW))

@@ -29,6 +29,7 @@ struct route route_extend(const struct route *from, uint64_t via, enum route_ste
         break;
     default:
         route.depth++;
+        route.flags = from->role == ROLE_SITEMAP ? ROUTE_IN_SITEMAP : 0;
     }
     return route;
 }

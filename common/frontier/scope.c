@@ -15,52 +15,77 @@ struct question {
     enum action_sign action;  /* in the URL; set by logs_out() */
 };
 
-/* A URL's name for SCOPE_FOLDER, SCOPE_HOST or SCOPE_DOMAIN, valid until the next call. Names are stored, so
- * their form may not change. */
-static struct str name_of(struct scope *scope, int extent, const struct url *url)
+void scope_add_twin(struct buf *out, struct str hostname)
+{
+    bool has_www = str_starts(hostname, STR("www."));
+    buf_add(out, has_www ? STR("") : STR("www."));
+    buf_add(out, str_skip(hostname, has_www ? strlen("www.") : 0));
+}
+
+/* A URL's name for an extent, valid until the next call. For SCOPE_FOLDER it has the whole path, which the
+ * caller cuts. Names are stored, so their form may not change. */
+static struct str name_of(struct scope *scope, int extent, const struct url *url, bool as_twin)
 {
     struct buf *name = &scope->name;
     name->len = 0;
     buf_add_char(name, "fhd"[extent]);
-    if (extent != SCOPE_FOLDER) {
-        buf_add(name, extent == SCOPE_HOST ? url_hostname(url) : domain_of(url_hostname(url)));
-        return buf_str(name);
+    struct str host = extent == SCOPE_FOLDER ? url_host(url) : url_hostname(url);
+    (as_twin ? scope_add_twin : buf_add)(name, extent == SCOPE_DOMAIN ? domain_of(host) : host);
+    if (extent == SCOPE_FOLDER) {
+        /* From the normalised URL, so that /%64ocs/ and /docs;jsessionid=1/ are both the folder /docs/. */
+        struct url key;
+        scope->path.len = 0;
+        url_key(&scope->path, url);
+        url_split(buf_str(&scope->path), &key);
+        buf_add(name, url_path(&key));
     }
-    /* From the normalised URL, so that /%64ocs/ and /docs;jsessionid=1/ are both the folder /docs/. */
-    struct url key;
-    scope->path.len = 0;
-    url_key(&scope->path, url);
-    url_split(buf_str(&scope->path), &key);
-    buf_add(name, url_host(&key));
-    buf_add(name, str_head(url_path(&key), str_find_last_char(url_path(&key), '/') + 1));
     return buf_str(name);
+}
+
+/* A path is covered by the name of any folder above it, and by its own. */
+static bool is_named(struct txn *txn, struct str name)
+{
+    for (size_t len = 1; len < name.len; len++)
+        if (name.ptr[len - 1] == '/' && scope_names_has(txn, str_head(name, len)))
+            return true;
+    return scope_names_has(txn, name);
 }
 
 static bool is_within(struct scope *scope, struct txn *txn, int extent, const struct url *url)
 {
-    if (extent == SCOPE_ANY)
-        return true;
-    struct str name = name_of(scope, extent, url);
-    if (extent != SCOPE_FOLDER)
-        return scope_names_has(txn, name);
-    for (size_t len = 1; len <= name.len; len++)
-        if (name.ptr[len - 1] == '/' && scope_names_has(txn, str_head(name, len)))
-            return true;
-    return false;
+    return extent == SCOPE_ANY || is_named(txn, name_of(scope, extent, url, false)) ||
+           (extent != SCOPE_DOMAIN && is_named(txn, name_of(scope, extent, url, true)));
 }
 
-/* All three names go in, so that the option `scope` can be changed later. */
-enum scope_growth scope_widen(struct scope *scope, struct txn *txn, const struct url *seed)
+/* Returns whether the folder was new to the scope. */
+static bool add_folder(struct scope *scope, struct txn *txn, const struct url *seed, bool only_itself)
+{
+    struct str name = name_of(scope, SCOPE_FOLDER, seed, false);
+    if (only_itself && !str_ends(name, STR("/"))) {
+        scope_names_add(txn, name);
+        buf_add_char(&scope->name, '/');
+        name = buf_str(&scope->name);
+    }
+    name = str_head(name, str_find_last_char(name, '/') + 1);
+    bool is_new = !is_named(txn, name);
+    scope_names_add(txn, name);
+    return is_new;
+}
+
+/* Names for all three extents go in, so that the option `scope` can be changed later. */
+enum scope_growth scope_widen(struct scope *scope, struct txn *txn, const struct url *seed, bool only_itself)
 {
     int chosen = (int)scope->conf->global->scope;
-    bool was_within = is_within(scope, txn, chosen, seed);
-    for (int extent = SCOPE_FOLDER; extent <= SCOPE_DOMAIN; extent++)
-        scope_names_add(txn, name_of(scope, extent, seed));
-    return was_within ? SCOPE_GREW_NOT : chosen == SCOPE_DOMAIN ? SCOPE_GREW_ON_DOMAIN : SCOPE_GREW_ON_HOST;
+    bool has_grown = chosen != SCOPE_FOLDER && !is_within(scope, txn, chosen, seed);
+    has_grown |= add_folder(scope, txn, seed, only_itself) && chosen == SCOPE_FOLDER;
+    scope_names_add(txn, name_of(scope, SCOPE_HOST, seed, false));
+    scope_names_add(txn, name_of(scope, SCOPE_DOMAIN, seed, false));
+    return !has_grown ? SCOPE_GREW_NOT : chosen == SCOPE_DOMAIN ? SCOPE_GREW_ON_DOMAIN : SCOPE_GREW_ON_HOST;
 }
 
-static bool matches(struct question *question, const struct patterns *patterns)
+static bool matches(struct question *question, const char *option, const struct patterns *patterns)
 {
+    question->scope->option = option;
     question->scope->pattern = patterns_match(patterns, question->url->text);
     return question->scope->pattern != NULL;
 }
@@ -72,7 +97,7 @@ static bool robots_txt(struct question *question)
 
 static bool blocked(struct question *question)
 {
-    return matches(question, &question->options->block);
+    return matches(question, "block", &question->options->block);
 }
 
 static bool seed(struct question *question)
@@ -95,7 +120,7 @@ static bool outside(struct question *question)
 {
     const struct route *route = question->route;
     int extent = (int)question->options->scope;
-    if (route->role == ROLE_SITEMAP)
+    if (route->role == ROLE_SITEMAP || (route->flags & ROUTE_ITSELF))
         extent = MAX(extent, SCOPE_HOST);
     if (is_within(question->scope, question->txn, extent, question->url))
         return false;
@@ -111,7 +136,7 @@ static bool unwanted_sitemap(struct question *question)
 
 static bool excluded(struct question *question)
 {
-    return matches(question, &question->options->exclude);
+    return matches(question, "exclude", &question->options->exclude);
 }
 
 /* A visitor without credentials can do no harm, and neither can a crawl. */
@@ -163,7 +188,7 @@ static bool not_included(struct question *question)
 {
     const struct route *route = question->route;
     return question->options->include.count && route->role == ROLE_PAGE &&
-           !(route->flags & ROUTE_FROM_SEED) && !matches(question, &question->options->include);
+           !(route->flags & ROUTE_FROM_SEED) && !matches(question, "include", &question->options->include);
 }
 
 static bool too_deep(struct question *question)
@@ -216,10 +241,13 @@ struct verdict scope_judge(struct scope *scope, struct txn *txn, const struct ur
     const struct options *options = conf_for_host(scope->conf, url_hostname(url));
     struct question question = {scope, txn, options, url, route, FOLLOW_ALL, ACTION_NONE};
     size_t i = 0;
-    for (scope->pattern = NULL; !rules[i].applies(&question); scope->pattern = NULL)
+    for (scope->option = scope->pattern = NULL; !rules[i].applies(&question);
+         scope->option = scope->pattern = NULL)
         i++;
     scope->rule = rules[i].text;
-    return (struct verdict){rules[i].reason, question.follow, options->robots == ROBOTS_OBEY};
+    return (struct verdict){rules[i].reason, question.follow, options->robots == ROBOTS_OBEY,
+                            .is_preferred = patterns_match(&options->prefer, url->text) != NULL,
+                            .skips_junk = options->junk == JUNK_SKIP};
 }
 
 void scope_use(struct scope *scope, const struct conf *conf)

@@ -14,14 +14,17 @@ struct verdict {
     enum reason reason; /* REASON_NONE if it is to be fetched */
     enum follow_level follow;
     bool obey_robots;
+    bool is_preferred; /* it matches a pattern of `prefer` */
+    bool skips_junk;
 };
 
 /* All zeros, then scope_use(). */
 struct scope {
     const struct conf *conf;
 
-    /* Set by scope_judge(), for `why`: the rule that decided, and the user's pattern if one did. */
-    const char *rule, *pattern;
+    /* Set by scope_judge(), for `why`: the rule that decided. If that was one of the user's lists of
+     * patterns, the name of its option, and the pattern if one matched. */
+    const char *rule, *option, *pattern;
 
     /* Private. */
     uint32_t confs_used;
@@ -40,7 +43,11 @@ uint64_t scope_version(const struct scope *scope, struct txn *txn);
 
 enum scope_growth { SCOPE_GREW_NOT, SCOPE_GREW_ON_HOST, SCOPE_GREW_ON_DOMAIN };
 
-/* Adds a seed's folder, host and domain, and says where URLs may have come into the scope by that. */
-enum scope_growth scope_widen(struct scope *scope, struct txn *txn, const struct url *seed);
+/* Adds a seed's folder, host and domain, and says where URLs may have come into the scope by that. With
+ * `only_itself`, the seed's own path and what is below it take the place of its folder. */
+enum scope_growth scope_widen(struct scope *scope, struct txn *txn, const struct url *seed, bool only_itself);
+
+/* Appends the other name of the same site: the hostname without its "www.", or with one. */
+void scope_add_twin(struct buf *out, struct str hostname);
 
 void scope_free(struct scope *scope);

@@ -1,9 +1,13 @@
 #include "frontier/settle.h"
 
-#include "frontier/admission.h"
+#include "frontier/forward.h"
+#include "frontier/frontier.h"
 #include "store/origins.h"
 
-enum { READING_FLAGS = URL_HAS_LINKS | URL_NOFOLLOW | URL_NOINDEX | URL_TRUNCATED | URL_TOO_MANY_LINKS };
+enum {
+    READING_FLAGS =
+        URL_HAS_LINKS | URL_NOFOLLOW | URL_HELD_BACK | URL_NOINDEX | URL_TRUNCATED | URL_TOO_MANY_LINKS
+};
 
 /* Gets or begins the record of a fetch. False if it has this part already, or the URL has settled since. */
 static bool open_unsettled(struct txn *txn, const struct report *report, enum part part,
@@ -217,12 +221,28 @@ void settle_seed_resolved(struct txn *txn, const struct report *report)
     origins_save(txn, &origin);
 }
 
+/* A seed like /docs/intro that gives no page is taken for a page all the same, so that the entries of a
+ * sitemap in its folder are in the scope. */
+static void open_folder(struct txn *txn, const struct frontier_rules *rules, uint64_t id)
+{
+    struct url_entry entry;
+    struct buf text = {0};
+    urls_need(txn, id, &entry);
+    buf_add(&text, entry.url.text);
+    entry.url.text = buf_str(&text);
+    if (!(entry.row.flags & URL_TRANSIENT) && !entry.row.page &&
+        forward_opens_folder(&(struct forward_page){.url = &entry.url, .route = &entry.row.route}))
+        frontier_open(txn, rules, &entry.url, false);
+    buf_free(&text);
+}
+
 void settle_noted(struct txn *txn, const struct frontier_rules *rules, const struct report *report,
                   const struct note *note)
 {
     struct url_entry entry;
     struct url_row *row = &entry.row;
-    notes_put(txn, report->url, note);
+    if (report->reason != REASON_JUNK)
+        notes_put(txn, report->url, note);
     urls_need(txn, report->url, &entry);
     if (report->id <= row->settled)
         return;
@@ -239,7 +259,11 @@ void settle_noted(struct txn *txn, const struct frontier_rules *rules, const str
     }
     urls_save(txn, &entry);
     update_origin(txn, report, row->origin, 0);
-    if (report->kind != REPORT_RETRY && !row->page && (row->flags & URL_FOUND_BARE))
+    if (report->kind != REPORT_RETRY && (row->route.flags & ROUTE_FROM_SEED))
+        open_folder(txn, rules, entry.id);
+    if (row->reason == REASON_JUNK) /* the spider has only handed it back: see junk_advise() */
+        admission_fetch_again(txn, rules->scope, entry.id);
+    else if (report->kind != REPORT_RETRY && !row->page && (row->flags & URL_FOUND_BARE))
         admission_drop_session(txn, rules->scope, entry.id);
     else if (row->flags & URL_OUT_OF_RULES) /* the rules may have changed again meanwhile */
         admission_judge_again(txn, rules->scope, entry.id);

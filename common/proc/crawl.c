@@ -13,6 +13,11 @@
 void crawl_settings(const struct crawl *crawl, struct txn *txn, struct settings *settings)
 {
     struct error error;
+    /* A crawl that a release without these options began goes on as it was, unless it is told otherwise. */
+    if (txn->totals.first_format == 2) {
+        settings_set(settings, OPTION_junk, "fetch", &error);
+        settings_set(settings, OPTION_drop_param, "", &error);
+    }
     if (!settings_decode(settings, settings_get_stored(txn), &error))
         log_fatal("cannot use the options stored in %s: %s", crawl->directory, error.text);
 }

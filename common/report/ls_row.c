@@ -5,6 +5,7 @@
 #include "base/human.h"
 #include "base/json.h"
 #include "base/utf8.h"
+#include "report/left_out.h"
 #include "web/http/headers.h"
 
 enum { LONGEST_TYPE = 256 };
@@ -65,7 +66,7 @@ static void add_response_json(struct buf *out, struct txn *txn, const struct url
     json_add_text_or_null(out, "fetched_at", str_of(response.time ? clock_iso(date, response.time) : NULL));
 }
 
-void ls_row_add_json(struct buf *out, struct txn *txn, const struct url_entry *entry)
+void ls_row_add_json(struct buf *out, struct txn *txn, struct scope *scope, const struct url_entry *entry)
 {
     struct url_entry via = {0};
     if (entry->row.route.via)
@@ -77,5 +78,10 @@ void ls_row_add_json(struct buf *out, struct txn *txn, const struct url_entry *e
     json_add_int(out, "depth", entry->row.route.depth);
     json_add_text_or_null(out, "via", via.url.text);
     json_add_text_or_null(out, "reason", str_of(reason_name(entry->row.reason)));
+    struct buf rule = {0};
+    if (entry->row.state == URL_SKIPPED)
+        left_out_add_rule(&rule, txn, scope, entry);
+    json_add_text_or_null(out, "rule", buf_str(&rule));
+    buf_free(&rule);
     json_close(out, '}');
 }

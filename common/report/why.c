@@ -6,7 +6,9 @@
 #include "archive/reader.h"
 #include "archive/versions.h"
 #include "base/set.h"
+#include "frontier/junk/junk.h"
 #include "frontier/partition.h"
+#include "report/shapes.h"
 #include "store/notes.h"
 #include "store/origins.h"
 #include "web/http/headers.h"
@@ -22,7 +24,7 @@ static const char *const cuts[] = {
 static const struct {
     enum url_flag flag;
     const char *text;
-} flag_limits[WHY_MOST_LIMITS - 1] = {
+} flag_limits[WHY_MOST_LIMITS - 2] = {
     {URL_TOO_MANY_LINKS, "some links were left out: too many, too long or nested too deep"},
     {URL_NOFOLLOW, "nofollow, so only what it embeds was followed"},
     {URL_NOINDEX, "noindex, so it is left out of a corpus"},
@@ -156,6 +158,25 @@ static void name_owner(struct why *why, const struct totals *totals, const struc
     buf_free(&text);
 }
 
+static void find_shape(struct why *why, const struct options *options, struct txn *txn)
+{
+    struct shapes_item item;
+    if (!shapes_item_of_url(&item, &why->arena, txn, &why->row) ||
+        (junk_debt(&item.row) < JUNK_DOUBTFUL_DEBT && !junk_has_beacons(&item.row)))
+        return;
+    struct buf text = {0};
+    shapes_add_name(&text, &item);
+    why->shape = arena_copy(&why->arena, buf_str(&text));
+    text.len = 0;
+    shapes_add_evidence(&text, &item);
+    why->evidence = arena_copy(&why->arena, buf_str(&text));
+    buf_free(&text);
+    if (why->row.reason == REASON_JUNK)
+        why->cause = STR("its shape is junk; `ringcrawl set junk=fetch` brings it back");
+    if (options->junk == JUNK_SKIP && junk_is_beacon(txn, &why->row))
+        why->limits[why->limit_count++] = "a beacon, so later passes do not fetch it again";
+}
+
 void why_explain(struct why *why, const struct scope *scope, struct txn *txn, const struct url_entry *entry)
 {
     *why = (struct why){.row = entry->row};
@@ -167,6 +188,7 @@ void why_explain(struct why *why, const struct scope *scope, struct txn *txn, co
         name_owner(why, &txn->totals, &entry->url);
     find_limits(why, txn);
     find_attempts(why, txn, entry);
+    find_shape(why, conf_for_host(scope->conf, url_hostname(&entry->url)), txn);
     find_route(why, txn, *entry);
 }
 

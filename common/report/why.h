@@ -7,7 +7,7 @@
 #include "store/urls.h"
 
 /* Past these limits, the oldest attempts and the first steps are left out. */
-enum { WHY_MOST_ATTEMPTS = 1000, WHY_MOST_STEPS = 10000, WHY_MOST_LIMITS = 4 };
+enum { WHY_MOST_ATTEMPTS = 1000, WHY_MOST_STEPS = 10000, WHY_MOST_LIMITS = 5 };
 
 struct why_attempt {
     uint64_t id;
@@ -28,9 +28,10 @@ struct why_step {
 struct why {
     struct str url;
     struct url_row row;
-    struct str rule, pattern; /* of the scope; `pattern` may be empty */
-    struct str cause;         /* of a failure or a skip */
-    struct str robots;        /* the line that allows or forbids it, if any does */
+    struct str rule, pattern;   /* of the scope; `pattern` may be empty */
+    struct str cause;           /* of a failure or a skip */
+    struct str robots;          /* the line that allows or forbids it, if any does */
+    struct str shape, evidence; /* if pages of its shape have brought nothing new, or else empty */
     const char *limits[WHY_MOST_LIMITS];
     size_t limit_count;
     struct why_attempt *attempts; /* the oldest first */
@@ -47,8 +48,8 @@ void why_explain(struct why *why, const struct scope *scope, struct txn *txn, co
 /* Lines that are safe on a terminal. */
 void why_add_text(struct buf *out, const struct why *why);
 
-/* One object: url, state, status, reason, cause, depth, rule, pattern, robots, limits, attempts (time, pass,
- * status, reason, detail, retried, seconds) and way (url, step). */
+/* One object: url, state, status, reason, cause, depth, rule, pattern, robots, shape, evidence, limits,
+ * attempts (time, pass, status, reason, detail, retried, seconds) and way (url, step). */
 void why_add_json(struct buf *out, const struct why *why);
 
 void why_free(struct why *why);

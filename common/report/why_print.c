@@ -69,6 +69,8 @@ void why_add_text(struct buf *out, const struct why *why)
     add_line(out, "cause:", why->cause);
     add_line(out, "rule:", why->rule);
     add_line(out, "pattern:", why->pattern);
+    add_line(out, "shape:", why->shape);
+    add_line(out, "learnt:", why->evidence);
     if (!str_equal(why->robots, why->cause))
         add_line(out, "robots:", why->robots);
     for (size_t i = 0; i < why->limit_count; i++)
@@ -124,6 +126,8 @@ void why_add_json(struct buf *out, const struct why *why)
     json_add_text(out, "rule", why->rule);
     json_add_text_or_null(out, "pattern", why->pattern);
     json_add_text_or_null(out, "robots", why->robots);
+    json_add_text_or_null(out, "shape", why->shape);
+    json_add_text_or_null(out, "evidence", why->evidence);
     add_lists_json(out, why);
     json_close(out, '}');
 }

@@ -20,6 +20,8 @@ enum route_flag {
     ROUTE_DOWNGRADED = 1 << 2, /* the route led from https to http, so no secret may follow it */
     ROUTE_ASSET = 1 << 3,      /* only images, scripts and the like name it, or a URL that redirects to it */
     ROUTE_ACTION = 1 << 4,     /* only links whose markup says that they change something name it */
+    ROUTE_IN_SITEMAP = 1 << 5, /* a sitemap lists it, so it is never junk */
+    ROUTE_ITSELF = 1 << 6,     /* a seed has led to it, but it does not bring its folder into the scope */
 };
 
 struct route {

@@ -91,6 +91,7 @@ struct totals {
     uint32_t pruned_pass;                      /* the latest pass that prune has left incomplete, or 0 */
     uint32_t partial_passes;                   /* since the last pass that was over all URLs */
     uint64_t is_choosing;                      /* the URLs of a partial pass are not all queued yet */
+    uint64_t held_back;                        /* URLs that are URL_HELD_BACK */
 };
 
 struct store;

@@ -4,6 +4,7 @@
 
 #include "store/damage.h"
 #include "store/origins.h"
+#include "store/shapes.h"
 #include "store/table.h"
 
 _Static_assert(sizeof(struct route) == 24,
@@ -72,17 +73,33 @@ void urls_need(struct txn *txn, uint64_t id, struct url_entry *entry)
         table_damaged(txn, "a URL's row is missing, or does not match its checksum");
 }
 
-bool urls_find(struct txn *txn, const struct url *url, struct url_entry *entry)
+static bool find_in(struct txn *txn, enum table table, const struct url *url, struct url_entry *entry)
 {
     struct value value;
     uint64_t id;
-    if (!table_get(txn, TABLE_INDEX, urls_index_key(txn, url), &value))
+    if (!table_get(txn, table, urls_index_key(txn, url), &value))
         return false;
     TABLE_ROW(value, &id);
     return urls_get(txn, id, entry);
 }
 
 /* Ids have no gaps, so this also notices a row that the table has lost. */
+bool urls_find_exact(struct txn *txn, const struct url *url, struct url_entry *entry)
+{
+    return find_in(txn, TABLE_INDEX, url, entry);
+}
+
+bool urls_find(struct txn *txn, const struct url *url, struct url_entry *entry)
+{
+    return urls_find_exact(txn, url, entry) ||
+           (url_query(url).len && find_in(txn, TABLE_ALIASES, url, entry));
+}
+
+void urls_add_alias(struct txn *txn, const struct url *url, uint64_t id)
+{
+    TABLE_PUT(txn, TABLE_ALIASES, urls_index_key(txn, url), table_trim(VALUE_OF(id)));
+}
+
 bool urls_next(struct txn *txn, struct url_entry *entry)
 {
     for (uint64_t id = entry->id + 1; id <= txn->totals.last_url; id++) {
@@ -162,6 +179,7 @@ void urls_count(struct totals *totals, const struct url_row *row, int sign)
     totals->due += sign * (row->due == DUE_FETCH);
     totals->truncated += sign * ((row->flags & URL_TRUNCATED) != 0);
     totals->abridged += sign * ((row->flags & URL_TOO_MANY_LINKS) != 0);
+    totals->held_back += sign * ((row->flags & URL_HELD_BACK) != 0);
     totals->broken_robots += sign * (row->route.role == ROLE_ROBOTS && row->status >= 500);
     if (row->state == URL_FETCHED && row->status >= 400 && row->route.role == ROLE_PAGE)
         *(row->status == 404 ? &totals->not_found : &totals->other_errors) += sign;
@@ -206,6 +224,7 @@ static void follow_row(struct txn *txn, struct url_entry *entry, const struct ur
     follow_flag(txn, entry, old, URL_TRANSIENT, TABLE_TRANSIENT);
     follow_flag(txn, entry, old, URL_SEED, TABLE_SEEDS);
     origins_count(txn, old, row);
+    shapes_count(txn, entry->id, old, row);
     urls_count(&txn->totals, row, 1);
 }
 

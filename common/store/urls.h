@@ -21,6 +21,7 @@ enum url_flag {
     URL_SEED = 1 << 8,           /* the user gave it */
     URL_FOUND_BARE = 1 << 9,     /* without its session id, while a fetch with the id was due */
     URL_BODY_DAMAGED = 1 << 10,  /* so the fetch that is due must not be conditional */
+    URL_HELD_BACK = 1 << 11,     /* its nofollow has kept a new link from the crawl */
 };
 
 struct url_row {
@@ -47,6 +48,13 @@ struct url_row {
     uint8_t band;                           /* enum band. To move a queued URL, change it and save the row */
     uint8_t has_moved;                      /* to another band since it was queued: see queue_cursor.h */
     uint8_t spare[6];
+
+    /* See frontier/junk/junk.h. */
+    uint64_t charged;  /* 0, or if its page has brought nothing new, 1 more than its shape's `charged` then */
+    uint32_t shape;    /* its id within the origin, or 0 */
+    uint8_t kin;       /* enum shape_kin */
+    uint8_t is_spared; /* it is fetched even if its shape is junk */
+    uint8_t unused[2];
 };
 
 struct url_entry {
@@ -61,8 +69,14 @@ bool urls_get(struct txn *txn, uint64_t id, struct url_entry *entry);
 /* For an id that another table gave: a missing row is damage. */
 void urls_need(struct txn *txn, uint64_t id, struct url_entry *entry);
 
-/* Finds any spelling that url_key() takes for the same URL. */
+/* Finds any spelling that url_key() takes for the same URL, or else the URL that this is an alias of. */
 bool urls_find(struct txn *txn, const struct url *url, struct url_entry *entry);
+
+/* The same without aliases. */
+bool urls_find_exact(struct txn *txn, const struct url *url, struct url_entry *entry);
+
+/* Notes that a link to `url` was taken for one to the URL `id`, so that reports and exports can follow it. */
+void urls_add_alias(struct txn *txn, const struct url *url, uint64_t id);
 
 /* Moves to the entry after `entry->id`. Start at 0; the transaction may be renewed between calls. */
 bool urls_next(struct txn *txn, struct url_entry *entry);

@@ -1,7 +1,8 @@
 /* page_job - fetch a URL from the queue: a page, something that a page embeds, or a sitemap. */
+#include "frontier/junk/junk.h"
 #include "proc/modules.h"
 #include "spiderd/jobs/outcome.h"
-#include "spiderd/spider.h"
+#include "spiderd/origin_cache.h"
 #include "store/pages.h"
 #include "web/http/headers.h"
 
@@ -25,6 +26,22 @@ static bool fits_section_quota(struct job *job)
     return false;
 }
 
+static bool passes_as_no_junk(struct job *job, const struct verdict *verdict)
+{
+    struct txn *txn = spider_txn(job->spider);
+    struct url_entry entry;
+    if (job->old_page || !junk_may_be(&job->route) || !urls_get(txn, job->id, &entry))
+        return true;
+    enum junk_advice advice = junk_advise(txn, &entry.row, verdict);
+    if (advice == JUNK_RETURN)
+        return skip(job, REASON_JUNK, 0, "");
+    struct trial *trial = &origin_cached(job->origin)->trial;
+    int64_t until = advice == JUNK_ON_TRIAL ? trial_wait_until(trial, txn, job->id, clock_now()) : 0;
+    if (until)
+        origin_wait(job->origin, ORIGIN_BUSY, NULL, until);
+    return !until;
+}
+
 /* The rules may have changed since the URL was queued, as when the user runs `block`. */
 static bool admit(struct job *job)
 {
@@ -34,7 +51,7 @@ static bool admit(struct job *job)
         return false; /* that has found new settings, which the loop must apply first */
     if (verdict.reason)
         return skip(job, verdict.reason, REPORT_OUT_OF_RULES, spider->crawl->scope.rule);
-    if (!fits_section_quota(job))
+    if (!passes_as_no_junk(job, &verdict) || !fits_section_quota(job))
         return false;
     struct error why;
     return !modules_have.accept || modules_accept(job->url.text, &job->route, &why) ||

@@ -44,43 +44,6 @@ TEST(a_seeds_redirect_extends_the_scope_and_obeys_robots_txt)
     ASSERT_STR(site_paths(site), "/ {2}/en/go {2}/en/home");
 }
 
-static const struct {
-    const char *refresh, *paths;
-} refreshes[] = {
-    {"0; /v2/", "http://a.test/new/ http://a.test/v2/ http://a.test/v2/next"},
-    {"0; //www.a.test/v2/", "http://a.test/new/ http://www.a.test/v2/ http://www.a.test/v2/next"},
-    {"0; /hop/", "http://a.test/hop/ http://a.test/new/ http://a.test/v2/ http://a.test/v2/next"},
-    {"1; /v2/", "http://a.test/new/"},
-    {"0; //b.test/v2/", "http://a.test/new/"},
-};
-
-TEST_ROWS(a_seeds_instant_refresh_extends_the_scope_within_its_domain, COUNT_OF(refreshes))
-{
-    const char *page = "<a href=next></a>";
-    struct site *proxy =
-        SITE({"http://a.test/new/",
-              .body = scratch_printf("<a href=/v2/></a><meta http-equiv=refresh content='%s'>",
-                                     refreshes[_i].refresh)},
-             {"http://a.test/hop/", .headers = "Refresh: 0; /v2/\r\n"}, {"http://a.test/v2/", .body = page},
-             {"http://www.a.test/v2/", .body = page},
-             {"http://a.test/v2/next", .headers = "Refresh: 0; /no/\r\n"});
-    CRAWL("--delay=0", "--robots=ignore", "--proxy", site_url(proxy, "/"), "http://a.test/new/");
-    ASSERT_STR(site_paths(proxy), refreshes[_i].paths);
-}
-
-#define REFRESH "<noscript><meta http-equiv=refresh content='0;/out/'></noscript>"
-
-TEST(but_not_from_a_page_with_links_nor_on_to_another_site)
-{
-    struct site *proxy =
-        SITE({"http://a.test/page/", .body = REFRESH "<a href=1></a><a href=1></a><a href=1></a>"},
-             {"http://b.test/stub/", .body = REFRESH}, {"http://b.test/out/", .location = "http://c.test/"});
-    CRAWL("--delay=0", "--robots=ignore", "--proxy", site_url(proxy, "/"), "http://a.test/page/",
-          "http://b.test/stub/");
-    ASSERT_STR(site_paths(proxy),
-               "http://a.test/page/ http://a.test/page/1 http://b.test/out/ http://b.test/stub/");
-}
-
 TEST_ROWS(a_refused_session_id_does_not_hide_the_url, 2)
 {
     struct site *site = SITE({"/robots.txt", .body = "User-agent: *\nDisallow: /*PHPSESSID\n"},

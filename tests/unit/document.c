@@ -517,7 +517,8 @@ TEST(limits_frames_within_frames)
 
 static bool note_traits(void *out, const struct reference *reference)
 {
-    buf_add_char(out, reference->is_asset ? 'a' : reference->is_instant ? 'i' : '-');
+    bool is_instant = reference->kind == REFERENCE_REFRESH && reference->delay == 0;
+    buf_add_char(out, reference->is_asset ? 'a' : is_instant ? 'i' : '-');
     return true;
 }
 

@@ -85,7 +85,7 @@ TEST_ROWS(a_bare_spelling_gets_one_turn_whether_it_comes_before_the_skip_or_afte
 static bool widen(const char *path)
 {
     struct url url = url_of(path);
-    return frontier_widen(&txn, &crawl.rules, &url);
+    return frontier_widen(&txn, &crawl.rules, &url, false);
 }
 
 TEST(a_folder_within_the_scope_is_no_growth)

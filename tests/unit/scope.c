@@ -69,7 +69,7 @@ TEST_ROWS(first_rule_that_decides_is_named, COUNT_OF(cases))
     scope_use(&scope, conf);
     store_write(store_open(scratch_path(""), STORE_CREATE, &error), &txn);
     url_split(STR(SEED), &url);
-    scope_widen(&scope, &txn, &url);
+    scope_widen(&scope, &txn, &url, false);
 
     url_split(str_of(cases[_i].url), &url);
     struct verdict verdict = scope_judge(&scope, &txn, &url, &cases[_i].route);

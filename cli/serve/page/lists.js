@@ -1,4 +1,4 @@
-// lists - hosts, broken links and changes. The server scans in the background for the one that is open.
+// lists - hosts, shapes, broken links and changes. The server scans in the background for the one that is open.
 
 import { get, poll } from "./api.js";
 import { byId, choice, count, counted, duration, element, link, prose, styled, table, update } from "./dom.js";
@@ -41,6 +41,22 @@ const lists = {
     ],
     whenEmpty: () => "No host has had a URL queued.",
     note: ({ total }, shown) => `${shown < total ? `The first ${count(shown)} of ` : ""}${counted(total, "host")}.`,
+  },
+  shapes: {
+    rows: result => result.rows,
+    columns: () => [
+      ["Shape", "stretch", row => element("span", { title: `block '${row.pattern}'` }, row.shape)],
+      ["Fetched", "number steady", row => count(row.fetched)],
+      ["Queued", "number steady", row => count(row.queued)],
+      ["Skipped", "number steady", row => count(row.skipped)],
+      ["New", "number steady", row => count(row.new)],
+      ["Verdict", "steady", row =>
+        element("span", { class: row.verdict === "junk" ? "bad" : "", title: row.evidence ?? "" }, row.verdict)],
+    ],
+    whenEmpty: () => "No URL has a shape yet.",
+    note: ({ total }, shown) =>
+      `${shown < total ? `The commonest ${count(shown)} of ` : ""}${counted(total, "shape")}. ` +
+      "`ringcrawl set junk=fetch` brings back what was skipped as junk.",
   },
   broken: {
     rows: result => result.rows,

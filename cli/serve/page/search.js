@@ -63,7 +63,9 @@ function factsOfKnown(why) {
 }
 
 const factsOfUnknown = why => ({
-  State: "unknown to this crawl: no link that it followed leads there",
+  State: why.nofollow_on
+    ? `not fetched: ${why.nofollow_on} links to it, but says nofollow`
+    : "unknown to this crawl: no link that it followed leads there",
   Rule: `one would be ${why.reason ? "skipped" : "followed"}, since ${ruleOf(why)}`,
 });
 

@@ -23,7 +23,7 @@ static const char closing[] = "CREATE INDEX urls_by_url ON urls(url);"
                               "COMMIT";
 
 static const char *const url_columns[] = {"url",        "state", "status", "type",   "bytes", "truncated",
-                                          "fetched_at", "depth", "via",    "reason", NULL};
+                                          "fetched_at", "depth", "via",    "reason", "rule",  NULL};
 
 static const char *const link_columns[] = {"source", "target", "text", "kind", NULL};
 
@@ -33,6 +33,7 @@ struct database {
     struct sql_table urls, pages, links;
     sqlite3_stmt *index_page;
     struct links finder; /* each worker's own */
+    struct scope scope;
     struct buf text;
     struct spill row;
 };
@@ -48,7 +49,8 @@ static void hide_password(struct export_job *job, json_t *object, const char *na
 static void insert_url(struct database *database, struct txn *txn, const struct url_entry *entry)
 {
     database->text.len = 0;
-    ls_row_add_json(&database->text, txn, entry);
+    scope_use(&database->scope, database->job->conf);
+    ls_row_add_json(&database->text, txn, &database->scope, entry);
     json_t *object = mem_check(json_loadb(database->text.ptr, database->text.len, JSON_ALLOW_NUL, NULL));
     hide_password(database->job, object, "url");
     hide_password(database->job, object, "via");
@@ -163,6 +165,7 @@ void export_sqlite(struct export_job *job)
     sql_table_check(database.db, sqlite3_close(database.db));
     output_close(&output);
     free(path);
+    scope_free(&database.scope);
     buf_free(&database.text);
     spill_free(&database.row);
 }

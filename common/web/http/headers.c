@@ -213,11 +213,13 @@ bool headers_parse_refresh(struct str value, struct str *url)
     return url->len > 0;
 }
 
-bool headers_refresh_is_instant(struct str value)
+uint32_t headers_refresh_delay(struct str value)
 {
-    take_while(&value, SPACES);
-    take_while(&value, "0");
-    return !take_one(&value, "123456789");
+    enum { MOST_SECONDS = 24 * 60 * 60 };
+    uint32_t seconds = 0;
+    for (take_while(&value, SPACES); value.len && ascii_is_digit(value.ptr[0]); value = str_skip(value, 1))
+        seconds = MIN(seconds * 10 + (uint32_t)(value.ptr[0] - '0'), MOST_SECONDS);
+    return seconds;
 }
 
 static const struct directive {

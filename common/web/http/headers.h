@@ -61,8 +61,8 @@ bool headers_next_link(struct str *rest, struct headers_link *link);
 /* Reads a Refresh field or the content of its meta tag. True if it is valid and names a URL. */
 bool headers_parse_refresh(struct str value, struct str *url);
 
-/* Whether a valid one has a delay of 0. A browser ignores the fraction. */
-bool headers_refresh_is_instant(struct str value);
+/* The delay of a valid one, in seconds and at most a day. A browser ignores the fraction. */
+uint32_t headers_refresh_delay(struct str value);
 
 enum { HEADERS_NOINDEX = 1, HEADERS_NOFOLLOW = 2, HEADERS_NOAI = 4, HEADERS_NOIMAGEAI = 8 };
 

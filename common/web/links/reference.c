@@ -32,6 +32,7 @@ bool reference_take_rel(struct reference *reference, struct str rel)
         struct str word = cut_word(&rel);
         only_a_host |=
             str_equal_nocase(word, STR("preconnect")) || str_equal_nocase(word, STR("dns-prefetch"));
+        reference->is_canonical |= str_equal_nocase(word, STR("canonical"));
         is_prefetch |= str_equal_nocase(word, STR("prefetch"));
         for (size_t i = 0; i < COUNT_OF(asset_relations); i++)
             is_asset |= str_equal_nocase(word, asset_relations[i]);
@@ -44,7 +45,7 @@ bool reference_take_rel(struct reference *reference, struct str rel)
 bool reference_take_refresh(struct reference *reference, struct str value)
 {
     reference->kind = REFERENCE_REFRESH;
-    reference->is_instant = headers_refresh_is_instant(value);
+    reference->delay = headers_refresh_delay(value);
     return headers_parse_refresh(value, &reference->text);
 }
 

@@ -22,9 +22,10 @@ struct reference {
     const struct url *base;        /* one document may have several: compare their text, not the pointers */
     const struct charset *charset; /* of the query. NULL for UTF-8, or where it makes no difference */
     enum reference_kind kind;
-    bool is_asset;   /* an embed that a browser never reads as HTML, such as an image or a script */
-    bool is_action;  /* a link whose markup says that it changes something: see session/action.h */
-    bool is_instant; /* a refresh with no delay */
+    bool is_asset;     /* an embed that a browser never reads as HTML, such as an image or a script */
+    bool is_action;    /* a link whose markup says that it changes something: see session/action.h */
+    bool is_canonical; /* a link to the URL that the page names as its own */
+    uint32_t delay;    /* of a refresh, in whole seconds */
 
     /* Where it is written, without any quotes. `source.ptr` is NULL if there is no place to rewrite: for
      * headers, sitemaps, feeds and <a href>. */
@@ -44,11 +45,11 @@ static inline enum url_result reference_resolve(struct buf *out, const struct re
 
 #define REFERENCE_ASSET ((struct reference){.kind = REFERENCE_EMBED, .is_asset = true})
 
-/* Sets `kind` and `is_asset` for a <link> or a Link header with these relations. False if it names nothing to
- * fetch. */
+/* Sets `kind`, `is_asset` and `is_canonical` for a <link> or a Link header with these relations. False if it
+ * names nothing to fetch. */
 bool reference_take_rel(struct reference *reference, struct str rel);
 
-/* Sets `text`, `kind` and `is_instant` for a Refresh field or its meta tag. False if it names no URL. */
+/* Sets `text`, `kind` and `delay` for a Refresh field or its meta tag. False if it names no URL. */
 bool reference_take_refresh(struct reference *reference, struct str value);
 
 /* Appends what to put in place of `reference->source` so that it leads to `target`, a URL that may be
