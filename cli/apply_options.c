@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "cluster/member.h"
 #include "frontier/rescan.h"
+#include "proc/browser_path.h"
 #include "proc/modules.h"
 #include "store/secrets.h"
 #include "store/settings.h"
@@ -26,6 +27,9 @@ static const unsigned undoes[OPTION_COUNT] = {
     [OPTION_robots] = REASON_BIT(REASON_ROBOTS) | REASON_BIT(REASON_PROTOCOL),
     [OPTION_user_agent] = REASON_BIT(REASON_ROBOTS),
     [OPTION_actions] = REASON_BIT(REASON_ACTION),
+    [OPTION_render] = RESCAN_RENDERING,
+    [OPTION_render_timeout] = RESCAN_RENDERING,
+    [OPTION_render_post] = RESCAN_RENDERING,
     [OPTION_allow_net] = REASON_BIT(REASON_ADDRESS),
     [OPTION_deny_net] = REASON_BIT(REASON_ADDRESS),
     [OPTION_insecure] = REASON_BIT(REASON_TLS),
@@ -58,7 +62,8 @@ static struct hash128 digest_of_option(const struct settings *settings, enum opt
 
 void apply_options_rescan(struct txn *txn, unsigned reasons)
 {
-    bool may_follow_more = reasons & (REASON_BIT(REASON_SCOPE) | REASON_BIT(REASON_ROBOTS));
+    bool may_follow_more =
+        reasons & (RESCAN_RENDERING | REASON_BIT(REASON_SCOPE) | REASON_BIT(REASON_ROBOTS));
     bool needed = (may_follow_more && txn->totals.run) ||
                   ((reasons & RESCAN_CUT_PAGES) && txn->totals.limits[URL_LIMIT_PAGE_SIZE]);
     for (int reason = REASON_NONE + 1; reason < REASON_COUNT; reason++)
@@ -80,6 +85,15 @@ static void note_credentials(struct txn *txn, const struct settings *settings)
             txn->totals.has_credentials = true;
 }
 
+/* A command that does not mention rendering must go on working where the browser has been removed. */
+static bool has_browser(const struct conf *conf, const struct settings *newer, struct error *error)
+{
+    char path[PATH_MAX];
+    bool is_asked = settings_next(newer, OPTION_render, &(size_t){0}) ||
+                    settings_next(newer, OPTION_browser, &(size_t){0});
+    return !conf->renders || !is_asked || browser_path_find(conf->global, path, error);
+}
+
 /* The slow part, which needs no lock: compiles patterns, and tries the modules. `change->conf` is NULL if the
  * options are not valid. */
 static void prepare_change(struct crawl *crawl, const struct settings *newer, struct change *change,
@@ -95,6 +109,10 @@ static void prepare_change(struct crawl *crawl, const struct settings *newer, st
     settings_merge(&merged, newer);
     *change = (struct change){.conf = conf_new(&merged, error)};
     if (change->conf && names_modules(newer) && !modules_try(crawl->directory, change->conf->global, error)) {
+        conf_free(change->conf);
+        change->conf = NULL;
+    }
+    if (change->conf && !has_browser(change->conf, newer, error)) {
         conf_free(change->conf);
         change->conf = NULL;
     }
@@ -132,6 +150,7 @@ static bool store_options(struct crawl *crawl, struct txn *txn, const struct set
         note_credentials(txn, newer);
         settings_put_stored(txn, buf_str(&change.encoded));
         txn->totals.generation++;
+        txn->totals.renders = change.conf->renders;
         crawl_adopt(crawl, txn, change.conf);
         change.conf = NULL;
     }

@@ -8,6 +8,7 @@
 
 #include "base/log.h"
 #include "cli/apply_options.h"
+#include "cli/supervisor/pool.h"
 #include "cli/supervisor/supervisor.h"
 #include "frontier/rescan.h"
 #include "proc/lockfile.h"
@@ -17,11 +18,6 @@
 #define POLL_INTERVAL (5 * MILLISECOND)
 #define LONGEST_START (3 * SECOND)  /* from taking the lock file to making the ring */
 #define LONGEST_ANSWER (2 * MINUTE) /* to an order; transfers have 10 s, and the ring must then drain */
-
-static int64_t pool_size(const struct crawl *crawl, enum ring_type type)
-{
-    return type == RING_WRITER ? crawl->conf->global->writers : crawl->conf->global->parsers;
-}
 
 void control_notify(struct crawl *crawl)
 {
@@ -49,14 +45,14 @@ static void resize_unsupervised(struct crawl *crawl, enum ring_type type)
         return;
     struct snapshot *snapshot = snapshot_take(ring);
     struct error error;
-    int64_t count = 0, wanted = pool_size(crawl, type);
+    int64_t count = 0, wanted = pool_wanted(crawl->conf, type);
     for (uint32_t i = 0; i < snapshot->worker_count && !snapshot->supervised; i++)
         if (snapshot->workers[i].type == type && ++count > wanted &&
             !signal_worker(&snapshot->workers[i], SIGTERM, &error))
             log_warn("%s", error.text);
     if (!snapshot->supervised && count < wanted)
-        log_warn("`ringcrawl crawl` does not supervise this crawl, so start %" PRId64 " more %sd yourself",
-                 wanted - count, ring_type_name(type));
+        log_warn("`ringcrawl crawl` does not supervise this crawl, so start %" PRId64 " more %s yourself",
+                 wanted - count, ring_type_program(type));
     free(snapshot);
     segment_leave(ring);
 }
@@ -86,6 +82,9 @@ bool control_set(struct crawl *crawl, const struct settings *settings, struct er
         resize_unsupervised(crawl, RING_WRITER);
     if (settings_next(settings, OPTION_parsers, &(size_t){0}))
         resize_unsupervised(crawl, RING_PARSER);
+    if (settings_next(settings, OPTION_renderers, &(size_t){0}) ||
+        settings_next(settings, OPTION_render, &(size_t){0}))
+        resize_unsupervised(crawl, RING_RENDERER);
     return true;
 }
 
@@ -213,10 +212,9 @@ static bool shrink_pool(struct crawl *crawl, enum ring_type type, struct error *
 {
     struct settings settings = {0};
     char size[24];
-    snprintf(size, sizeof size, "%" PRId64, pool_size(crawl, type) - 1);
+    snprintf(size, sizeof size, "%" PRId64, pool_wanted(crawl->conf, type) - 1);
     bool shrunk =
-        settings_set(&settings, type == RING_WRITER ? OPTION_writers : OPTION_parsers, size, error) &&
-        store_settings(crawl, &settings, error);
+        settings_set(&settings, pool_option(type), size, error) && store_settings(crawl, &settings, error);
     settings_free(&settings);
     return shrunk;
 }
@@ -259,8 +257,8 @@ static bool kill_worker(struct crawl *crawl, const struct snapshot *snapshot, ui
         log_warn("`ringcrawl crawl` does not supervise this crawl, so whatever started that worker has to "
                  "replace it");
     /* If more are alive than the pool's size, the extra ones were started by hand, and the size stays. */
-    bool shrinks =
-        !replace && !worker->is_elsewhere && snapshot->supervised && alive <= pool_size(crawl, worker->type);
+    bool shrinks = !replace && !worker->is_elsewhere && snapshot->supervised &&
+                   alive <= pool_wanted(crawl->conf, worker->type);
     return shrinks ? strike_for_good(crawl, worker, error) : strike(worker, error);
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "shm/view.h"
+#include "store/tasks.h"
 #include "store/timeline.h"
 
 #define RATE_WINDOW (10 * SECOND)
@@ -100,6 +101,12 @@ void overview_json(struct buf *out, const struct overview *overview)
         json_add_int(out, urls_state_name(state), (int64_t)overview_count(overview, state));
     add_reasons(out, totals);
     json_add_int(out, "truncated", (int64_t)totals->truncated);
+    json_add_int(out, "rendered",
+                 (int64_t)(totals->renderings[URL_RENDERED] + totals->renderings[URL_RENDERED_IN_PART]));
+    json_add_int(out, "rendered_in_part", (int64_t)totals->renderings[URL_RENDERED_IN_PART]);
+    json_add_int(out, "render_failed", (int64_t)totals->renderings[URL_RENDERING_FAILED]);
+    json_add_int(out, "to_render", (int64_t)tasks_renderings_owed(totals));
+    json_add_int(out, "look_scripted", (int64_t)totals->renderings[URL_NOT_RENDERED]);
     json_add_int(out, "hosts", totals->last_origin);
     json_add_int(out, "pass", totals->pass);
     json_add_text_or_null(out, "limit", str_of(overview_limit(overview)));

@@ -10,6 +10,7 @@
 #include "store/cookies.h"
 #include "web/http/cookie.h"
 #include "web/url/domain.h"
+#include "web/url/url_variant.h"
 
 enum { BATCH_MOST_SEEDS = 50000, BATCH_MOST_BYTES = 16 * MIB };
 
@@ -85,6 +86,12 @@ static void store_seed(struct seeding *seeding, struct str text, struct buf *scr
         log_panic("a seed that was resolved cannot be split");
     scratch->len = 0;
     url_without_userinfo(scratch, &given, &url);
+    struct url route = url;
+    url = url_without_variant(&route);
+    if (url_variant(&route).len &&
+        conf_for_host(seeding->crawl->conf, url_hostname(&url))->render != RENDER_NEVER)
+        frontier_add_seed(txn, &seeding->crawl->rules,
+                          &route); /* and its document too, which makes the scope */
     if (seeding->secrets.count)
         apply_options_give_secrets(txn, url_origin(&url), &seeding->secrets);
     if (url_userinfo(&given).len && !take_userinfo(txn, url_userinfo(&given), url_origin(&url), &error))
@@ -183,13 +190,16 @@ static bool read_input(struct seeding *seeding, const struct args *args, struct 
     for (size_t position = 0; (path = settings_next(&seeding->files, OPTION_cookies, &position));)
         if (!cookie_file_read(path, &(struct cookie_file_reader){on_cookie, .context = seeding}, error))
             return false;
-    struct buf text = {0};
+    struct buf text = {0}, route = {0};
     for (size_t i = 0; i < args->operand_count; i++) {
         struct url url = operand_url(&text, args->operands[i]);
+        route.len = 0;
+        url_add_route(&route, &url, str_of(args->operands[i]), &url);
         on_seed(seeding, &url, error);
     }
+    buf_free(&route);
     buf_free(&text);
-    struct seeds_reader reader = {on_seed, .on_pause = on_pause, .context = seeding};
+    struct seeds_reader reader = {on_seed, .on_pause = on_pause, .context = seeding, .keeps_routes = true};
     for (size_t position = 0; (path = settings_next(&seeding->files, OPTION_seeds, &position));)
         if (!seeds_read(path, &reader, error))
             return false;

@@ -1,4 +1,4 @@
-# The five programs. CC, CPPFLAGS, CFLAGS and LDFLAGS are the user's; what the code needs is in OUR_*.
+# The six programs. CC, CPPFLAGS, CFLAGS and LDFLAGS are the user's; what the code needs is in OUR_*.
 
 CFLAGS ?= -O2 -g -fstack-protector-strong -fstack-clash-protection -D_FORTIFY_SOURCE=2
 LDFLAGS ?= -Wl,-z,relro,-z,now
@@ -23,7 +23,7 @@ say = $(if $(V),,@printf '  %-4s %s\n' $(1) $@)
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard $(1))))
 
 LIBRARY := $(BUILD)/libringcrawl.a
-PROGRAMS := $(addprefix $(BUILD)/bin/,ringcrawl spiderd writerd parserd shmdump)
+PROGRAMS := $(addprefix $(BUILD)/bin/,ringcrawl spiderd writerd parserd renderd shmdump)
 
 .PHONY: all clean
 all: $(LIBRARY) $(PROGRAMS)
@@ -32,7 +32,11 @@ $(BUILD)/bin/ringcrawl: $(call objects,cli/*.c cli/*/*.c) $(LIBRARY)
 $(BUILD)/bin/spiderd: $(call objects,spiderd/*.c spiderd/*/*.c) $(LIBRARY)
 $(BUILD)/bin/writerd: $(call objects,writerd/*.c) $(LIBRARY)
 $(BUILD)/bin/parserd: $(call objects,parserd/*.c) $(LIBRARY)
+$(BUILD)/bin/renderd: $(call objects,renderd/*.c) $(LIBRARY)
 $(BUILD)/bin/shmdump: $(call objects,shm/shmdump/*.c) $(LIBRARY)
+
+# The assembler includes these scripts.
+$(BUILD)/obj/renderd/browser.o: $(wildcard renderd/page/*.js)
 
 $(PROGRAMS):
 	@mkdir -p $(@D)

@@ -7,9 +7,11 @@
 #include "frontier/outlinks.h"
 #include "proc/modules_page.h"
 #include "store/derived.h"
+#include "web/html/scripts.h"
 #include "web/http/headers.h"
 #include "web/links/document.h"
 #include "web/robots/robots.h"
+#include "web/url/url_variant.h"
 
 /* Links that may wait for one commit. */
 enum { PENDING_LINKS = 8192 };
@@ -101,6 +103,8 @@ static void look_up(struct work *work)
     *page_links = (struct page_links){.id = entry.id, .route = entry.row.route, .follow = entry.row.follow};
     url_split(work->record->url, &page_links->url);
     work->entry = (struct url_entry){entry.id, entry.row, page_links->url};
+    page_links->url = url_without_variant(&page_links->url);
+    page_links->conf = crawl->conf;
     outlinks_begin(&parser->outlinks, page_links);
     choose_options(work, conf_for_host(crawl->conf, url_hostname(&page_links->url)));
     work->draft->reading.route_version = entry.row.route_version;
@@ -128,6 +132,15 @@ static bool is_named_sitemap(const struct document *document)
     return document->input.sitemap && (document->type == DOCUMENT_SITEMAP || document->type == DOCUMENT_FEED);
 }
 
+/* For the summary, which then suggests --render. */
+static bool looks_scripted(const struct work *work)
+{
+    const struct document *document = &work->parser->document;
+    return work->page->status == 200 && document_is_html(document) &&
+           work->draft->page_links.follow == FOLLOW_ALL &&
+           scripts_is_shell(work->body, document_syntax(document));
+}
+
 static void extract_from_document(struct work *work)
 {
     struct document *document = &work->parser->document;
@@ -143,6 +156,8 @@ static void extract_from_document(struct work *work)
     if (document_is_html(document))
         page_links->follow = route_follow_level_in_html(page_links->follow, &page_links->route);
     document_links(document, outlinks_take, page_links);
+    if (looks_scripted(work))
+        work->draft->reading.flags |= URL_LOOKS_SCRIPTED;
     if (modules_have.parsed)
         work->draft->fields = modules_page_parsed(document, outlinks_take, page_links);
     page_links->nofollow = document->nofollow && work->obeys_nofollow && !is_named_sitemap(document);
@@ -179,7 +194,10 @@ static void sample(struct work *work)
     const struct page_links *links = &work->draft->page_links;
     const struct sample_input input = {&work->entry, &work->shape.row, work->page->status, links->document,
                                        links->canonical.text.len ? &links->canonical : NULL};
-    if (work->record->report.kind == REPORT_PAGE && links->route.role == ROLE_PAGE)
+    /* An empty shell says nothing yet of the page that a renderer will make of it. */
+    bool awaits_rendering =
+        work->parser->daemon->crawl.conf->renders && (work->draft->reading.flags & URL_LOOKS_SCRIPTED);
+    if (work->record->report.kind == REPORT_PAGE && links->route.role == ROLE_PAGE && !awaits_rendering)
         work->draft->sample = sample_take(&work->parser->sampler, work->parser->daemon->crawl.store, &input);
 }
 

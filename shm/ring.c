@@ -285,7 +285,13 @@ void ring_blame(struct ring *ring, enum ring_type type, uint32_t id)
 
 const char *ring_type_name(enum ring_type type)
 {
-    static const char *const names[RING_TYPE_COUNT] = {"spider", "writer", "parser"};
+    static const char *const names[RING_TYPE_COUNT] = {"spider", "writer", "parser", "renderer"};
+    return names[type];
+}
+
+const char *ring_type_program(enum ring_type type)
+{
+    static const char *const names[RING_TYPE_COUNT] = {"spiderd", "writerd", "parserd", "renderd"};
     return names[type];
 }
 

@@ -4,7 +4,8 @@
 #include "base/str.h"
 #include "shm/segment.h"
 
-enum ring_type { RING_SPIDER, RING_WRITER, RING_PARSER, RING_TYPE_COUNT };
+/* A renderer is in the worker table, but takes no slots: its work comes from the store. */
+enum ring_type { RING_SPIDER, RING_WRITER, RING_PARSER, RING_RENDERER, RING_TYPE_COUNT };
 
 enum slot_state { SLOT_IDLE, SLOT_FILLED, SLOT_WRITTEN, SLOT_PARSED };
 
@@ -62,4 +63,5 @@ unsigned ring_crashes(const struct ring *ring, enum ring_type type, uint32_t id)
 void ring_blame(struct ring *ring, enum ring_type type, uint32_t id);
 
 const char *ring_type_name(enum ring_type type);
+const char *ring_type_program(enum ring_type type);
 const char *ring_state_name(enum slot_state state);

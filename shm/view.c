@@ -80,7 +80,7 @@ static void mention_rest(struct screen *screen, uint32_t count)
 
 static void draw_worker(struct screen *screen, const struct worker_view *worker)
 {
-    screen_add(screen, INK_PLAIN, "%6u %-6s %7d %9s ", worker->serial, ring_type_name(worker->type),
+    screen_add(screen, INK_PLAIN, "%6u %-8s %7d %9s ", worker->serial, ring_type_name(worker->type),
                worker->pid, human_count(worker->pages).text);
     screen_add(screen, worker->active ? INK_GREEN : INK_FAINT, "%-8s ", workers_step_name(worker->step));
     screen_add(screen, INK_PLAIN, "%-7s ", human_duration(MAX(worker->in_step, 0)).text);
@@ -97,7 +97,7 @@ void view_workers(struct screen *screen, const struct snapshot *snapshot, int ro
         stuck += snapshot->workers[i].stuck;
     uint32_t room_for_others = room - MIN(room, stuck);
 
-    screen_add(screen, INK_BOLD, "%6s %-6s %7s %9s %-8s %-7s %s", "SERIAL", "ROLE", "PID", "PAGES", "STEP",
+    screen_add(screen, INK_BOLD, "%6s %-8s %7s %9s %-8s %-7s %s", "SERIAL", "ROLE", "PID", "PAGES", "STEP",
                "FOR", "URL");
     screen_end_line(screen);
     for (uint32_t i = 0, shown = 0; i < snapshot->worker_count && shown < room; i++) {

@@ -10,6 +10,7 @@ static const struct {
     [RING_SPIDER] = {"spider", "start `spiderd`, or run `ringcrawl crawl`", NULL},
     [RING_WRITER] = {"writers", "start a `writerd`", "add writers: `ringcrawl set writers=N`"},
     [RING_PARSER] = {"parsers", "start a `parserd`", "add parsers: `ringcrawl set parsers=N`"},
+    [RING_RENDERER] = {"renderers", "start a `renderd`", "add renderers: `ringcrawl set renderers=N`"},
 };
 
 /* Always true, so that a test can `return found && say(...)`. */
@@ -71,7 +72,7 @@ static bool pause_by_operator(const struct snapshot *snapshot, struct waiting *w
 static bool missing_pool(const struct snapshot *snapshot, struct waiting *waiting)
 {
     for (int type = 0; type < RING_TYPE_COUNT; type++)
-        if (!snapshot->pool_size[type])
+        if (!snapshot->pool_size[type] && (type != RING_RENDERER || snapshot->counters[COUNTER_to_render]))
             return say(waiting, pools[type].name,
                        snapshot->supervised ? "one is being started; if this lasts, see crawl.log"
                                             : pools[type].start_one,
@@ -175,6 +176,18 @@ static bool hosts(const struct snapshot *snapshot, struct waiting *waiting)
                             "the network (%" PRIu64 " in flight)", transfers);
 }
 
+static bool renderers(const struct snapshot *snapshot, struct waiting *waiting)
+{
+    uint64_t pages = snapshot->counters[COUNTER_to_render];
+    uint32_t in_browser = 0;
+    for (uint32_t i = 0; i < snapshot->worker_count; i++)
+        in_browser += snapshot->workers[i].type == RING_RENDERER && snapshot->workers[i].step != STEP_SUPPLY;
+    bool are_the_limit = pages > snapshot->pool_size[RING_RENDERER];
+    return pages && in_browser && !snapshot->counters[COUNTER_transfers] &&
+           say(waiting, pools[RING_RENDERER].name, are_the_limit ? pools[RING_RENDERER].grow : NULL,
+               "renderers (%" PRIu64 " page%s to render)", pages, pages == 1 ? "" : "s");
+}
+
 static bool retries(const struct snapshot *snapshot, struct waiting *waiting)
 {
     uint64_t retrying = snapshot->counters[COUNTER_hosts_retrying];
@@ -191,8 +204,9 @@ static bool cluster(const struct snapshot *snapshot, struct waiting *waiting)
 
 /* The first that holds is the answer. */
 static bool (*const tests[])(const struct snapshot *, struct waiting *) = {
-    pause_by_operator, out_of_sight, start, missing_pool, stuck_worker, crowded_ring,
-    winding_down,      limits,       hosts, slower_pool,  retries,      cluster,
+    pause_by_operator, out_of_sight, start,   missing_pool, stuck_worker,
+    crowded_ring,      winding_down, limits,  hosts,        renderers,
+    slower_pool,       retries,      cluster,
 };
 
 struct waiting waiting_explain(const struct snapshot *snapshot, bool awaits_seeds)

@@ -4,8 +4,8 @@
 #include "shm/snapshot.h"
 
 struct waiting {
-    /* One word for programs: start, spider, pause, writers, parsers, disk, rate, network, dns, politeness,
-     * retry, cluster, add or unknown. NULL if the run has ended. */
+    /* One word for programs: start, spider, pause, writers, parsers, renderers, disk, rate, network, dns,
+     * politeness, retry, cluster, add or unknown. NULL if the run has ended. */
     const char *cause;
     char on[RING_URL_SIZE + 64]; /* follows "waiting on" */
     const char *advice;          /* or NULL */

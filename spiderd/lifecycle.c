@@ -88,7 +88,7 @@ static void recover(struct lifecycle *lifecycle)
 /* Only a write transaction can say that the crawl is finished, because `add` may be queueing a URL. */
 static bool try_to_finish(struct spider *spider, enum crawl_limit limit)
 {
-    if (modules_have.stored && tasks_any(spider_txn(spider)))
+    if (modules_have.stored && spider_txn(spider)->totals.tasks[TASK_STORED_HOOK])
         return false; /* stored_hook_catch_up() wakes us */
     struct txn txn;
     begin_writing(spider, &txn);
@@ -113,7 +113,10 @@ static void finish_if_done(struct spider *spider)
     spider->again |= spider->quota.pages > (int64_t)txn->totals.pages;
     spider->quota.pages = (int64_t)txn->totals.pages;
     enum crawl_limit limit = spider_limit_reached(spider, clock_now());
-    bool is_empty = queue_length(txn) == 0;
+    bool awaits_renderers = tasks_renderings_owed(&txn->totals);
+    bool is_empty = queue_length(txn) == 0 && !awaits_renderers;
+    if (limit == LIMIT_PAGES && awaits_renderers)
+        limit = LIMIT_NONE;
     node_set_spent(spider->node, limit != LIMIT_NONE);
     if (!node_may_finish(spider->node, &txn->totals) && !txn->totals.rescan_from)
         return;
@@ -164,9 +167,19 @@ static bool all_workers_are_up(const struct spider *spider)
            workers_count(spider->ring, RING_PARSER) >= (supervised ? spider_options(spider)->parsers : 1);
 }
 
-static void set_timers(struct lifecycle *lifecycle, bool ring_was_idle, int64_t now)
+/* Every commit that adds a task wakes the spider, so it is the one to tell the renderers. */
+static bool call_renderers(struct spider *spider)
 {
-    if (!ring_was_idle && !evtimer_pending(lifecycle->reaper, NULL))
+    uint64_t owed = spider->crawl->conf->renders ? tasks_renderings_owed(&spider_txn(spider)->totals) : 0;
+    counters_set(spider->ring, COUNTER_to_render, owed);
+    if (owed)
+        ring_wake(spider->ring, RING_RENDERER);
+    return owed;
+}
+
+static void set_timers(struct lifecycle *lifecycle, bool workers_have_work, int64_t now)
+{
+    if (workers_have_work && !evtimer_pending(lifecycle->reaper, NULL))
         events_set_timer(lifecycle->reaper, now + REAP_PERIOD);
     int64_t when = lifecycle->halted_at
                        ? lifecycle->halted_at + TRANSFER_GRACE
@@ -200,5 +213,5 @@ void lifecycle_steer(struct lifecycle *lifecycle)
         if (is_quiet)
             finish_if_done(spider);
     }
-    set_timers(lifecycle, ring_is_empty, now);
+    set_timers(lifecycle, call_renderers(spider) || !ring_is_empty, now);
 }

@@ -12,11 +12,12 @@ struct spider {
     struct crawl *crawl;
     struct ring *ring;
     struct event_base *events;
-    struct txn txn;      /* see spider_txn() */
-    uint32_t generation; /* of the settings that it has applied */
-    bool again;          /* the loop must go round again without sleeping */
-    uint32_t pass;       /* of the crawl */
-    uint32_t opened;     /* the address ranges that seeds have opened */
+    struct txn txn;          /* see spider_txn() */
+    uint32_t generation;     /* of the settings that it has applied */
+    bool again;              /* the loop must go round again without sleeping */
+    bool only_for_renderers; /* max-pages is reached, and only what pages need to be rendered is fetched */
+    uint32_t pass;           /* of the crawl */
+    uint32_t opened;         /* the address ranges that seeds have opened */
 
     struct scheduler scheduler;
     struct quota quota;

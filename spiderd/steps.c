@@ -5,11 +5,14 @@
 #include "spiderd/jobs/attempt.h"
 #include "spiderd/jobs/outcome.h"
 #include "spiderd/jobs/robots_job.h"
+#include "spiderd/jobs/script_job.h"
 #include "spiderd/origin_cache.h"
 #include "spiderd/proxy.h"
 #include "spiderd/publish.h"
+#include "spiderd/queue_watch.h"
 #include "spiderd/seed_resolver.h"
 #include "store/queue_cursor.h"
+#include "web/url/url_variant.h"
 
 /* So that the first requests of a burst are not kept waiting for the last. */
 enum { JOBS_AT_ONCE = 512 };
@@ -146,17 +149,26 @@ static const struct {
     {STEP_ROBOTS, step_preconditions}, {STEP_REST, step_rest},       {STEP_TRANSFER, step_transfer},
 };
 
+static bool has_urgent_entry(struct txn *txn, const struct cached_origin *cached)
+{
+    struct queue_place place = {cached->id, BAND_URGENT, cached->cursor.passed[BAND_URGENT] + 1};
+    return queue_seek(txn, &place, &(uint64_t){0}) && place.band == BAND_URGENT;
+}
+
 static bool take_from_queue(struct origin *origin)
 {
     struct cached_origin *cached = origin_cached(origin);
     struct txn *txn = spider_txn(cached->spider);
     struct url_entry entry;
-    if (!cached->id || !queue_cursor_take(txn, cached->id, &cached->cursor, &entry))
+    if (!cached->id || (cached->spider->only_for_renderers && !has_urgent_entry(txn, cached)) ||
+        !queue_cursor_take(txn, cached->id, &cached->cursor, &entry))
         return false;
     if (entry.row.route.role == ROLE_ROBOTS)
         robots_job_take_entry(origin, &entry);
+    else if (entry.row.route.step == ROUTE_SCRIPT)
+        script_job_start(origin, &entry);
     else
-        job_start_entry(origin, &page_job, &entry);
+        job_start_entry(origin, url_names_route(entry.url.text) ? &route_job : &page_job, &entry);
     return true;
 }
 
@@ -200,13 +212,28 @@ static bool has_room(const struct spider *spider, int64_t now)
     size_t in_flight = fetch_count(spider->fetch);
     return !publish_has_plenty(spider->publish, in_flight) &&
            in_flight + publish_count(spider->publish) < fetch_connections(spider->fetch) &&
-           !fetch_is_over_rate(spider->fetch) && !spider_limit_reached(spider, now);
+           !fetch_is_over_rate(spider->fetch) &&
+           (!spider_limit_reached(spider, now) || spider->only_for_renderers);
+}
+
+/* Origins go idle with URLs in their queues while only renderers are served, so afterwards all are looked at
+ * again. */
+static void follow_page_limit(struct spider *spider, int64_t now)
+{
+    bool was_set = spider->only_for_renderers;
+    spider->only_for_renderers =
+        spider->crawl->conf->renders && spider_limit_reached(spider, now) == LIMIT_PAGES;
+    if (was_set && !spider->only_for_renderers) {
+        queue_watch_begin_run(spider->queue_watch);
+        spider->again = true;
+    }
 }
 
 void steps_run(struct spider *spider)
 {
     for (int i = 0; i < JOBS_AT_ONCE && spider->generation == spider->crawl->generation; i++) {
         int64_t now = clock_now();
+        follow_page_limit(spider, now);
         struct origin *origin = has_room(spider, now) ? scheduler_next(&spider->scheduler, now) : NULL;
         if (!origin)
             return;

@@ -145,8 +145,8 @@ const struct command command_init = {
     .operands = "[URL...]",
     .most_operands = ANY_NUMBER,
     .summary = "prepare a crawl for daemons that something else starts",
-    .about = "Then start spiderd, writerd and parserd in any order: by hand, or with\n"
-             "supervisord or systemd.\n",
+    .about = "Then start spiderd, writerd and parserd, and for --render also renderd, in\n"
+             "any order: by hand, or with supervisord or systemd.\n",
     .examples = "  ringcrawl init --dir /var/lib/ringcrawl/news --scope host https://example.com/\n",
     .crawl_options = true,
     .run = run_init,

@@ -21,17 +21,8 @@ static void set(struct settings *settings, enum option_id id, const char *value)
         log_panic("%s", error.text);
 }
 
-static bool is_rendered(const struct settings *settings)
-{
-    for (size_t i = 0; i < settings->count; i++)
-        if (strcmp(settings->items[i].option->name, "render") == 0 &&
-            strcmp(settings->items[i].value, "never") != 0)
-            return true;
-    return false;
-}
-
 /* Leaves nothing to fetch but robots.txt, the page and where it redirects, and what a browser asks for. */
-static void narrow_to_one_page(struct settings *given)
+static void narrow_to_one_page(struct settings *given, const struct show *show)
 {
     if (settings_next(given, OPTION_seeds, &(size_t){0}) ||
         settings_next(given, OPTION_cluster, &(size_t){0}))
@@ -39,15 +30,18 @@ static void narrow_to_one_page(struct settings *given)
     struct settings settings = {0};
     set(&settings, OPTION_writers, "1");
     set(&settings, OPTION_parsers, "1");
+    set(&settings, OPTION_renderers, "1");
+    if (show->form == SHOW_RENDERED)
+        set(&settings, OPTION_render, "always");
     set(&settings, OPTION_slots, "64");
     settings_merge(&settings, given);
     set(&settings, OPTION_scope, "any");
-    set(&settings, OPTION_max_depth, is_rendered(given) ? "0" : "1"); /* a meta refresh is one link deep */
+    set(&settings, OPTION_max_depth, "1"); /* a meta refresh is one link deep */
     set(&settings, OPTION_sitemaps, "off");
     set(&settings, OPTION_keep_running, "off");
     set(&settings, OPTION_include, "");
-    if (!is_rendered(given))
-        set(&settings, OPTION_include, "(*FAIL)"); /* a seed and its redirects need not match */
+    set(&settings, OPTION_include,
+        "(*FAIL)"); /* a seed, its redirects and a script's requests need not match */
     settings_free(given);
     *given = settings;
 }
@@ -131,7 +125,7 @@ static enum exit_code run(struct args *args)
 {
     struct show show;
     show_from_args(&show, args);
-    narrow_to_one_page(&args->settings);
+    narrow_to_one_page(&args->settings, &show);
 
     sigset_t signals, usual;
     sigemptyset(&signals);

@@ -1,6 +1,7 @@
 #include "cli/commands/lookup.h"
 
 #include "base/log.h"
+#include "web/url/url_variant.h"
 
 static bool find_as_https(struct txn *txn, struct str typed, struct url_entry *entry)
 {
@@ -9,6 +10,24 @@ static bool find_as_https(struct txn *txn, struct str typed, struct url_entry *e
     buf_printf(&secure, "https://%.*s", STR_ARG(typed));
     bool found = url_from_user(&text, buf_str(&secure), &url) == URL_OK && urls_find(txn, &url, entry);
     buf_free(&secure);
+    buf_free(&text);
+    return found;
+}
+
+/* Moves from a URL to the hash route or the script's request that the fragment names, if there is one. */
+static bool find_variant(struct txn *txn, struct str typed, struct url_entry *entry)
+{
+    struct str fragment = str_skip(typed, str_find_char(typed, '#'));
+    struct buf text = {0};
+    struct url url;
+    struct url_entry variant;
+    if (fragment.len && !url_add_route(&text, &entry->url, typed, &url)) {
+        buf_printf(&text, "%.*s%.*s", STR_ARG(entry->url.text), STR_ARG(fragment));
+        url_split(buf_str(&text), &url);
+    }
+    bool found = fragment.len && urls_find(txn, &url, &variant);
+    if (found)
+        *entry = variant;
     buf_free(&text);
     return found;
 }
@@ -31,6 +50,7 @@ bool lookup_find(struct txn *txn, const char *typed, struct buf *text, struct ur
         *entry = secure;
         found = true;
     }
+    found |= find_variant(txn, trimmed, entry);
     if (found) {
         text->len = 0;
         buf_add(text, entry->url.text);

@@ -1,12 +1,15 @@
 #include "cli/commands/show.h"
 
 #include "archive/text.h"
+#include "archive/versions.h"
 #include "base/log.h"
 #include "base/utf8.h"
 #include "export/corpus/describe.h"
 #include "export/corpus/row.h"
 #include "export/output.h"
+#include "report/why_rendering.h"
 #include "web/http/headers.h"
+#include "web/url/url_variant.h"
 
 enum { SNIFFED_BYTES = 1024, TERMINAL_PIECE = 64 * KIB };
 
@@ -19,8 +22,11 @@ struct printer {
 
 void show_from_args(struct show *show, const struct args *args)
 {
-    static const char *const names[] = {
-        [SHOW_HEADERS] = "headers", [SHOW_TEXT] = "text", [SHOW_MARKDOWN] = "markdown", [SHOW_JSON] = "json"};
+    static const char *const names[] = {[SHOW_HEADERS] = "headers",
+                                        [SHOW_RENDERED] = "rendered",
+                                        [SHOW_TEXT] = "text",
+                                        [SHOW_MARKDOWN] = "markdown",
+                                        [SHOW_JSON] = "json"};
     *show = (struct show){.form = SHOW_BODY};
     for (enum show_form form = SHOW_HEADERS; form < COUNT_OF(names); form++) {
         if (args_has(args, names[form]) && show->form != SHOW_BODY)
@@ -33,8 +39,8 @@ void show_from_args(struct show *show, const struct args *args)
         show->form = show->text.field_count ? SHOW_JSON : SHOW_TEXT;
     if (show->text.field_count && show->form != SHOW_JSON)
         log_usage("--field adds to a row of JSON; leave out --%s", names[show->form]);
-    if (show->form == SHOW_HEADERS && text_flags_given(args))
-        log_usage("--%s is for the text; leave out --headers", text_flags_given(args));
+    if ((show->form == SHOW_HEADERS || show->form == SHOW_RENDERED) && text_flags_given(args))
+        log_usage("--%s is for the text; leave out --%s", text_flags_given(args), names[show->form]);
 }
 
 /* A terminal gets no control characters but tabs and line feeds. */
@@ -129,12 +135,34 @@ static void explain_surprises(const struct printer *printer)
         log_warn("--select matches nothing in %.*s", STR_ARG(url));
 }
 
+static _Noreturn void refuse_unrendered(struct crawl *crawl, struct txn *txn, const struct url_entry *entry)
+{
+    struct buf why = {0};
+    why_rendering_add(&why, txn, &entry->row, conf_for_host(crawl->conf, url_hostname(&entry->url)));
+    log_fatal("%.*s has not been rendered (%s); leave out --rendered, or crawl with --render always",
+              STR_ARG(entry->url.text), why.len ? buf_cstr(&why) : "it is not an HTML page");
+}
+
+/* What came from the server for a hash route is its document. */
+static void find_document(struct txn *txn, uint32_t pass, struct url_entry *entry)
+{
+    struct url document = url_without_variant(&entry->url);
+    if (!urls_find(txn, &document, entry) || !versions_rewind(txn, &entry->row, pass) || !entry->row.page)
+        log_fatal("%.*s has not been fetched; `ringcrawl why` says more", STR_ARG(document.text));
+}
+
 void show_page(const struct show *show, struct crawl *crawl, struct txn *txn, const struct url_entry *entry)
 {
     struct printer printer = {show, .describer = {.options = &show->text, .pass = show->pass}};
     enum reader_need need = show->form == SHOW_HEADERS ? READER_HEAD : READER_BODY;
-    if (!reader_open(&printer.reader, crawl->conf, txn, entry, need))
+    struct url_entry source = *entry;
+    if (url_names_route(entry->url.text) && (show->form == SHOW_BODY || show->form == SHOW_HEADERS))
+        find_document(txn, show->pass, &source);
+    if (!reader_open(&printer.reader, crawl->conf, txn, &source, need))
         reader_fail(&printer.reader, txn);
+    if (!printer.reader.dom.len && (show->form == SHOW_RENDERED || url_names_route(source.url.text)))
+        refuse_unrendered(crawl, txn, entry);
+    bool is_cut = printer.reader.dom.len && entry->row.rendering == URL_RENDERED_IN_PART && !show->pass;
     store_end(txn);
 
     output_open(&printer.output, NULL);
@@ -142,6 +170,8 @@ void show_page(const struct show *show, struct crawl *crawl, struct txn *txn, co
         print_body(&printer);
     else if (show->form == SHOW_HEADERS)
         print(&printer, printer.reader.page.head);
+    else if (show->form == SHOW_RENDERED)
+        print(&printer, printer.reader.dom);
     else if (show->form == SHOW_JSON)
         print_row(&printer, crawl->store);
     else
@@ -149,6 +179,9 @@ void show_page(const struct show *show, struct crawl *crawl, struct txn *txn, co
     output_close(&printer.output);
     if (show->form != SHOW_HEADERS)
         explain_surprises(&printer);
+    if (is_cut && show->form != SHOW_BODY)
+        log_warn("%.*s was rendered only in part; `ringcrawl why` says more",
+                 STR_ARG(printer.reader.url.text));
     describe_free(&printer.describer);
     reader_free(&printer.reader);
 }

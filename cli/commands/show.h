@@ -8,13 +8,14 @@
 /* clang-format off */
 #define SHOW_FLAGS                                                              \
     {"headers", NULL, "the status line and the headers of the response", NULL}, \
+    {"rendered", NULL, "the page's HTML after its scripts have run", NULL}, \
     {"text", NULL, "the main content, as plain text in UTF-8", NULL},           \
     {"markdown", NULL, "the main content, as Markdown", NULL},                  \
     {"json", NULL, "the page's row, as `export --format jsonl` has it", NULL},  \
     TEXT_FLAGS, TEXT_FIELD_FLAG
 /* clang-format on */
 
-enum show_form { SHOW_BODY, SHOW_HEADERS, SHOW_TEXT, SHOW_MARKDOWN, SHOW_JSON };
+enum show_form { SHOW_BODY, SHOW_HEADERS, SHOW_RENDERED, SHOW_TEXT, SHOW_MARKDOWN, SHOW_JSON };
 
 struct show {
     enum show_form form;

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "cli/command.h"
 #include "cli/overview.h"
+#include "report/why_rendering.h"
 #include "shm/view.h"
 
 enum { LABEL_WIDTH = 11, ROWS_FOR_RING = 6 };
@@ -61,6 +62,14 @@ static void describe_count(struct buf *out, const struct overview *overview, enu
         buf_add_char(out, ')');
 }
 
+static void draw_renderings(struct screen *screen, const struct totals *totals)
+{
+    struct buf text = {0};
+    why_rendering_add_totals(&text, totals);
+    prose_line(screen, "rendered", INK_PLAIN, buf_cstr(&text));
+    buf_free(&text);
+}
+
 static void draw_counts(struct screen *screen, const struct overview *overview)
 {
     for (int state = 0; state < URL_STATE_COUNT; state++) {
@@ -70,6 +79,7 @@ static void draw_counts(struct screen *screen, const struct overview *overview)
         prose_line(screen, urls_state_name(state), alarming ? INK_RED : INK_PLAIN, buf_cstr(&text));
         buf_free(&text);
     }
+    draw_renderings(screen, &overview->totals);
     begin_line(screen, "size");
     screen_add(screen, INK_PLAIN, "%s received, %s on disk", human_size(overview->totals.bytes).text,
                human_size(overview->disk_bytes).text);

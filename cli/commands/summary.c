@@ -6,8 +6,10 @@
 #include "cli/nodes.h"
 #include "frontier/partition.h"
 #include "report/left_out.h"
+#include "report/why_rendering.h"
 #include "store/notes.h"
 #include "store/queue.h"
+#include "store/tasks.h"
 
 static const char *const url_limit_names[URL_LIMIT_COUNT] = {
     [URL_LIMIT_PAGE_SIZE] = "max-page-size",
@@ -107,6 +109,21 @@ static void print_fetched(const struct totals *totals, uint64_t size)
     fprintf(stderr, ", %s on disk\n", human_size(size).text);
 }
 
+static void print_renderings(const struct totals *totals)
+{
+    uint64_t shells = totals->renderings[URL_NOT_RENDERED];
+    struct buf text = {0};
+    why_rendering_add_totals(&text, totals);
+    if (text.len)
+        fprintf(stderr, "  rendered %s\n", buf_cstr(&text));
+    buf_free(&text);
+    if (shells && !tasks_renderings_owed(totals))
+        fprintf(stderr,
+                "  scripts  %s page%s built by scripts, and may lack text and links; run again with --render "
+                "auto\n",
+                human_count(shells).text, shells == 1 ? " looks" : "s look");
+}
+
 static void print_errors(const struct totals *totals)
 {
     if (totals->not_found)
@@ -180,6 +197,8 @@ static void print_next_steps(const struct crawl *crawl, const struct totals *tot
     fputs("Next:\n", stderr);
     if (has_work)
         fprintf(stderr, "  ringcrawl crawl%s    # resume\n", buf_cstr(&dir));
+    if (totals->renderings[URL_NOT_RENDERED] && !totals->renders)
+        fprintf(stderr, "  ringcrawl crawl%s --render auto\n", buf_cstr(&dir));
     fprintf(stderr, "  ringcrawl ls%s\n", buf_cstr(&dir));
     if (totals->states[URL_FAILED] || totals->states[URL_SKIPPED])
         fprintf(stderr, "  ringcrawl ls --all%s    # then: ringcrawl why URL\n", buf_cstr(&dir));
@@ -200,8 +219,8 @@ enum exit_code summary_print(struct crawl *crawl, const struct totals *before, i
     crawl_refresh(crawl, &txn);
     const struct totals *totals = &txn.totals;
     bool has_cluster_work = partition_is_on(totals) && !crawl->conf->global->keep_running;
-    bool has_work =
-        !totals->finished && (queue_length(&txn) > 0 || message_count(&txn) > 0 || has_cluster_work);
+    bool has_work = !totals->finished && (queue_length(&txn) > 0 || tasks_renderings_owed(totals) ||
+                                          message_count(&txn) > 0 || has_cluster_work);
     bool is_barren = totals->finished && all_seeds_failed(&txn, &seed, &seeds);
     if (is_barren)
         explain_seed(&txn, &seed, seeds);
@@ -219,6 +238,7 @@ enum exit_code summary_print(struct crawl *crawl, const struct totals *before, i
             pages == 1 ? "" : "s", human_size(bytes).text, rate < 10, rate,
             human_size((uint64_t)((double)bytes / seconds)).text);
     print_fetched(totals, store_size(crawl->store));
+    print_renderings(totals);
     print_errors(totals);
     if (totals->due)
         fprintf(stderr, "  queued   %s\n", human_count(totals->due).text);

@@ -52,13 +52,13 @@ void actions_answer_stop(struct call *call)
 
 static bool read_pools(const struct call *call, struct settings *settings, struct error *error)
 {
-    static const enum option_id pools[] = {OPTION_writers, OPTION_parsers};
+    static const enum option_id pools[] = {OPTION_writers, OPTION_parsers, OPTION_renderers};
     for (size_t i = 0; i < COUNT_OF(pools); i++) {
         struct str size = reply_parameter(call, option_table[pools[i]].name);
         if (size.len && !settings_set(settings, pools[i], size.ptr, error))
             return false;
     }
-    return settings->count || error_set(error, "give writers=N or parsers=N");
+    return settings->count || error_set(error, "give writers=N, parsers=N or renderers=N");
 }
 
 void actions_answer_pools(struct call *call)

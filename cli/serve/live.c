@@ -18,11 +18,13 @@ static void add_ring(struct buf *out, const struct snapshot *snapshot)
     json_close(out, '}');
 }
 
-static void add_options(struct buf *out, const struct options *options)
+static void add_options(struct buf *out, const struct conf *conf)
 {
+    const struct options *options = conf->global;
     json_open(out, "options", '{');
     json_add_int(out, "writers", options->writers);
     json_add_int(out, "parsers", options->parsers);
+    json_add_int(out, "renderers", conf->renders ? options->renderers : 0);
     json_add_int(out, "most_in_pool", OPTIONS_MAX_POOL);
     json_add_int(out, "slots", options->slots);
     json_close(out, '}');
@@ -61,7 +63,7 @@ void live_answer_status(struct call *call)
     json_add_text(&out, "directory", str_of(crawl->directory));
     json_add_bool(&out, "pause_asked", overview.snapshot->pause_asked);
     add_first_seed(&out, crawl->store);
-    add_options(&out, crawl->conf->global);
+    add_options(&out, crawl->conf);
     add_meanings(&out);
     add_ring(&out, overview.snapshot);
     json_close(&out, '}');

@@ -31,7 +31,7 @@ static bool find_program(const struct pool *pool, char path[PATH_MAX])
     ssize_t len = readlink("/proc/self/exe", path, PATH_MAX - sizeof "spiderd");
     size_t slash = str_find_last_char((struct str){path, (size_t)MAX(len, 0)}, '/');
     size_t folder = slash == STR_NONE ? 0 : slash + 1;
-    snprintf(path + folder, PATH_MAX - folder, "%sd", ring_type_name(pool->type));
+    snprintf(path + folder, PATH_MAX - folder, "%s", ring_type_program(pool->type));
     return access(path, X_OK) == 0;
 }
 
@@ -63,6 +63,19 @@ static bool start(struct pool *pool)
     return pid > 0;
 }
 
+int64_t pool_wanted(const struct conf *conf, enum ring_type type)
+{
+    const struct options *options = conf->global;
+    const int64_t sizes[RING_TYPE_COUNT] = {1, options->writers, options->parsers,
+                                            conf->renders ? options->renderers : 0};
+    return sizes[type];
+}
+
+enum option_id pool_option(enum ring_type type)
+{
+    return type == RING_WRITER ? OPTION_writers : type == RING_PARSER ? OPTION_parsers : OPTION_renderers;
+}
+
 int64_t pool_resize(struct pool *pool, size_t size, int64_t now)
 {
     size_t staying = 0;
@@ -83,8 +96,8 @@ static void back_off(struct pool *pool, pid_t pid, int status)
 {
     bool is_barren = workers_pages_of(pool->ring, pid) == 0;
     bool is_killed = !WIFSIGNALED(status) || WTERMSIG(status) == SIGKILL;
-    static const enum counter finished[RING_TYPE_COUNT] = {COUNTER_responses, COUNTER_written,
-                                                           COUNTER_parsed};
+    static const enum counter finished[RING_TYPE_COUNT] = {COUNTER_responses, COUNTER_written, COUNTER_parsed,
+                                                           COUNTER_rendered};
     uint64_t progress = counters_get(pool->ring, finished[pool->type]);
     pool->barren_deaths = is_barren ? (progress == pool->progress ? pool->barren_deaths : 0) + 1 : 0;
     pool->progress = progress;
@@ -96,7 +109,7 @@ static void back_off(struct pool *pool, pid_t pid, int status)
     }
     if (!is_killed && pool->barren_deaths >= HOPELESS_CRASHES + 2 * pool->count) {
         struct error what;
-        error_set(&what, "%sd keeps crashing before it finishes a page", ring_type_name(pool->type));
+        error_set(&what, "%s keeps crashing before it finishes a page", ring_type_program(pool->type));
         fail(pool, what.text, strsignal(WTERMSIG(status)), "see crawl.log, and run `ringcrawl check`");
     }
 }
@@ -112,7 +125,7 @@ void pool_note_exit(struct pool *pool, pid_t pid, int status)
     memmove(member, member + 1, (size_t)(end - member - 1) * sizeof *member);
     pool->count--;
     if (WIFSIGNALED(status))
-        log_event("%sd[%d] ended: %s", ring_type_name(pool->type), pid, strsignal(WTERMSIG(status)));
+        log_event("%s[%d] ended: %s", ring_type_program(pool->type), pid, strsignal(WTERMSIG(status)));
     if (WIFEXITED(status) && WEXITSTATUS(status) != EXIT_DONE)
         run_state_end(pool->ring, PHASE_FAILED); /* the daemon has reported the cause itself */
     else if (!was_retiring)

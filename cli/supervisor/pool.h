@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "conf/options.h"
+#include "conf/conf.h"
 #include "shm/ring.h"
 
 struct pool {
@@ -30,3 +30,9 @@ int64_t pool_resize(struct pool *pool, size_t size, int64_t now);
 void pool_note_exit(struct pool *pool, pid_t pid, int status);
 
 void pool_signal(const struct pool *pool, int signal);
+
+/* The size that the options give a pool. A crawl that renders nothing has no renderers. */
+int64_t pool_wanted(const struct conf *conf, enum ring_type type);
+
+/* The option that sets it, for any type but the spider. */
+enum option_id pool_option(enum ring_type type);

@@ -86,11 +86,10 @@ static void take_signals(struct supervisor *supervisor)
 /* This and wind_up() return the time at which to call them again, or UNLIMITED. */
 static int64_t keep_going(struct supervisor *supervisor, int64_t now)
 {
-    const struct options *options = supervisor->crawl->conf->global;
-    const int64_t sizes[RING_TYPE_COUNT] = {1, options->writers, options->parsers};
     int64_t next = UNLIMITED;
     for (int type = 0; type < RING_TYPE_COUNT; type++) {
-        int64_t when = pool_resize(&supervisor->pools[type], (size_t)sizes[type], now);
+        int64_t when =
+            pool_resize(&supervisor->pools[type], (size_t)pool_wanted(supervisor->crawl->conf, type), now);
         next = MIN(next, when);
     }
     /* Normally the spider ends the run. A second stop must work even if the spider is frozen. */
@@ -113,8 +112,10 @@ static int64_t wind_up(struct supervisor *supervisor, int64_t now)
 
 static bool has_daemons(const struct supervisor *supervisor)
 {
-    return supervisor->pools[RING_SPIDER].count || supervisor->pools[RING_WRITER].count ||
-           supervisor->pools[RING_PARSER].count;
+    for (int type = 0; type < RING_TYPE_COUNT; type++)
+        if (supervisor->pools[type].count)
+            return true;
+    return false;
 }
 
 static void supervise(struct supervisor *supervisor)

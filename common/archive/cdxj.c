@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "archive/post_query.h"
 #include "archive/surt.h"
 #include "base/clock.h"
 #include "base/json.h"
@@ -19,8 +20,16 @@ void cdxj_write(const struct warc *warc, const struct reader *reader, bool is_re
                 struct sink out)
 {
     struct buf line = {0}, other = {0};
-    surt_add_for_wabac(&line, &reader->url);
-    surt_add_for_pywb(&other, &reader->url);
+    struct buf query = {0}, with_query = {0};
+    struct url url = reader->url;
+    bool is_post = post_query_add(&query, reader->page.request);
+    if (is_post) {
+        buf_printf(&with_query, "%.*s%c__wb_method=POST&%.*s", STR_ARG(url.text),
+                   url_query(&url).len ? '&' : '?', STR_ARG(buf_str(&query)));
+        url_split(buf_str(&with_query), &url);
+    }
+    surt_add_for_wabac(&line, &url);
+    surt_add_for_pywb(&other, &url);
     size_t key_len = line.len;
     bool keys_differ = !str_equal(buf_str(&line), buf_str(&other));
 
@@ -35,6 +44,10 @@ void cdxj_write(const struct warc *warc, const struct reader *reader, bool is_re
     add_number_as_text(&line, "length", warc->length);
     add_number_as_text(&line, "offset", warc->offset);
     json_add_text(&line, "filename", str_of(filename));
+    if (is_post) {
+        json_add_text(&line, "method", STR("POST"));
+        json_add_text(&line, "requestBody", buf_str(&query));
+    }
     buf_add(&line, STR("}\n"));
     sink_write(out, buf_str(&line));
     if (keys_differ) {
@@ -43,6 +56,8 @@ void cdxj_write(const struct warc *warc, const struct reader *reader, bool is_re
     }
     buf_free(&line);
     buf_free(&other);
+    buf_free(&query);
+    buf_free(&with_query);
 }
 
 void cdxj_add_time(struct buf *out, int64_t wall, size_t digits)

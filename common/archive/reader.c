@@ -4,13 +4,16 @@
 
 #include "base/log.h"
 #include "store/damage.h"
+#include "store/render/rendering.h"
+#include "web/http/headers.h"
 #include "web/robots/robots.h"
+#include "web/url/url_variant.h"
 
 static void take_page(struct reader *reader, const struct page *page)
 {
     reader->page = *page;
     reader->coding_head = page->head;
-    reader->raw = reader->agent = STR("");
+    reader->raw = reader->dom = reader->agent = STR("");
     reader->max_size = UINT64_MAX;
     reader->is_sitemap = reader->is_partial = false;
 }
@@ -76,11 +79,21 @@ static bool load(struct reader *reader, const struct conf *conf, struct txn *txn
     return load_body(reader, txn);
 }
 
+bool reader_add_dom(struct reader *reader, struct txn *txn, uint64_t latest)
+{
+    struct rendering rendering;
+    uint64_t page = rendering_in_force(txn, latest, &rendering);
+    return !rendering.row.size ||
+           rendering_read_dom(txn, reader->packer, page, &rendering.row, &reader->dom) ||
+           error_set(&reader->damage, "%.*s has a rendering that cannot be read",
+                     STR_ARG(str_head(reader->url.text, sizeof reader->damage.text / 2)));
+}
+
 bool reader_open(struct reader *reader, const struct conf *conf, struct txn *txn,
                  const struct url_entry *entry, enum reader_need need)
 {
     if (load(reader, conf, txn, entry->row.page, need, entry->row.route.role))
-        return true;
+        return need == READER_HEAD || !reader->packer || reader_add_dom(reader, txn, entry->row.latest);
     if (reader->page.id == entry->row.page)
         return false;
     struct error cause = reader->damage;
@@ -133,15 +146,30 @@ struct str reader_body(struct reader *reader)
     return spill_view(&reader->decoded_spill);
 }
 
+struct str reader_head_of_dom(struct buf *out, struct str head)
+{
+    struct headers_field field;
+    out->len = 0;
+    buf_printf(out, "HTTP/1.1 %d OK\r\nContent-Type: text/html; charset=utf-8\r\n", headers_status(head));
+    while (headers_next(&head, &field))
+        if (!str_equal_nocase(field.name, STR("Content-Type")))
+            buf_add(out, field.raw);
+    return buf_str(out);
+}
+
 struct document *reader_document(struct reader *reader)
 {
-    document_open(&reader->document, &(struct document_input){
-                                         .url = &reader->url,
-                                         .head = reader->page.head,
-                                         .body = reader_body(reader),
-                                         .agent = reader->agent,
-                                         .sitemap = reader->is_sitemap,
-                                     });
+    struct str head = reader->page.head;
+    reader->base = url_without_variant(&reader->url);
+    document_open(&reader->document,
+                  &(struct document_input){
+                      .url = &reader->base,
+                      .head = reader->dom.len ? reader_head_of_dom(&reader->dom_head, head) : head,
+                      .body = reader->dom.len ? reader->dom : reader_body(reader),
+                      .agent = reader->agent,
+                      .sitemap = reader->is_sitemap,
+                  });
+    reader->document.is_rendered = reader->dom.len > 0;
     return &reader->document;
 }
 
@@ -149,6 +177,7 @@ void reader_free(struct reader *reader)
 {
     arena_free(&reader->arena);
     buf_free(&reader->url_text);
+    buf_free(&reader->dom_head);
     spill_free(&reader->raw_spill);
     spill_free(&reader->decoded_spill);
     if (reader->packer)

@@ -32,6 +32,7 @@ struct reader {
     struct page page;
     struct str raw;         /* the body as it came, with its content coding */
     struct str coding_head; /* the head that came with `raw`: an earlier response's, if nothing had changed */
+    struct str dom;         /* the page after its scripts, or empty. See reader_add_dom() */
     struct error damage;    /* why the page could not be opened, beginning with its URL */
 
     /* How to decode and parse it. Opening sets these, and the caller may change them before it asks for the
@@ -46,7 +47,8 @@ struct reader {
 
     /* Private. */
     struct arena arena;
-    struct buf url_text;
+    struct buf url_text, dom_head;
+    struct url base; /* `url` without a hash route */
     struct spill raw_spill, decoded_spill;
     struct packer *packer;
     struct coding *coding;
@@ -61,6 +63,10 @@ bool reader_open(struct reader *reader, const struct conf *conf, struct txn *txn
 /* The same for any stored response, by its fetch id. */
 bool reader_open_fetch(struct reader *reader, const struct conf *conf, struct txn *txn, uint64_t id,
                        enum reader_need need);
+
+/* Reads the DOM that stands for the open page, if it has been rendered. `latest` is its URL's latest response
+ * at the time in question. reader_open() does this by itself. The body must have been read. */
+bool reader_add_dom(struct reader *reader, struct txn *txn, uint64_t latest);
 
 /* Opens a response that is not in the store, such as one in the ring. Nothing is copied, and there is no size
  * limit or user agent until the caller sets them. */
@@ -78,8 +84,12 @@ struct str reader_body(struct reader *reader);
 /* The same bytes, written as they are decoded. */
 void reader_write_body(struct reader *reader, struct sink out);
 
-/* The page as everything that wants its text or its links should see it. Each call opens it anew. */
+/* The page as everything that wants its text or its links should see it, which is rendered if it has been.
+ * Each call opens it anew. */
 struct document *reader_document(struct reader *reader);
+
+/* Replaces `out` with the head that goes with a page's DOM, which is always HTML in UTF-8. */
+struct str reader_head_of_dom(struct buf *out, struct str head);
 
 /* Leaves all zeros. */
 void reader_free(struct reader *reader);

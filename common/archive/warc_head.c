@@ -43,13 +43,17 @@ static const char *version_for(struct str original)
 
 void warc_head_request(struct buf *out, struct str head)
 {
+    struct str body = headers_body(head);
     struct str line = str_trim(str_head(head, str_find_char(head, '\n')));
     struct str method = str_cut(&line, ' '), target = str_cut(&line, ' ');
     buf_printf(out, "%.*s %.*s %s\r\n", STR_ARG(method), STR_ARG(target), version_for(line));
     for (struct headers_field field; headers_next(&head, &field);)
         if (!is_left_out(field.name))
             add_field(out, "", &field);
+    if (body.len)
+        buf_printf(out, "Content-Length: %zu\r\n", body.len);
     buf_add(out, STR("\r\n"));
+    buf_add(out, body);
 }
 
 static void add_status_line(struct buf *out, struct str head)

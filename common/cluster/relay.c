@@ -12,6 +12,7 @@
 #include "cluster/post.h"
 #include "store/queue.h"
 #include "store/roster.h"
+#include "store/tasks.h"
 
 /* Between exchanges. Links are gathered for longer when the queue is long, since nobody is short of work. */
 #define SHORT_REST (20 * MILLISECOND)
@@ -77,8 +78,9 @@ static const struct options *look_at_store(struct relay *relay)
     report->directory = totals->partition.directory;
     report->state = relay->host.state(relay->host.context);
     termination_count(report, &txn);
-    report->is_idle = partition_has_joined(totals) && !report->outbox && !totals->rescan_from &&
-                      (is_spent || (!queue_length(&txn) && !options->keep_running));
+    report->is_idle =
+        partition_has_joined(totals) && !report->outbox && !totals->rescan_from &&
+        (is_spent || (!queue_length(&txn) && !tasks_renderings_owed(totals) && !options->keep_running));
     report->received = totals->partition.received;
     report->mark = totals->log_mark.sequence;
     report->mark_hash = totals->log_mark.hash;

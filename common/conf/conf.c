@@ -14,6 +14,9 @@ enum { AUTOMATIC_WRITERS_MOST = 4, AUTOMATIC_PARSERS_MOST = 16, AUTOMATIC_FETCH_
 #define AUTOMATIC_FETCH_THREADS_LEAST 1
 #endif
 
+/* A browser takes about 250 MB. With this much memory for each, they leave most of it free. */
+enum { AUTOMATIC_RENDERERS_MOST = 16, MIB_FOR_A_RENDERER = 1024 };
+
 /* A setting with its section. */
 struct step {
     struct options *section;
@@ -111,11 +114,20 @@ static void apply_all(struct conf *conf, const struct settings *settings)
     free(steps);
 }
 
+/* One more than the cores, since a renderer spends part of each page waiting. */
+static int64_t count_renderers(int64_t cores)
+{
+    int64_t memory = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / MIB;
+    return MAX(MIN(MIN(cores + 1, memory / MIB_FOR_A_RENDERER), AUTOMATIC_RENDERERS_MOST), 1);
+}
+
 /* Two writers at least: one compresses while the other waits for the disk, or stores a large body. */
 static void size_pools(struct options *options, int64_t cores)
 {
     if (!options->writers)
         options->writers = MIN(MAX(cores / 4, 2), AUTOMATIC_WRITERS_MOST);
+    if (!options->renderers)
+        options->renderers = count_renderers(cores);
     if (!options->parsers)
         options->parsers = MIN(MAX(cores / 2, 1), AUTOMATIC_PARSERS_MOST);
     if (!options->fetch_threads)
@@ -151,6 +163,8 @@ struct conf *conf_new(const struct settings *settings, struct error *error)
     int64_t cores = count_cores();
     for (size_t i = 0; i < conf->section_count; i++)
         size_pools(&conf->sections[i], cores);
+    for (size_t i = 0; i < conf->section_count; i++)
+        conf->renders |= conf->sections[i].render != RENDER_NEVER;
     if (check_together(conf->global, error))
         return conf;
     conf_free(conf);

@@ -13,6 +13,7 @@ struct conf {
     const struct options *global; /* the same as &sections[0] */
     struct options *sections;
     size_t section_count; /* at least 1 */
+    bool renders;         /* `render` is other than never for some host */
 
     /* Private. */
     struct map by_host;

@@ -24,9 +24,10 @@ const struct option_row option_table[OPTION_COUNT] = {
 };
 
 const char *const option_group_titles[GROUP_COUNT] = {
-    [GROUP_SCOPE] = "What to crawl", [GROUP_LIMITS] = "Limits",   [GROUP_MANNERS] = "Politeness",
-    [GROUP_REQUESTS] = "Requests",   [GROUP_NETWORK] = "Network", [GROUP_PROCESSES] = "Processes",
-    [GROUP_CLUSTER] = "Cluster",
+    [GROUP_SCOPE] = "What to crawl", [GROUP_LIMITS] = "Limits",
+    [GROUP_MANNERS] = "Politeness",  [GROUP_REQUESTS] = "Requests",
+    [GROUP_NETWORK] = "Network",     [GROUP_RENDERING] = "Pages that scripts build",
+    [GROUP_PROCESSES] = "Processes", [GROUP_CLUSTER] = "Cluster",
 };
 
 static bool spells(struct str typed, const char *name)

@@ -15,6 +15,8 @@ enum { SCOPE_FOLDER, SCOPE_HOST, SCOPE_DOMAIN, SCOPE_ANY };
 enum { ROBOTS_OBEY, ROBOTS_IGNORE }; /* and those of nofollow */
 enum { JUNK_SKIP, JUNK_FETCH };
 enum { ACTIONS_SKIP, ACTIONS_FOLLOW };
+enum { RENDER_NEVER, RENDER_AUTO, RENDER_ALWAYS };
+enum { RENDER_POST_NONE, RENDER_POST_QUERIES, RENDER_POST_ALL };
 
 enum option_flag {
     OPTION_LIVE = 1 << 0,         /* `set` may change it */
@@ -34,6 +36,7 @@ enum option_group {
     GROUP_MANNERS,
     GROUP_REQUESTS,
     GROUP_NETWORK,
+    GROUP_RENDERING,
     GROUP_PROCESSES,
     GROUP_CLUSTER,
     GROUP_COUNT

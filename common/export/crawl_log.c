@@ -39,11 +39,8 @@ struct event {
  * they begin: "12+LLRL". */
 static void add_steps(struct buf *out, struct txn *txn, struct route route)
 {
-    static const char letters[] = {[ROUTE_LINK] = 'L',
-                                   [ROUTE_EMBED] = 'E',
-                                   [ROUTE_REDIRECT] = 'R',
-                                   [ROUTE_SITEMAP] = 'M',
-                                   [ROUTE_ROBOTS] = 'P'};
+    static const char letters[] = {[ROUTE_LINK] = 'L',    [ROUTE_EMBED] = 'E',  [ROUTE_REDIRECT] = 'R',
+                                   [ROUTE_SITEMAP] = 'M', [ROUTE_ROBOTS] = 'P', [ROUTE_SCRIPT] = 'X'};
     char steps[MOST_STEPS], *end = steps + MOST_STEPS, *start = end;
     while (start > steps && route.step != ROUTE_SEED && route.step < sizeof letters) {
         struct url_entry via;

@@ -9,6 +9,7 @@
 #include "base/progress.h"
 #include "store/damage.h"
 #include "web/http/headers.h"
+#include "web/url/url_variant.h"
 
 enum { MOST_NAMED_TRUNCATIONS = 10 };
 
@@ -148,6 +149,14 @@ bool export_passes_unfetched(const struct export_job *job, const struct url_entr
 bool export_has_page(const struct url_entry *entry)
 {
     return entry->row.page && entry->row.reason != REASON_CRASH;
+}
+
+bool export_is_page(const struct url_entry *entry)
+{
+    const struct url_row *row = &entry->row;
+    bool is_rendered = row->rendering == URL_RENDERED || row->rendering == URL_RENDERED_IN_PART;
+    return row->route.role == ROLE_PAGE && row->route.step != ROUTE_SCRIPT &&
+           (is_rendered || !url_names_route(entry->url.text));
 }
 
 struct str export_url(struct export_job *job, struct str url)

@@ -75,6 +75,10 @@ bool export_passes_unfetched(const struct export_job *job, const struct url_entr
 /* Whether the URL has a stored page that may be parsed: one that crashed a worker would crash an export. */
 bool export_has_page(const struct url_entry *entry);
 
+/* Whether a reader would call it a page: not a sitemap or a robots.txt, not what only a script has asked for,
+ * and not a hash route that could not be rendered. */
+bool export_is_page(const struct url_entry *entry);
+
 /* A copy of a stored URL without its user and password, until the next call. `job->url` has its parts. */
 struct str export_url(struct export_job *job, struct str url);
 

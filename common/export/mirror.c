@@ -5,8 +5,10 @@
 #include "export/folder.h"
 #include "export/mirror_name.h"
 #include "export/mirror_page.h"
+#include "export/mirror_still.h"
 #include "web/http/headers.h"
 #include "web/links/sniff.h"
+#include "web/url/url_variant.h"
 
 #define FRONT_PAGE "index.html"
 
@@ -15,6 +17,7 @@ struct place {
     uint64_t page;     /* 0 if it has no file and does not redirect */
     uint64_t name;     /* an offset in `paths` */
     uint64_t name_len; /* 0 for a redirect */
+    uint64_t latest;   /* the response whose rendering is written, if it has one */
 };
 
 struct mirror {
@@ -24,7 +27,7 @@ struct mirror {
     struct spill paths;
     uint64_t file_count;
     struct txn txn; /* may stay open while a file is written, which is never a pipe */
-    struct buf hop;
+    struct buf hop, still;
 };
 
 /* A response with no media type gets the one that its first bytes suggest. False if it is damaged. */
@@ -52,7 +55,7 @@ static void place_url(struct mirror *mirror, struct mirror_names *names, const s
     struct export_job *job = mirror->job;
     struct place *place = &mirror->places[entry->id];
     struct page page;
-    if (place->page || !export_has_page(entry))
+    if (place->page || !export_has_page(entry) || (url_variant(&entry->url).len && !export_is_page(entry)))
         return;
     if (headers_is_redirect(entry->row.status))
         place->page = entry->row.page;
@@ -66,7 +69,7 @@ static void place_url(struct mirror *mirror, struct mirror_names *names, const s
     if (only_natural && !mirror_name_is_natural(&job->url, type))
         return;
     struct str path = mirror_name_take(names, &job->url, type);
-    *place = (struct place){page.id, mirror->paths.len, path.len};
+    *place = (struct place){page.id, mirror->paths.len, path.len, entry->row.latest};
     spill_add(&mirror->paths, path);
     mirror->file_count++;
 }
@@ -91,9 +94,25 @@ static struct str path_of(struct mirror *mirror, const struct place *place)
     return str_head(str_skip(spill_view(&mirror->paths), place->name), place->name_len);
 }
 
+/* A hash route that was rendered has a file of its own. */
+static struct str find_route(struct mirror *mirror, const struct url *document, struct str fragment)
+{
+    struct url route;
+    struct url_entry entry;
+    mirror->hop.len = 0;
+    bool is_copied = url_add_route(&mirror->hop, document, fragment, &route) &&
+                     urls_find(&mirror->txn, &route, &entry) && entry.id <= mirror->job->totals.last_url;
+    return is_copied ? path_of(mirror, &mirror->places[entry.id]) : STR("");
+}
+
 static struct str find_file(void *context, const struct url *start, struct buf *fragment)
 {
     struct mirror *mirror = context;
+    struct str route = find_route(mirror, start, buf_str(fragment));
+    if (route.len) {
+        fragment->len = 0;
+        return route;
+    }
     struct url url = *start;
     for (int hop = 0; hop <= ROUTE_MAX_HOPS; hop++) {
         struct url_entry entry;
@@ -128,6 +147,10 @@ static void write_file(struct mirror *mirror, const struct place *place)
         store_end(&mirror->txn);
         return;
     }
+    if (!reader_add_dom(&job->reader, &mirror->txn, place->latest))
+        export_pass_over(job, &job->damaged, job->reader.damage.text);
+    if (job->reader.dom.len)
+        job->reader.dom = mirror_still(&mirror->still, job->reader.dom);
     folder_open_file(&mirror->folder, &output, path);
     mirror_page_write(reader_document(&job->reader), path, find_file, mirror, output_sink(&output));
     store_end(&mirror->txn);
@@ -191,4 +214,5 @@ void export_mirror(struct export_job *job)
     spill_release(mirror.places, size);
     spill_free(&mirror.paths);
     buf_free(&mirror.hop);
+    buf_free(&mirror.still);
 }

@@ -11,6 +11,7 @@
 #include "export/sorter.h"
 #include "export/warc_export.h"
 #include "web/text/prose.h"
+#include "web/url/url_variant.h"
 
 #define WARC_NAME "data.warc.gz"
 #define INDEX_NAME "index.cdx.gz"
@@ -94,10 +95,28 @@ static void offer_to_list(struct wacz *wacz, const struct page *page)
     store_read(wacz->job->store, &txn);
     bool has_row = urls_get(&txn, page->row.url, &entry);
     store_end(&txn);
-    if (!has_row || entry.row.route.role != ROLE_PAGE || !export_has_page(&entry))
+    if (!has_row || !export_is_page(&entry) || !export_has_page(&entry))
         return;
-    entry.row.page = page->id;
+    entry.row.page = entry.row.latest = page->id;
     parallel_add(wacz->lister, &entry, READER_BODY);
+}
+
+/* A hash route has no record. A replay tool shows it by running the scripts of its document. */
+static void list_routes(struct wacz *wacz)
+{
+    const uint64_t *renderings = wacz->job->totals.renderings;
+    struct txn txn;
+    struct page page;
+    if (!renderings[URL_RENDERED] && !renderings[URL_RENDERED_IN_PART])
+        return;
+    for (struct url_entry entry = {0}; export_next_url(wacz->job, &txn, &entry);) {
+        bool is_listed = url_names_route(entry.url.text) && export_is_page(&entry) &&
+                         export_has_page(&entry) && export_head(wacz->job, &txn, &entry, &page) &&
+                         export_passes(wacz->job, &page);
+        store_end(&txn);
+        if (is_listed)
+            parallel_add(wacz->lister, &entry, READER_BODY);
+    }
 }
 
 static bool make_archive(void *context, struct sink out)
@@ -107,6 +126,7 @@ static bool make_archive(void *context, struct sink out)
     if (!wacz->members[ARCHIVE].size)
         warc_export_info(&wacz->archive, WARC_NAME, out);
     if (!warc_export_next(&wacz->archive)) {
+        list_routes(wacz);
         parallel_end(wacz->lister);
         progress_begin("indexing", "lines", wacz->index_size);
         return false;

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/progress.h"
 #include "export/output.h"
+#include "web/url/url_variant.h"
 
 void warc_export_begin(struct warc_export *archive, struct export_job *job, bool compressed)
 {
@@ -24,6 +25,8 @@ static bool choose(struct warc_export *archive, struct txn *txn, const struct pa
 {
     struct page original;
     archive->is_revisit = false;
+    if (url_names_route(page->url))
+        return false; /* no server sent it */
     if (page->row.body_of != page->id && pages_get(txn, page->row.body_of, &original)) {
         archive->is_revisit = export_passes(archive->job, &original);
         archive->original_time = original.row.time;

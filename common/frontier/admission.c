@@ -4,6 +4,8 @@
 #include "frontier/partition.h"
 #include "frontier/priority.h"
 #include "store/origins.h"
+#include "store/pages.h"
+#include "web/http/headers.h"
 
 static void note_robots(struct txn *txn, const struct url_entry *robots)
 {
@@ -108,9 +110,20 @@ static void admit(struct txn *txn, struct url_entry *entry, const struct found_u
 static bool could_improve(const struct url_row *row, const struct route *route)
 {
     return row->route.role != ROLE_ROBOTS &&
-           (route_is_shorter(route, &row->route) || row->follow != FOLLOW_ALL ||
-            route->role > row->route.role || (route->flags & ~row->route.flags & ROUTE_FROM_SEED) ||
-            priority_could_rise(row, route));
+           (route_is_shorter(route, &row->route) || row->route.step == ROUTE_SCRIPT ||
+            row->follow != FOLLOW_ALL || route->role > row->route.role ||
+            (route->flags & ~row->route.flags & ROUTE_FROM_SEED) || priority_could_rise(row, route));
+}
+
+/* For a URL that only scripts have asked for so far. It is fetched for a link too if it has not been in this
+ * pass, or if the script may have got another answer than a link does, such as JSON in place of HTML. */
+static bool needs_own_fetch(struct txn *txn, const struct url_row *row)
+{
+    struct page page;
+    return row->due != DUE_FETCH &&
+           (row->pass != txn->totals.pass ||
+            (pages_get(txn, row->page, &page) && headers_varies(page.head, STR("Accept")) &&
+             !str_equal(headers_get(page.request, STR("Accept")), STR("*/*"))));
 }
 
 /* Merges an accepted route into the row. The higher version makes urls_save() ask for a reparse of a stored
@@ -121,7 +134,7 @@ static void improve(struct txn *txn, struct url_entry *entry, const struct found
     const struct verdict *verdict = &found->verdict;
     struct url_row *row = &entry->row;
     struct url_row old = *row;
-    if (verdict->follow > row->follow ||
+    if (verdict->follow > row->follow || row->route.step == ROUTE_SCRIPT ||
         (verdict->follow == row->follow && route_is_shorter(route, &row->route)))
         row->route = *route;
     row->follow = (uint8_t)MAX(row->follow, verdict->follow);
@@ -132,6 +145,8 @@ static void improve(struct txn *txn, struct url_entry *entry, const struct found
         if (row->state == URL_ELSEWHERE)
             partition_post_link(txn, &entry->url, route);
     }
+    if (old.route.step == ROUTE_SCRIPT && row->route.step != ROUTE_SCRIPT && needs_own_fetch(txn, row))
+        urls_want_fetch(txn, row);
     priority_raise(txn, row, route, verdict);
     if (memcmp(&old, row, sizeof old) != 0)
         save(txn, entry, verdict);

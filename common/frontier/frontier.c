@@ -9,6 +9,7 @@
 #include "frontier/rescan.h"
 #include "store/origins.h"
 #include "store/queue.h"
+#include "store/tasks.h"
 
 static bool widens_scope(const struct route *route)
 {
@@ -138,7 +139,7 @@ bool frontier_add_seed(struct txn *txn, const struct frontier_rules *rules, cons
 
 bool frontier_finish(struct txn *txn, enum crawl_limit limit)
 {
-    bool owed = queue_length(txn) > 0 || txn->totals.rescan_from;
+    bool owed = queue_length(txn) > 0 || tasks_renderings_owed(&txn->totals) || txn->totals.rescan_from;
     txn->totals.finished = !owed || limit != LIMIT_NONE;
     txn->totals.limit = owed ? limit : LIMIT_NONE;
     return txn->totals.finished;

@@ -1,6 +1,7 @@
 #include "frontier/outlinks.h"
 
 #include "web/url/domain.h"
+#include "web/url/url_variant.h"
 
 /* Each link may dirty a page of the store, which LMDB holds in memory until the commit. */
 enum { LINKS_IN_ONE_TXN = 8192 };
@@ -67,6 +68,22 @@ static void note_canonical(struct page_links *page, const struct reference *refe
         page->canonical = (struct url){0};
 }
 
+static bool names_route(const struct page_links *page, const struct reference *reference)
+{
+    return page->conf && page->conf->renders && reference->kind != REFERENCE_EMBED &&
+           url_names_route(reference->text);
+}
+
+/* A hash route is a page of its own, beside the document that shows it. */
+static void take_route(struct page_links *page, const struct reference *reference, struct link link)
+{
+    struct outlinks *outlinks = page->outlinks;
+    outlinks->routed.len = 0;
+    if (conf_for_host(page->conf, url_hostname(&link.found.url))->render != RENDER_NEVER &&
+        url_add_route(&outlinks->routed, &link.found.url, reference->text, &link.found.url))
+        put_link(&outlinks->taken, &link);
+}
+
 bool outlinks_take(void *context, const struct reference *reference)
 {
     struct page_links *page = context;
@@ -83,15 +100,19 @@ bool outlinks_take(void *context, const struct reference *reference)
     struct route route = route_extend(&page->route, page->id, step);
     route.flags |= reference->is_asset && route.embeds ? ROUTE_ASSET : 0;
     route.flags |= reference->is_action ? ROUTE_ACTION : 0;
+    bool is_route = names_route(page, reference);
     uint32_t place = SEEN_NOWHERE;
     struct url url;
-    if ((!forward && !seen_is_new(&outlinks->seen, reference, &route, &place)) ||
+    if ((!forward && !is_route && !seen_is_new(&outlinks->seen, reference, &route, &place)) ||
         !resolve(page, reference, &url))
         return true;
     route.flags &= (uint8_t)~ROUTE_DOWNGRADED;
     route.flags |= is_downgrade(page, step, &url) ? ROUTE_DOWNGRADED : 0;
     route.flags |= step == ROUTE_REDIRECT && page->has_cookies ? ROUTE_COOKIE_SET : 0;
-    put_link(&outlinks->taken, &(struct link){{url, .route = route}, place, forward});
+    struct link link = {{url, .route = route}, place, forward};
+    put_link(&outlinks->taken, &link);
+    if (is_route)
+        take_route(page, reference, link);
     return true;
 }
 
@@ -156,5 +177,6 @@ void outlinks_free(struct outlinks *outlinks)
     spill_free(&outlinks->judged);
     buf_free(&outlinks->resolved);
     buf_free(&outlinks->bare);
+    buf_free(&outlinks->routed);
     buf_free(&outlinks->canonical);
 }

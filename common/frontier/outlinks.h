@@ -21,7 +21,7 @@ struct outlinks {
     /* Private. */
     struct spill taken;  /* of the latest page */
     struct spill judged; /* of the batch */
-    struct buf resolved, bare, canonical;
+    struct buf resolved, bare, routed, canonical;
 };
 
 /* One page of the batch. */
@@ -35,6 +35,7 @@ struct page_links {
     struct document
         *document; /* that the references come from; needed until outlinks_judge(), and may be NULL */
     bool has_cookies;
+    const struct conf *conf; /* tells on which hosts a hash route is a page */
     bool nofollow; /* may be set until outlinks_judge(); what a browser loads unasked is still followed */
 
     /* Set here. */

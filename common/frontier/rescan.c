@@ -3,6 +3,7 @@
 #include "frontier/admission.h"
 #include "frontier/junk/junk.h"
 #include "frontier/priority.h"
+#include "frontier/rendered.h"
 #include "store/pages.h"
 #include "store/scope_names.h"
 
@@ -60,7 +61,8 @@ static struct verdict requeue(struct txn *txn, struct scope *scope, struct url_e
     struct url_row *row = &entry->row;
     bool is_old = row->pass < txn->totals.pass - txn->totals.partial_passes;
     bool is_undone = txn->totals.rescan_reasons & REASON_BIT(row->reason);
-    if (!rescan_may_fetch(row) || (row->due != DUE_FETCH && !is_old && !row->reason))
+    if (!rescan_may_fetch(row) || row->route.step == ROUTE_SCRIPT ||
+        (row->due != DUE_FETCH && !is_old && !row->reason))
         return (struct verdict){0};
     struct verdict verdict = scope_judge(scope, txn, &entry->url, &row->route);
     if (row->due != DUE_FETCH && (is_undone || (is_old && !(verdict.skips_junk && junk_is_beacon(txn, row)))))
@@ -83,6 +85,8 @@ static void rescan_url(struct txn *txn, struct scope *scope, struct url_entry *e
         row->route_version++;
     if (memcmp(&old, row, sizeof old) != 0)
         urls_save(txn, entry);
+    if ((reasons & RESCAN_RENDERING) && row->due != DUE_FETCH)
+        rendered_add_task(txn, row);
     if (obey_robots && row->due == DUE_FETCH)
         admission_add_robots(txn, entry);
     if ((row->flags & URL_OUT_OF_RULES) || row->follow != FOLLOW_ALL || !row->pass)
@@ -110,7 +114,10 @@ void rescan_transients(struct txn *txn)
 {
     struct url_entry entry = {0};
     for (unsigned count = 1; urls_next_transient(txn, &entry); count++) {
-        urls_want_fetch(txn, &entry.row);
+        if (entry.row.route.step == ROUTE_SCRIPT)
+            rendered_forget_failure(&entry.row);
+        else
+            urls_want_fetch(txn, &entry.row);
         urls_save(txn, &entry);
         if (count % URLS_AT_ONCE == 0)
             store_renew(txn);

@@ -10,6 +10,9 @@
 /* Among REASON_BITs, this asks for the pages that were cut by a lower max-page-size than today's. */
 #define RESCAN_CUT_PAGES (1U << 31)
 
+/* Likewise: every stored page is to be offered to the renderers. */
+#define RESCAN_RENDERING (1U << 30)
+
 /* Asks for a rescan of the URLs that failed or were skipped for these reasons, given as REASON_BITs.
  * Whatever the rules refused is judged again by any rescan. */
 void rescan_ask(struct txn *txn, unsigned reasons);

@@ -12,6 +12,9 @@ struct route route_extend(const struct route *from, uint64_t via, enum route_ste
     case ROUTE_EMBED:
         route.embeds = (uint8_t)(from->embeds + 1);
         break;
+    case ROUTE_SCRIPT:
+        route.embeds = 1;
+        break;
     case ROUTE_REDIRECT:
         route.role = from->role == ROLE_SITEMAP ? ROLE_SITEMAP : ROLE_PAGE;
         route.embeds = from->embeds;
@@ -36,6 +39,8 @@ struct route route_extend(const struct route *from, uint64_t via, enum route_ste
 
 bool route_is_followed(enum follow_level follow, const struct route *from, enum route_step step)
 {
+    if (from->step == ROUTE_SCRIPT && step == ROUTE_REDIRECT)
+        return false; /* the browser follows it, with the script's headers */
     step = counts_as(from, step);
     return follow >= (step == ROUTE_REDIRECT ? FOLLOW_REDIRECTS
                       : step == ROUTE_EMBED  ? FOLLOW_EMBEDS

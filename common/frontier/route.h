@@ -17,7 +17,7 @@ bool route_is_followed(enum follow_level follow, const struct route *from, enum 
 static inline enum follow_level route_follow_level_in_html(enum follow_level follow,
                                                            const struct route *route)
 {
-    return route->flags & ROUTE_ASSET ? FOLLOW_REDIRECTS : follow;
+    return (route->flags & ROUTE_ASSET) || route->step == ROUTE_SCRIPT ? FOLLOW_REDIRECTS : follow;
 }
 
 /* Fewer links from a seed; then fewer embeds in a row; then fewer sitemap indexes. */

@@ -187,7 +187,7 @@ static bool only_checked(struct question *question)
 static bool not_included(struct question *question)
 {
     const struct route *route = question->route;
-    return question->options->include.count && route->role == ROLE_PAGE &&
+    return question->options->include.count && route->role == ROLE_PAGE && route->step != ROUTE_SCRIPT &&
            !(route->flags & ROUTE_FROM_SEED) && !matches(question, "include", &question->options->include);
 }
 

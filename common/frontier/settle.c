@@ -2,11 +2,12 @@
 
 #include "frontier/forward.h"
 #include "frontier/frontier.h"
+#include "frontier/rendered.h"
 #include "store/origins.h"
 
 enum {
-    READING_FLAGS =
-        URL_HAS_LINKS | URL_NOFOLLOW | URL_HELD_BACK | URL_NOINDEX | URL_TRUNCATED | URL_TOO_MANY_LINKS
+    READING_FLAGS = URL_LOOKS_SCRIPTED | URL_HAS_LINKS | URL_NOFOLLOW | URL_HELD_BACK | URL_NOINDEX |
+                    URL_TRUNCATED | URL_TOO_MANY_LINKS
 };
 
 /* Gets or begins the record of a fetch. False if it has this part already, or the URL has settled since. */
@@ -81,6 +82,8 @@ static bool take_response(struct txn *txn, struct url_row *row, const struct pag
         row->comebacks && pages_get(txn, row->latest, &before) && before.row.pass == page->row.pass;
     row->state = URL_FETCHED;
     row->latest = page->id;
+    if (page->row.body_of == page->id && !unchanged)
+        row->rendering = URL_NOT_RENDERED;
     if (!unchanged) {
         row->page = page->id;
         row->status = page->row.status;
@@ -93,7 +96,7 @@ static bool take_response(struct txn *txn, struct url_row *row, const struct pag
     txn->totals.responses++;
     txn->totals.bytes += page->row.size;
     txn->totals.all_bytes += page->row.size;
-    return row->route.role == ROLE_PAGE && !counted;
+    return row->route.role == ROLE_PAGE && row->route.step != ROUTE_SCRIPT && !counted;
 }
 
 static void settle(struct txn *txn, const struct report *report, const struct unsettled *unsettled)
@@ -121,6 +124,7 @@ static void settle(struct txn *txn, const struct report *report, const struct un
     }
     row->flags &= (uint16_t)~URL_COME_BACK;
     urls_save(txn, &entry);
+    rendered_add_task(txn, row);
     txn->totals.pages += is_page;
     update_origin(txn, report, row->origin, is_page);
     unsettled_remove(txn, report->id);
@@ -181,6 +185,7 @@ static void end_reparse(struct txn *txn, const struct report *report, const stru
         give_up(row, REASON_CRASH, URL_LIMIT_NONE);
     row->due = DUE_NOTHING;
     urls_save(txn, &entry);
+    rendered_add_task(txn, row);
 }
 
 void settle_parsed(struct txn *txn, const struct report *report, const struct reading *reading)

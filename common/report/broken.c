@@ -8,6 +8,7 @@
 #include "report/refusal.h"
 #include "web/html/fragment.h"
 #include "web/http/headers.h"
+#include "web/url/url_variant.h"
 
 enum { CACHED_NAMES = 400000, LINKS_IN_ONE_READ = 4096, LONGEST_INVALID = 500 };
 
@@ -233,6 +234,14 @@ static bool is_ignored(struct broken *broken, const struct link *link)
            (link->fragment.len && patterns_match(ignored, buf_str(whole)));
 }
 
+/* "#section" on a hash route is a place in that route, and not in its document as that shows without one. */
+static const struct url *target_of(const struct url *from, const struct link *link)
+{
+    bool stays = url_names_route(from->text) && link->fragment.len && !strchr("/!", link->fragment.ptr[0]) &&
+                 str_equal(url_without_variant(from).text, link->url.text);
+    return stays ? from : &link->url;
+}
+
 /* Leaves the link's URL in `broken->url`. */
 static const char *find_problem(struct broken *broken, struct txn *txn, const struct link *link)
 {
@@ -246,7 +255,7 @@ static const char *find_problem(struct broken *broken, struct txn *txn, const st
         return "invalid";
     }
     struct url_entry target;
-    if (link->result != URL_OK || !urls_find(txn, &link->url, &target))
+    if (link->result != URL_OK || !urls_find(txn, target_of(&broken->links.from, link), &target))
         return unchecked(broken, broken->says_nofollow ? UNCHECKED_NOFOLLOW : UNCHECKED_UNKNOWN);
     buf_add(&broken->url, target.url.text);
     buf_add(&broken->fragment, link->fragment);

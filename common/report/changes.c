@@ -3,6 +3,7 @@
 #include "archive/links.h"
 #include "archive/versions.h"
 #include "base/json.h"
+#include "store/render/rendering.h"
 
 static bool is_there(int status)
 {
@@ -60,7 +61,34 @@ static bool is_same(const struct url *url, const struct page *old, const struct 
     return same && old->row.status == now->row.status;
 }
 
-static enum change_kind compare(struct txn *txn, const struct url_entry *entry, const struct change *change,
+/* The response that stood for the page after pass `since`: `old` itself, or a 304 that confirmed it. */
+static uint64_t latest_then(struct txn *txn, const struct url_entry *entry, uint32_t since,
+                            const struct page *old)
+{
+    for (struct page page = {0}; versions_previous(txn, entry, &page) && page.id > old->id;)
+        if (page.row.pass <= since && page.row.status == 304)
+            return page.id;
+    return old->id;
+}
+
+/* A page's scripts may show other data though the page is the same. If only one version has been rendered,
+ * the two are compared as they came, unless that would hide that this pass has not managed to render it. */
+static enum change_kind compare_renderings(struct txn *txn, const struct url_row *row, struct change *change,
+                                           enum change_kind as_they_came)
+{
+    struct rendering old, now;
+    rendering_in_force(txn, change->old_dom, &old);
+    uint64_t rendered = rendering_in_force(txn, row->latest, &now);
+    if (old.row.size && txn->totals.renders &&
+        (rendered != row->latest || rendering_state(&now.row) == URL_RENDERING_FAILED))
+        return CHANGE_UNKNOWN;
+    if (old.row.size && now.row.size)
+        return old.row.digest == now.row.digest ? as_they_came : CHANGE_CHANGED;
+    change->old_dom = change->dom = 0;
+    return as_they_came;
+}
+
+static enum change_kind compare(struct txn *txn, const struct url_entry *entry, struct change *change,
                                 const struct page *old)
 {
     if (!is_there(change->old_status))
@@ -70,7 +98,8 @@ static enum change_kind compare(struct txn *txn, const struct url_entry *entry, 
     struct page now;
     if (!versions_get(txn, entry->url.text, entry->row.page, &now) || is_cut_by_chance(&now))
         return CHANGE_UNKNOWN;
-    return is_same(&entry->url, old, &now) ? CHANGE_NONE : CHANGE_CHANGED;
+    return compare_renderings(txn, &entry->row, change,
+                              is_same(&entry->url, old, &now) ? CHANGE_NONE : CHANGE_CHANGED);
 }
 
 static bool was_tried(struct txn *txn, const struct url_entry *entry, uint32_t since)
@@ -88,12 +117,13 @@ struct change changes_of(struct txn *txn, const struct url_entry *entry, uint32_
     since = since ? since : txn->totals.pass - 1;
     if (!row->page || row->route.role != ROLE_PAGE || !was_tried(txn, entry, since))
         return (struct change){.kind = CHANGE_NONE};
-    struct change change = {.status = row->state == URL_FETCHED ? row->status : 0};
+    struct change change = {.status = row->state == URL_FETCHED ? row->status : 0, .dom = row->latest};
     struct page old = {0};
     if (find_old(txn, entry, since, &old)) {
         change.old_status = old.row.status;
         change.old_pass = old.row.pass;
         change.old_page = old.id;
+        change.old_dom = latest_then(txn, entry, since, &old);
     }
     change.kind = old.is_damaged ? CHANGE_UNKNOWN : compare(txn, entry, &change, &old);
     return change;

@@ -22,7 +22,8 @@ struct change {
     uint16_t status;       /* now; 0 if the fetch failed */
     uint16_t old_status;   /* these three are 0 if there was no answer before */
     uint32_t old_pass;
-    uint64_t old_page; /* its fetch id */
+    uint64_t old_page;     /* its fetch id */
+    uint64_t old_dom, dom; /* the responses whose renderings are compared, or 0 */
 };
 
 /* Compares the URL with what it was when pass `since` ended; 0 stands for the pass before the latest.

@@ -64,7 +64,7 @@ static void add_prose(struct comparison *comparison, struct comparison_version *
     struct document *document = reader_document(&version->reader);
     prose_read(prose, &(struct prose_input){.html = document_text(document),
                                             .syntax = document_syntax(document),
-                                            .url = &version->reader.url,
+                                            .url = document->input.url,
                                             .charset = document_charset(document),
                                             .options = options,
                                             .wants_links = true});
@@ -221,6 +221,8 @@ static void write_diff(struct comparison *comparison)
 /* Images, scripts and style sheets are parts of a page. HTML in a frame is a document of its own. */
 static bool is_embed(struct txn *txn, const struct url_entry *entry, const struct change *change)
 {
+    if (entry->row.route.step == ROUTE_SCRIPT)
+        return true;
     if (entry->row.route.flags & ROUTE_ASSET || !entry->row.route.embeds)
         return entry->row.route.flags & ROUTE_ASSET;
     struct page page;
@@ -231,13 +233,14 @@ static bool is_embed(struct txn *txn, const struct url_entry *entry, const struc
 
 /* `id` is 0 for a version that is not there. */
 static bool open_version(struct comparison *comparison, struct comparison_version *version, struct txn *txn,
-                         uint64_t id)
+                         uint64_t id, uint64_t dom)
 {
     version->text.len = version->whole.len = 0;
     version->is_html = version->is_opaque = version->has_match = false;
     version->is_there = id != 0;
     enum reader_need need = comparison->wants_diff ? READER_BODY : READER_MARKUP;
-    if (!id || reader_open_fetch(&version->reader, comparison->conf, txn, id, need))
+    if (!id || (reader_open_fetch(&version->reader, comparison->conf, txn, id, need) &&
+                reader_add_dom(&version->reader, txn, dom)))
         return true;
     comparison->damage = version->reader.damage;
     return false;
@@ -255,8 +258,9 @@ bool comparison_run(struct comparison *comparison, struct txn *txn, const struct
     if (change->what == CHANGE_IN_EMBED || (change->kind != CHANGE_CHANGED && !comparison->wants_diff))
         return true;
 
-    if (!open_version(comparison, old, txn, change->kind == CHANGE_NEW ? 0 : change->old_page) ||
-        !open_version(comparison, now, txn, change->kind == CHANGE_GONE ? 0 : entry->row.page))
+    if (!open_version(comparison, old, txn, change->kind == CHANGE_NEW ? 0 : change->old_page,
+                      change->old_dom) ||
+        !open_version(comparison, now, txn, change->kind == CHANGE_GONE ? 0 : entry->row.page, change->dom))
         return false;
     read_version(comparison, old);
     read_version(comparison, now);

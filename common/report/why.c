@@ -9,6 +9,7 @@
 #include "frontier/junk/junk.h"
 #include "frontier/partition.h"
 #include "report/shapes.h"
+#include "report/why_rendering.h"
 #include "store/notes.h"
 #include "store/origins.h"
 #include "web/http/headers.h"
@@ -177,6 +178,14 @@ static void find_shape(struct why *why, const struct options *options, struct tx
         why->limits[why->limit_count++] = "a beacon, so later passes do not fetch it again";
 }
 
+static void find_rendering(struct why *why, struct txn *txn, const struct options *options)
+{
+    struct buf text = {0};
+    why_rendering_add(&text, txn, &why->row, options);
+    why->rendering = arena_copy(&why->arena, buf_str(&text));
+    buf_free(&text);
+}
+
 void why_explain(struct why *why, const struct scope *scope, struct txn *txn, const struct url_entry *entry)
 {
     *why = (struct why){.row = entry->row};
@@ -186,6 +195,7 @@ void why_explain(struct why *why, const struct scope *scope, struct txn *txn, co
     find_robots_line(why, conf_for_host(scope->conf, url_hostname(&entry->url)), txn, &entry->url);
     if (entry->row.state == URL_ELSEWHERE)
         name_owner(why, &txn->totals, &entry->url);
+    find_rendering(why, txn, conf_for_host(scope->conf, url_hostname(&entry->url)));
     find_limits(why, txn);
     find_attempts(why, txn, entry);
     find_shape(why, conf_for_host(scope->conf, url_hostname(&entry->url)), txn);

@@ -32,6 +32,7 @@ struct why {
     struct str cause;           /* of a failure or a skip */
     struct str robots;          /* the line that allows or forbids it, if any does */
     struct str shape, evidence; /* if pages of its shape have brought nothing new, or else empty */
+    struct str rendering;       /* why it was rendered or not; empty if it is not an HTML page */
     const char *limits[WHY_MOST_LIMITS];
     size_t limit_count;
     struct why_attempt *attempts; /* the oldest first */
@@ -48,8 +49,8 @@ void why_explain(struct why *why, const struct scope *scope, struct txn *txn, co
 /* Lines that are safe on a terminal. */
 void why_add_text(struct buf *out, const struct why *why);
 
-/* One object: url, state, status, reason, cause, depth, rule, pattern, robots, shape, evidence, limits,
- * attempts (time, pass, status, reason, detail, retried, seconds) and way (url, step). */
+/* One object: url, state, status, reason, cause, depth, rule, pattern, robots, rendering, shape, evidence,
+ * limits, attempts (time, pass, status, reason, detail, retried, seconds) and way (url, step). */
 void why_add_json(struct buf *out, const struct why *why);
 
 void why_free(struct why *why);

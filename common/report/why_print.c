@@ -51,11 +51,15 @@ static void add_attempt(struct buf *out, const struct why_attempt *attempt)
 static void add_route(struct buf *out, const struct why *why)
 {
     static const char *const steps[] = {
-        [ROUTE_SEED] = "as a seed",       [ROUTE_LINK] = "by a link",
-        [ROUTE_EMBED] = "as an embed",    [ROUTE_REDIRECT] = "by a redirect",
-        [ROUTE_SITEMAP] = "as a sitemap", [ROUTE_ROBOTS] = "as a robots.txt",
+        [ROUTE_SEED] = "as a seed",
+        [ROUTE_LINK] = "by a link",
+        [ROUTE_EMBED] = "as an embed",
+        [ROUTE_REDIRECT] = "by a redirect",
+        [ROUTE_SITEMAP] = "as a sitemap",
+        [ROUTE_ROBOTS] = "as a robots.txt",
+        [ROUTE_SCRIPT] = "by a request of a script",
     };
-    buf_printf(out, "%-9s%s, at depth %u\n\n", "found:", steps[MIN(why->row.route.step, ROUTE_ROBOTS)],
+    buf_printf(out, "%-9s%s, at depth %u\n\n", "found:", steps[MIN(why->row.route.step, ROUTE_SCRIPT)],
                why->row.route.depth);
     buf_add(out,
             why->route[0].step == ROUTE_SEED ? STR("The way from a seed:\n") : STR("The end of the way:\n"));
@@ -73,6 +77,7 @@ void why_add_text(struct buf *out, const struct why *why)
     add_line(out, "learnt:", why->evidence);
     if (!str_equal(why->robots, why->cause))
         add_line(out, "robots:", why->robots);
+    add_line(out, "render:", why->rendering);
     for (size_t i = 0; i < why->limit_count; i++)
         add_line(out, "limit:", str_of(why->limits[i]));
     for (size_t i = 0; i < why->attempt_count; i++)
@@ -128,6 +133,7 @@ void why_add_json(struct buf *out, const struct why *why)
     json_add_text_or_null(out, "robots", why->robots);
     json_add_text_or_null(out, "shape", why->shape);
     json_add_text_or_null(out, "evidence", why->evidence);
+    json_add_text_or_null(out, "rendering", why->rendering);
     add_lists_json(out, why);
     json_close(out, '}');
 }

@@ -6,7 +6,9 @@
 
 /* The numbers are stored. */
 enum derived_kind {
-    DERIVED_FIELDS, /* the members that modules add to the page's JSON row, as one object */
+    DERIVED_FIELDS,    /* the members that modules add to the page's JSON row, as one object */
+    DERIVED_RENDERING, /* a rendering_row, then a text: see render/rendering.h */
+    DERIVED_DOM,       /* packed */
 };
 
 /* A view, which is empty if there is nothing. `page` is a fetch id. A damaged row ends the process. */

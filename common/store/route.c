@@ -2,6 +2,6 @@
 
 const char *route_step_name(enum route_step step)
 {
-    static const char *const names[] = {"seed", "link", "embed", "redirect", "sitemap", "robots"};
-    return step <= ROUTE_ROBOTS ? names[step] : "link";
+    static const char *const names[] = {"seed", "link", "embed", "redirect", "sitemap", "robots", "script"};
+    return step <= ROUTE_SCRIPT ? names[step] : "link";
 }

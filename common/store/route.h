@@ -9,7 +9,15 @@ enum {
     ROUTE_MAX_INDEXES = 5, /* sitemaps.org allows one, and some sites have two or three */
 };
 
-enum route_step { ROUTE_SEED, ROUTE_LINK, ROUTE_EMBED, ROUTE_REDIRECT, ROUTE_SITEMAP, ROUTE_ROBOTS };
+enum route_step {
+    ROUTE_SEED,
+    ROUTE_LINK,
+    ROUTE_EMBED,
+    ROUTE_REDIRECT,
+    ROUTE_SITEMAP,
+    ROUTE_ROBOTS,
+    ROUTE_SCRIPT, /* a page's script asked for it, and nothing links to it or embeds it */
+};
 
 /* Only a page counts towards max-pages. A URL found in two roles takes the later one of this list. */
 enum route_role { ROLE_PAGE, ROLE_SITEMAP, ROLE_ROBOTS };
@@ -40,5 +48,5 @@ struct route {
 /* Which of a URL's own links are followed. Each includes those before it. */
 enum follow_level { FOLLOW_REDIRECTS, FOLLOW_EMBEDS, FOLLOW_ALL };
 
-/* "seed", "link", "embed", "redirect", "sitemap" or "robots". */
+/* "seed", "link", "embed", "redirect", "sitemap", "robots" or "script". */
 const char *route_step_name(enum route_step step);

@@ -25,6 +25,15 @@ enum url_state {
     URL_ELSEWHERE = URL_STATE_COUNT, /* another node's: see partition.h */
 };
 
+/* What has come of rendering a URL's page. */
+enum url_rendering {
+    URL_NOT_RENDERED,
+    URL_RENDERED,
+    URL_RENDERED_IN_PART,
+    URL_RENDERING_FAILED,
+    URL_RENDERINGS
+};
+
 enum crawl_limit { LIMIT_NONE, LIMIT_PAGES, LIMIT_BYTES, LIMIT_DURATION };
 
 /* What cut one URL short, or kept it from being fetched, where its reason does not tell. */
@@ -92,6 +101,9 @@ struct totals {
     uint32_t partial_passes;                   /* since the last pass that was over all URLs */
     uint64_t is_choosing;                      /* the URLs of a partial pass are not all queued yet */
     uint64_t held_back;                        /* URLs that are URL_HELD_BACK */
+    uint64_t renders;                          /* the options ask for rendering, so new pages get a task */
+    uint64_t
+        renderings[4]; /* URLs by enum url_rendering. Of those not rendered, only the URL_LOOKS_SCRIPTED */
 };
 
 struct store;

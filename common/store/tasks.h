@@ -51,3 +51,9 @@ bool tasks_remove(struct txn *txn, enum task_kind kind, uint64_t page);
 
 /* Of any kind. */
 bool tasks_any(struct txn *txn);
+
+/* Tasks that are left from when the crawl rendered are kept, but hold nothing up. */
+static inline uint64_t tasks_renderings_owed(const struct totals *totals)
+{
+    return totals->renders ? totals->tasks[TASK_RENDER] : 0;
+}

@@ -46,8 +46,9 @@ bool urls_decode(const struct value *value, struct url_entry *entry)
     struct url_row *row = &entry->row;
     TABLE_ROW(*value, row);
     return url_split(value->text, &entry->url) && row->state <= URL_ELSEWHERE && row->reason < REASON_COUNT &&
-           row->due <= DUE_REPARSE && row->band < BAND_COUNT && row->follow <= FOLLOW_ALL &&
-           row->route.role <= ROLE_ROBOTS && MAX(row->cut_by, row->failed_by) < URL_LIMIT_COUNT;
+           row->due <= DUE_REPARSE && row->band < BAND_COUNT && row->rendering < URL_RENDERINGS &&
+           row->follow <= FOLLOW_ALL && row->route.role <= ROLE_ROBOTS &&
+           MAX(row->cut_by, row->failed_by) < URL_LIMIT_COUNT;
 }
 
 static bool read_entry(uint64_t id, struct value value, struct url_entry *entry)
@@ -180,6 +181,7 @@ void urls_count(struct totals *totals, const struct url_row *row, int sign)
     totals->truncated += sign * ((row->flags & URL_TRUNCATED) != 0);
     totals->abridged += sign * ((row->flags & URL_TOO_MANY_LINKS) != 0);
     totals->held_back += sign * ((row->flags & URL_HELD_BACK) != 0);
+    totals->renderings[row->rendering] += sign * (row->rendering || (row->flags & URL_LOOKS_SCRIPTED));
     totals->broken_robots += sign * (row->route.role == ROLE_ROBOTS && row->status >= 500);
     if (row->state == URL_FETCHED && row->status >= 400 && row->route.role == ROLE_PAGE)
         *(row->status == 404 ? &totals->not_found : &totals->other_errors) += sign;

@@ -14,14 +14,15 @@ enum url_flag {
     URL_HAS_LINKS = 1 << 1,    /* so a better route to it is worth a reparse */
     URL_NOFOLLOW = 1 << 2,     /* its links were left alone, as it asked */
     URL_NOINDEX = 1 << 3,
-    URL_TRUNCATED = 1 << 4,      /* as it came, or when decoded */
-    URL_TOO_MANY_LINKS = 1 << 5, /* the parser stopped at one of its limits */
-    URL_COME_BACK = 1 << 6,      /* to be fetched again if it redirects: see cookie_wall.h */
-    URL_TRANSIENT = 1 << 7,      /* it failed for a passing cause */
-    URL_SEED = 1 << 8,           /* the user gave it */
-    URL_FOUND_BARE = 1 << 9,     /* without its session id, while a fetch with the id was due */
-    URL_BODY_DAMAGED = 1 << 10,  /* so the fetch that is due must not be conditional */
-    URL_HELD_BACK = 1 << 11,     /* its nofollow has kept a new link from the crawl */
+    URL_TRUNCATED = 1 << 4,       /* as it came, or when decoded */
+    URL_TOO_MANY_LINKS = 1 << 5,  /* the parser stopped at one of its limits */
+    URL_COME_BACK = 1 << 6,       /* to be fetched again if it redirects: see cookie_wall.h */
+    URL_TRANSIENT = 1 << 7,       /* it failed for a passing cause */
+    URL_SEED = 1 << 8,            /* the user gave it */
+    URL_FOUND_BARE = 1 << 9,      /* without its session id, while a fetch with the id was due */
+    URL_BODY_DAMAGED = 1 << 10,   /* so the fetch that is due must not be conditional */
+    URL_HELD_BACK = 1 << 11,      /* its nofollow has kept a new link from the crawl */
+    URL_LOOKS_SCRIPTED = 1 << 15, /* it has a script and hardly any text */
 };
 
 struct url_row {
@@ -47,7 +48,8 @@ struct url_row {
     uint8_t failed_by;                      /* enum url_limit, if it has failed */
     uint8_t band;                           /* enum band. To move a queued URL, change it and save the row */
     uint8_t has_moved;                      /* to another band since it was queued: see queue_cursor.h */
-    uint8_t spare[6];
+    uint8_t rendering;                      /* enum url_rendering */
+    uint8_t spare[5];
 
     /* See frontier/junk/junk.h. */
     uint64_t charged;  /* 0, or if its page has brought nothing new, 1 more than its shape's `charged` then */

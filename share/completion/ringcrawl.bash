@@ -41,4 +41,4 @@ _ringcrawl()
     [[ ${COMPREPLY[0]-} != *= ]] || compopt -o nospace
 }
 
-complete -F _ringcrawl ringcrawl spiderd writerd parserd shmdump
+complete -F _ringcrawl ringcrawl spiderd writerd parserd renderd shmdump

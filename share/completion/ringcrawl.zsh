@@ -1,4 +1,4 @@
-#compdef ringcrawl spiderd writerd parserd shmdump
+#compdef ringcrawl spiderd writerd parserd renderd shmdump
 
 local -a specs names
 local curcontext=$curcontext state state_descr line

@@ -103,7 +103,7 @@ static inline bool job_is_precondition(const struct job *job)
 /* Whether it counts towards max-pages. */
 static inline bool job_is_page(const struct job *job)
 {
-    return job->kind == &page_job && job->route.role == ROLE_PAGE;
+    return (job->kind == &page_job || job->kind == &route_job) && job->route.role == ROLE_PAGE;
 }
 
 /* For outcome.c, and for an `admit` that finds its job needless. */

@@ -5,6 +5,7 @@
 #include "spiderd/origin_cache.h"
 #include "store/pages.h"
 #include "web/http/headers.h"
+#include "web/url/url_variant.h"
 
 enum { LONGEST_REFERER = 4096 };
 
@@ -14,10 +15,22 @@ static bool skip(struct job *job, enum reason reason, unsigned flags, const char
     return false;
 }
 
-static bool fits_section_quota(struct job *job)
+/* What a page in the browser waits for is fetched even past max-pages, or that page could not be rendered. */
+static bool is_awaited(const struct job *job)
 {
+    struct url_entry entry;
+    return job->spider->crawl->conf->renders && urls_get(spider_txn(job->spider), job->id, &entry) &&
+           entry.row.band == BAND_URGENT;
+}
+
+static bool fits_quota(struct job *job)
+{
+    if (!job_is_page(job) || is_awaited(job))
+        return true;
+    if (job->spider->only_for_renderers)
+        return skip(job, REASON_LIMIT, 0, "the crawl has had its max-pages");
     const struct options *options = origin_options(job->origin);
-    struct section_quota *section = job_is_page(job) ? quota_of_section(&job->spider->quota, options) : NULL;
+    struct section_quota *section = quota_of_section(&job->spider->quota, options);
     if (!section || section->used.pages < options->max_pages)
         return true;
     if (!section->used.in_flight)
@@ -51,7 +64,7 @@ static bool admit(struct job *job)
         return false; /* that has found new settings, which the loop must apply first */
     if (verdict.reason)
         return skip(job, verdict.reason, REPORT_OUT_OF_RULES, spider->crawl->scope.rule);
-    if (!passes_as_no_junk(job, &verdict) || !fits_section_quota(job))
+    if (!passes_as_no_junk(job, &verdict) || !fits_quota(job))
         return false;
     struct error why;
     return !modules_have.accept || modules_accept(job->url.text, &job->route, &why) ||
@@ -66,6 +79,7 @@ static void add_referer(const struct job *job, struct request *request, struct t
     if (!job->route.via || !urls_get(txn, job->route.via, &from) ||
         (url_is_https(&from.url) && !url_is_https(&job->url)))
         return;
+    from.url = url_without_variant(&from.url);
     bool is_whole = url_same_origin(&from.url, &job->url) && from.url.text.len <= LONGEST_REFERER;
     request_add_header(request, STR("Referer"),
                        is_whole ? from.url.text : str_head(from.url.text, from.url.path + 1));
@@ -88,7 +102,7 @@ static void prepare(const struct job *job, struct request *request)
     struct txn *txn = spider_txn(job->spider);
     if (job_is_page(job) && !job->route.embeds)
         request_add_header(request, STR("Accept"), STR(REQUEST_ACCEPT_HTML));
-    if (job_is_page(job))
+    if (job->route.role == ROLE_PAGE)
         add_referer(job, request, txn);
     add_conditions(job, request, txn);
 }

@@ -61,6 +61,32 @@ void request_add_header(struct request *request, struct str name, struct str val
         add_line(&request->stored, name, value);
 }
 
+void request_make_anonymous(struct request *request)
+{
+    request->is_anonymous = true;
+    request->secrets = (struct secrets){0};
+    request->fetch.user = request->fetch.password = NULL;
+}
+
+static bool has_cookie(struct str cookies, struct str name)
+{
+    while (cookies.len) {
+        struct str cookie = str_trim(str_cut(&cookies, ';'));
+        if (str_equal(str_cut(&cookie, '='), name))
+            return true;
+    }
+    return false;
+}
+
+static void add_missing_cookies(struct buf *value, struct str more)
+{
+    for (size_t known = value->len; more.len;) {
+        struct str cookie = str_trim(str_cut(&more, ';')), rest = cookie;
+        if (!has_cookie(str_head(buf_str(value), known), str_cut(&rest, '=')))
+            buf_printf(value, "%s%.*s", value->len ? "; " : "", STR_ARG(cookie));
+    }
+}
+
 /* There may be only one Cookie header, so the user's and the jar's are joined. */
 static void add_cookies(struct request *request, const struct job *job)
 {
@@ -70,6 +96,7 @@ static void add_cookies(struct request *request, const struct job *job)
     if (users)
         buf_printf(value, "%s%.*s", value->len ? "; " : "",
                    STR_ARG(str_trim(str_of(strchr(users, ':') + 1))));
+    add_missing_cookies(value, request->more_cookies);
     if (value->len)
         add_line(&request->headers, STR("Cookie"), buf_str(value));
     buf_free(value);
@@ -182,6 +209,8 @@ void request_build(struct request *request, const struct job *job, const struct 
         exclude_types(request, &options->exclude_type);
     write_headers(request, job);
     request->fetch.headers = buf_str(&request->headers);
+    if (request->stores_body)
+        buf_add(&request->stored, request->fetch.body);
 }
 
 void request_free(struct request *request)

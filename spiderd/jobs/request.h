@@ -15,6 +15,10 @@ struct request {
     bool ignores_robots;
     bool is_anonymous; /* a kind's `prepare` may set this: no cookies are sent, and none are taken */
 
+    /* So may it these. */
+    struct str more_cookies; /* as in a Cookie field. Those that the jar has by the same name win */
+    bool stores_body;        /* `stored` gets the body too */
+
     /* Private. */
     struct secrets secrets;
     struct buf headers, excluded_types;
@@ -31,3 +35,6 @@ bool request_was_excluded(const struct request *request, const struct fetch_resp
  */
 void request_add_header(struct request *request, struct str name, struct str value);
 bool request_add_secret(struct request *request, struct str name, struct str value);
+
+/* For `prepare`: sets `is_anonymous`, and leaves out the user's headers and credentials too. */
+void request_make_anonymous(struct request *request);

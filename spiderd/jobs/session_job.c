@@ -62,6 +62,15 @@ static bool has_session(const struct job *job)
             cookies_are_users(txn, str_of(origin_cached(job->origin)->cookies->domain)));
 }
 
+/* An application's shell is often public, and then only its scripts' requests show that the session has
+ * ended. A suspect is sent again, which a POST that may write must not be. */
+static bool is_watched(const struct job *job)
+{
+    return job_is_page(job) ||
+           (job->kind == &script_job &&
+            (!job->method || origin_options(job->origin)->render_post != RENDER_POST_ALL));
+}
+
 static void forget_suspect(struct session *session, struct suspect *suspect)
 {
     map_remove(&session->suspects, MAP_KEY(suspect->id));
@@ -165,7 +174,7 @@ static void take_good_answer(struct session *session, const struct job *job,
 static bool reject_others(struct job *other, const struct outcome *outcome)
 {
     struct session *session = session_of(other->origin);
-    if (!session || !job_is_page(other))
+    if (!session || !is_watched(other) || outcome->request->is_anonymous)
         return false;
     struct session_signs signs = session_signs_read(other, outcome, had_good_page(other));
     struct suspect *suspect = map_get(&session->suspects, MAP_KEY(other->id));
@@ -262,7 +271,7 @@ static bool admit_others(struct job *other)
         return false;
 
     /* Suspects go alone, so that one which ends the session cannot spoil the second try of another. */
-    struct suspect *suspect = job_is_page(other) ? map_get(&session->suspects, MAP_KEY(other->id)) : NULL;
+    struct suspect *suspect = is_watched(other) ? map_get(&session->suspects, MAP_KEY(other->id)) : NULL;
     if (origin->in_flight && (suspect || session->sends_alone)) {
         origin_wait(origin, ORIGIN_BUSY, &origin->hostname->waiters, 0);
         return false;

@@ -5,5 +5,7 @@ const globals = require("globals");
 module.exports = [
   js.configs.recommended,
   { languageOptions: { globals: globals.browser } },
+  // These are joined into one script.
+  { files: ["renderd/**"], languageOptions: { sourceType: "script" } },
   { files: ["tests/**"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
 ];

@@ -83,7 +83,7 @@ TEST(man_pages_have_no_warning_and_every_flag)
         shell("PATH=$PWD/usr/bin:$PATH;"
               "lacks() { \"$@\" --help | grep -oE '^  --[a-z-]+' | while read -r flag; do"
               "  grep -qe \"^ *$flag\" $1.1.text || echo \"$* $flag\"; done; };"
-              "for program in spiderd writerd parserd shmdump; do lacks $program; done;"
+              "for program in spiderd writerd parserd renderd shmdump; do lacks $program; done;"
               "for command in $(ringcrawl --help | sed -n '/^Commands/,/^$/s/^  \\([a-z]*\\).*/\\1/p'); do"
               "  grep -q \"^   ringcrawl $command\" ringcrawl.1.text; lacks ringcrawl $command; done; echo "
               "$command | wc -w"),

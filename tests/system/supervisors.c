@@ -20,7 +20,9 @@ static bool has_logged(struct run *group, const char *text)
 
 static void wait_for_every_exit(struct run *group, int code)
 {
-    for (const char *const *name = ARGS("spiderd", "writerd-0", "parserd-0", "parserd-1"); *name; name++)
+    for (const char *const *name =
+             ARGS("spiderd", "writerd-0", "parserd-0", "parserd-1", "renderd-0", "renderd-1");
+         *name; name++)
         WAIT_UNTIL(has_logged(group, scratch_printf("exited: %s (exit status %d; expected)", *name, code)));
     kill(group->pid, SIGTERM);
     run_expect(group, 0);
@@ -70,7 +72,7 @@ TEST(systemd_accepts_the_units)
     RUN(0, "sh", "-c", "sed -i \"s|/usr/bin|$0|\" units/*.service", run_program("."));
     struct run *verify = RUN(0, "systemd-analyze", "verify", "--man=no", "units/ringcrawl@news.target",
                              "units/ringcrawl-spider@news.service", "units/ringcrawl-writer@news.service",
-                             "units/ringcrawl-parser@news.service");
+                             "units/ringcrawl-parser@news.service", "units/ringcrawl-renderer@news.service");
     ASSERT_LACKS(verify->err, "ringcrawl");
 
     /* This passes only if the shared settings reach the unit. */

@@ -52,7 +52,7 @@ static struct snapshot *stage(const struct scene *scene)
     snapshot->in_state[SLOT_IDLE] = SLOTS - scene->written - scene->parsed;
     snapshot->in_state[SLOT_WRITTEN] = scene->written;
     snapshot->in_state[SLOT_PARSED] = scene->parsed;
-    for (uint32_t type = 0; type < RING_TYPE_COUNT; type++) {
+    for (uint32_t type = 0; type <= RING_PARSER; type++) {
         snapshot->workers[snapshot->worker_count++] = (struct worker_view){type + 1, type, .step = STEP_WAIT};
         snapshot->pool_size[type] = type != RING_WRITER || !scene->no_writer;
     }

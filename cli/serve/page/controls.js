@@ -69,7 +69,8 @@ export function drawControls(status) {
   update(byId("stop"), stopping ? "Stop now" : "Stop");
 
   update(byId("active"), status.isLive ? `${status.active} of ${status.workers.length} active` : "");
-  update(byId("pools"), stepper("writers", status.options), stepper("parsers", status.options));
+  update(byId("pools"),
+    ...["writers", "parsers", "renderers"].filter(pool => status.options[pool]).map(pool => stepper(pool, status.options)));
   update(byId("workers"), table([
     ["#", "number faint", worker => worker.serial],
     ["Role", "", worker => worker.role],

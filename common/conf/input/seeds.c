@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "conf/input/layout.h"
 #include "conf/input/lines.h"
+#include "web/url/url_variant.h"
 
 /* The rows that are read ahead: the sample for the layout, and the most lines of a quoted cell. */
 enum { WINDOW = 64 };
@@ -193,7 +194,12 @@ static bool deliver(struct seed_file *file, const struct cell *cell, bool may_ha
         file->has_told_of_guess = true;
     }
     file->reader->urls++;
-    return file->reader->on_url(file->reader->context, &url, error);
+    struct buf route = {0};
+    if (file->reader->keeps_routes)
+        url_add_route(&route, &url, text, &url);
+    bool is_taken = file->reader->on_url(file->reader->context, &url, error);
+    buf_free(&route);
+    return is_taken;
 }
 
 static bool read_table_row(struct seed_file *file, struct str row, struct error *error)

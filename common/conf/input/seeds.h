@@ -12,6 +12,7 @@ struct seeds_reader {
      * log_warn() does. */
     void (*on_bad_line)(void *context, const char *message);
     void *context;
+    bool keeps_routes; /* a URL may then end in a hash route: see url_variant.h */
 
     /* Called before a wait for a pipe that has gone quiet, once the URLs so far are delivered. May be NULL.
      */

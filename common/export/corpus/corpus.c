@@ -105,7 +105,7 @@ static void take_row(void *context, struct str row)
 static bool is_candidate(struct export_job *job, struct txn *txn, const struct url_entry *entry)
 {
     struct page page;
-    if (!export_has_page(entry) || entry->row.status != 200 || entry->row.route.role != ROLE_PAGE ||
+    if (!export_has_page(entry) || entry->row.status != 200 || !export_is_page(entry) ||
         !export_head(job, txn, entry, &page) || !export_passes(job, &page))
         return false;
     if (!job->filter.types.len)

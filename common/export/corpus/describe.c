@@ -12,6 +12,7 @@
 #include "store/derived.h"
 #include "web/http/headers.h"
 #include "web/robots/opt_out.h"
+#include "web/url/url_variant.h"
 
 const char *const describe_members[] = {"url",      "status",    "fetched_at", "title",       "text",
                                         "markdown", "truncated", "links",      "type",        "headline",
@@ -24,7 +25,8 @@ enum { FIXED_MEMBERS = 8 };
 struct link_list {
     struct spill *array;
     struct set seen;
-    struct buf resolved, bare;
+    struct buf resolved, bare, route;
+    bool is_rendered;
 };
 
 void describe_check_fields(const struct prose_options *options)
@@ -44,6 +46,9 @@ static bool add_link(void *context, const struct reference *reference)
     if (reference->kind == REFERENCE_EMBED || reference_resolve(&list->resolved, reference, &url) != URL_OK)
         return true;
     url_without_userinfo(&list->bare, &url, &url);
+    list->route.len = 0;
+    if (list->is_rendered)
+        url_add_route(&list->route, &url, reference->text, &url);
     if (!set_add(&list->seen, hash_64(url.text, 0)))
         return true;
     list->resolved.len = 0;
@@ -56,7 +61,7 @@ static bool add_link(void *context, const struct reference *reference)
 
 void describe_links(struct describer *describer, struct document *document)
 {
-    struct link_list list = {.array = &describer->links};
+    struct link_list list = {.array = &describer->links, .is_rendered = document->is_rendered};
     if (document_is_html(document))
         document_text(document); /* once, for the links and for the text */
     spill_reset(list.array);
@@ -66,6 +71,7 @@ void describe_links(struct describer *describer, struct document *document)
     set_free(&list.seen);
     buf_free(&list.resolved);
     buf_free(&list.bare);
+    buf_free(&list.route);
 }
 
 /* A field of the same name takes the member's place. */
@@ -106,6 +112,8 @@ static void add_contents(struct describer *describer, const struct reader *reade
     const struct prose *prose = &describer->prose;
     char date[CLOCK_TEXT_SIZE];
     add(describer, "url", ROW_TEXT, reader->url.text);
+    if (reader->dom.len)
+        add(describer, "rendered", ROW_JSON, STR("true"));
     json_add_int(empty_json(describer), NULL, reader->page.row.status);
     add(describer, "status", ROW_JSON, buf_str(&describer->json));
     add(describer, "fetched_at", ROW_TEXT, str_of(clock_iso(date, reader->page.row.time)));

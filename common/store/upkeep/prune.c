@@ -126,12 +126,13 @@ static void follow_plan(struct work *work, const struct url_row *row, const stru
 static void forget_page(struct txn *txn, struct url_entry *entry)
 {
     struct url_row *row = &entry->row;
-    row->page = row->latest = row->bytes = row->status = 0;
+    row->page = row->latest = row->bytes = row->status = row->rendering = 0;
     row->flags &= URL_SEED | URL_OUT_OF_RULES;
     if (row->due == DUE_REPARSE)
         row->due = DUE_NOTHING;
     urls_save(txn, entry);
     redirects_remove(txn, entry->id);
+    table_delete(txn, TABLE_SCRIPT_REQUESTS, key_of_id(entry->id));
 }
 
 static void prune_url(struct work *work, struct url_entry *entry)

@@ -90,6 +90,8 @@ static void compare_totals(struct audit *audit, const struct recount *recount)
         compare(audit, "URLs at a limit", "", said->limits[limit], found->limits[limit]);
     for (int kind = 0; kind < TASK_KINDS; kind++)
         compare(audit, "tasks", "", said->tasks[kind], found->tasks[kind]);
+    for (int state = 0; state < URL_RENDERINGS; state++)
+        compare(audit, "renderings", "", said->renderings[state], found->renderings[state]);
     compare(audit, "URLs due", "", said->due, found->due);
     compare(audit, "truncated pages", "", said->truncated, found->truncated);
     compare(audit, "pages with links left out", "", said->abridged, found->abridged);

@@ -273,3 +273,12 @@ unsigned headers_robots(struct str head, struct str agent)
         flags |= headers_parse_robots(value, agent);
     return flags;
 }
+
+bool headers_varies(struct str head, struct str name)
+{
+    for (struct str value; headers_next_named(&head, STR("Vary"), &value);)
+        while (value.len)
+            if (str_equal_nocase(headers_cut_item(&value), name))
+                return true;
+    return false;
+}

@@ -31,6 +31,15 @@ struct str headers_get(struct str head, struct str name);
 /* Takes one trimmed item from a comma-separated value. Commas between double quotes do not count. */
 struct str headers_cut_item(struct str *rest);
 
+/* Whether a Vary field names this header of the request. */
+bool headers_varies(struct str head, struct str name);
+
+/* What follows the empty line, for a request that is stored with its body. */
+static inline struct str headers_body(struct str message)
+{
+    return str_skip(str_skip(message, str_find(message, STR("\r\n\r\n"))), strlen("\r\n\r\n"));
+}
+
 struct headers_type {
     struct str media;   /* "text/html", in the server's case; empty if no valid type is given */
     struct str charset; /* the label without quotes, or empty */

@@ -50,6 +50,7 @@ struct document {
     /* Set by document_open(). */
     struct document_input input;
     enum document_type type;
+    bool is_rendered; /* false, until the caller says that it is a DOM, whose hash routes are pages */
 
     /* Set by document_links(). A meta tag can follow the links that it forbids, so they are reported all the
      * same, and it is for the caller to discard them. */

@@ -1,0 +1,133 @@
+#include "web/html/scripts.h"
+
+#include "base/hash.h"
+
+enum {
+    SHELL_WORDS = 30,  /* a shell has fewer */
+    MOST_SCRIPTS = 64, /* different ones that count in a fingerprint */
+    CODE_START = 32,   /* letters of an inline script that count */
+};
+
+static bool hides_text(enum html_tag tag)
+{
+    return tag == HTML_SCRIPT || tag == HTML_STYLE || tag == HTML_NOSCRIPT || tag == HTML_TEMPLATE ||
+           tag == HTML_TITLE;
+}
+
+/* In UTF-8, the first byte of a character of Chinese or Japanese, which put no spaces between words. */
+static bool begins_ideograph(char c)
+{
+    return (uint8_t)c >= 0xe3 && (uint8_t)c <= 0xe9;
+}
+
+static size_t count_in(struct str text, size_t most)
+{
+    size_t count = 0;
+    bool in_word = false;
+    for (size_t i = 0; i < text.len && count < most; i++) {
+        char c = text.ptr[i];
+        if (ascii_is_space(c) || c == '&') { /* "&nbsp;" and "&gt;" are no words */
+            in_word = c == '&';
+        } else if (begins_ideograph(c) ||
+                   (!in_word && (ascii_is_alpha(c) || ascii_is_digit(c) || (c & 0x80)))) {
+            in_word = true;
+            count++;
+        }
+    }
+    return count;
+}
+
+size_t scripts_count_words(struct str text, enum html_syntax syntax, size_t most)
+{
+    struct html html;
+    struct html_token token;
+    size_t count = 0, hidden = 0;
+    html_start(&html, text, syntax);
+    while (count < most && html_next(&html, &token)) {
+        if (token.type == HTML_TOKEN_TEXT && !hidden)
+            count += count_in(token.text, most - count);
+        else if (token.type == HTML_TOKEN_START && !token.empty)
+            hidden += hides_text(token.tag);
+        else if (token.type == HTML_TOKEN_END && hidden)
+            hidden -= hides_text(token.tag);
+    }
+    return count;
+}
+
+/* Not a block of data or a template, such as type="application/ld+json". */
+static bool is_code(const struct html_token *script)
+{
+    struct str type;
+    html_find_attribute(script, STR("type"), &type);
+    return !str_trim(type).len || str_find_nocase(type, STR("script")) != STR_NONE ||
+           str_find_nocase(type, STR("module")) != STR_NONE;
+}
+
+static uint64_t hash_of_file(struct str url)
+{
+    struct str path = str_cut(&url, '?');
+    return hash_64(str_skip(path, str_find_last_char(path, '/') + 1), 0);
+}
+
+/* Strings and numbers are left out, since they are where a template puts each page's own data. */
+static uint64_t hash_of_code(struct str code)
+{
+    char letters[CODE_START], quote = 0;
+    size_t count = 0;
+    for (size_t i = 0; i < code.len && count < sizeof letters; i++) {
+        char c = code.ptr[i];
+        if (c == '\\')
+            i++;
+        else if (quote ? c == quote : c == '"' || c == '\'' || c == '`')
+            quote = (char)(quote ? 0 : c);
+        else if (!quote && ascii_is_alpha(c))
+            letters[count++] = c;
+    }
+    return hash_64((struct str){letters, count}, 1);
+}
+
+/* Finds the next script that would run. */
+static bool next_script(struct html *html, uint64_t *hash)
+{
+    struct html_token token;
+    struct str value;
+    while (html_next(html, &token)) {
+        if (token.type != HTML_TOKEN_START)
+            continue;
+        bool is_script = token.tag == HTML_SCRIPT && is_code(&token);
+        if (is_script && html_find_attribute(&token, STR("src"), &value))
+            *hash = hash_of_file(value);
+        else if (is_script && !token.empty && html_next(html, &token) && token.type == HTML_TOKEN_TEXT)
+            *hash = hash_of_code(token.text);
+        else if (token.tag == HTML_BODY && html_find_attribute(&token, STR("onload"), &value))
+            *hash = hash_of_code(value);
+        else
+            continue;
+        return true;
+    }
+    return false;
+}
+
+uint64_t scripts_fingerprint(struct str text, enum html_syntax syntax)
+{
+    struct html html;
+    uint64_t seen[MOST_SCRIPTS], sum = 0;
+    size_t count = 0;
+    html_start(&html, text, syntax);
+    while (count < MOST_SCRIPTS && next_script(&html, &seen[count])) {
+        size_t first = 0;
+        while (seen[first] != seen[count])
+            first++;
+        if (first == count)
+            sum += seen[count++];
+    }
+    return count ? sum | 1 : 0;
+}
+
+bool scripts_is_shell(struct str text, enum html_syntax syntax)
+{
+    struct html html;
+    html_start(&html, text, syntax);
+    return html_may_hold(&html, HTML_SCRIPT) &&
+           scripts_count_words(text, syntax, SHELL_WORDS) < SHELL_WORDS && scripts_fingerprint(text, syntax);
+}

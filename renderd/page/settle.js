@@ -1,0 +1,103 @@
+// settle - lead a page, step by step, to where it has nothing more to show.
+//
+// tab.c calls step() whenever no request is open. Each step lets the page react, and then does one thing that could
+// make it go on: it skips to a timer, or it scrolls. When nothing is left to do, the step gives the page's HTML.
+
+/* global NAME, state, real, skipToNextTimer, allowTicks, stopTimers, snapshot */
+
+const CONFIRM = 50; // milliseconds of quiet that show the page to be complete
+const CONFIRM_IN_DOUBT = 500; // if it has workers, or still no text
+const RESTLESS = 2000; // a DOM that changes for this long without a rest is a clock or an animation
+const MOST_VISITS = 100; // to parts of the page that wait to be seen
+
+const sleep = (duration) => new real.Promise((done) => real.setTimeout(done, duration));
+const nextTask = () => real.postTask(() => {}, { priority: "background" });
+const nextFrame = () => real.Promise.race([new real.Promise(real.requestAnimationFrame), sleep(1000)]).then(nextTask);
+
+let restlessFor = 0;
+let scrolls = 0;
+let visits = 0;
+let heightAtLastScroll = -1;
+
+// Waits for as long as `wait` takes, and returns whether the page was at rest all that time.
+async function rests(wait) {
+  const [changes, began] = [state.changes, real.now()];
+  await wait();
+  const isAtRest = changes === state.changes && !state.unfinished;
+  if (!isAtRest) restlessFor += real.now() - began;
+  return isAtRest || restlessFor > RESTLESS;
+}
+
+function react() {
+  const wait = state.wantsFrame ? nextFrame : state.unfinished ? () => sleep(2) : nextTask;
+  state.wantsFrame = false;
+  return wait();
+}
+
+function panes(root = document, found = [document.scrollingElement ?? document.documentElement]) {
+  for (const element of root.querySelectorAll("*")) {
+    const overflows = element.scrollHeight > element.clientHeight + 1;
+    if (overflows && /auto|scroll/.test(getComputedStyle(element).overflowY)) found.push(element);
+    if (state.shadowRoots.has(element)) panes(state.shadowRoots.get(element), found);
+  }
+  return found;
+}
+
+// Brings the first element that waits to be seen into view. Those that are in view have been seen.
+function visitUnseen() {
+  for (const element of state.unseen) {
+    state.unseen.delete(element);
+    const { top, bottom } = element.getBoundingClientRect();
+    if ((top >= innerHeight || bottom < 0) && visits++ < MOST_VISITS) {
+      element.scrollIntoView({ behavior: "instant" });
+      return true;
+    }
+  }
+  return false;
+}
+
+// Scrolls the page and its panes to their ends, unless the last time added nothing.
+function scrollToEnd(mostScrolls) {
+  const all = panes();
+  const height = all.reduce((sum, pane) => sum + pane.scrollHeight, 0);
+  if (height === heightAtLastScroll || ++scrolls > mostScrolls) return false;
+  heightAtLastScroll = height;
+  for (const pane of all) pane.scrollTo({ top: pane.scrollHeight, behavior: "instant" });
+  return true;
+}
+
+function scroll(mostScrolls) {
+  const listens = state.listensToScroll || window.onscroll || document.onscroll || document.querySelector("[onscroll]");
+  if (!listens || scrolls > mostScrolls || !(visitUnseen() || scrollToEnd(mostScrolls))) return false;
+  state.wantsFrame = true;
+  restlessFor = Math.min(restlessFor, RESTLESS - CONFIRM);
+  allowTicks();
+  return true;
+}
+
+function confirmation() {
+  const isEmpty = !state.forward && (document.body?.innerText.length ?? 0) < 10;
+  return sleep(state.hasWorkers || isEmpty ? CONFIRM_IN_DOUBT : CONFIRM).then(nextTask);
+}
+
+// What tab.c reads. `html` is null if the page is too large.
+function result({ size, scrolls: mostScrolls }) {
+  return { html: snapshot(size), isEndless: scrolls > mostScrolls, hasDatabase: state.hasDatabase };
+}
+
+// Returns "acted" or "quiet". A step that is quiet, and in which no request began, may be followed by finish().
+async function step(limits) {
+  if (document.readyState === "loading") return sleep(5).then(() => "acted");
+  while (!(await rests(react)));
+  if (skipToNextTimer() || scroll(limits.scrolls)) return "acted";
+  return (await rests(confirmation)) && !skipToNextTimer() ? "quiet" : "acted";
+}
+
+function finish(limits) {
+  stopTimers();
+  window.fetch = () => new real.Promise(() => {});
+  XMLHttpRequest.prototype.send = () => {};
+  return document.readyState === "loading" ? {} : result(limits);
+}
+
+if (window === top) Object.defineProperty(window, NAME, { value: Object.freeze({ state, step, finish }) });

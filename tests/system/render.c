@@ -1,0 +1,224 @@
+/* What rendering finds in a page, and which requests its scripts may make. */
+#include "tests/support/cluster.h"
+#include "tests/support/namespace.h"
+#include "tests/support/scripted.h"
+
+TEST(finds_what_scripts_make_and_clicks_nothing)
+{
+    namespace_enter_network();
+    struct site *site = SITE(
+        {"/",
+         .body = APP(
+             "add(['timers', 'frames', 'shadow', 'lazy', 'storage', 'gone', 'worker'].map(link).join(''));"
+             "add('<img src=/made.png><button onclick=\"get(`/clicked`)\">Delete</button>');"
+             "document.fonts.add(new FontFace('f', 'url(/made.woff2)')); open('/popup');"
+             "localStorage.left = sessionStorage.left = window.name = 'over'")},
+        {"/timers",
+         .body = APP("let ticks = 0; setInterval(() => ++ticks == 2 && add('Ticked.'), 1000);"
+                     "setTimeout(() => get('/late').then(say => setTimeout(add, 4000, say)), 4000);"
+                     "setTimeout(() => add('Never.'), 60000)")},
+        {"/late", .type = "text/plain", .body = "Late."},
+        {"/frames", .body = APP("add('Before.<iframe src=/in/frame></iframe><iframe id=own></iframe>');"
+                                "own.contentDocument.body.innerHTML = 'Written.'")},
+        {"/in/frame", .body = APP("setTimeout(add, 1000, 'Framed. <a href=beside>x</a>')")},
+        {"/shadow", .body = APP("add('<x-a>Slotted.</x-a>'); document.querySelector('x-a')"
+                                ".attachShadow({mode: 'closed'}).innerHTML = 'First. <slot></slot> Last.'")},
+        {"/lazy",
+         .body =
+             APP("add('<div id=pane style=\"height:200px;overflow:auto\"><hr style=margin-top:900px></div>"
+                 "<hr id=middle style=margin:3000px>');"
+                 "pane.addEventListener('scroll', () => add('Scrolled.'), {once: true});"
+                 "new IntersectionObserver(([seen], self) => seen.isIntersecting && (self.disconnect(),"
+                 "import('/chunk' + '.js'))).observe(middle)")},
+        {"/chunk.js", .body = "add('Seen.')"},
+        {"/storage", .body = APP("indexedDB.open('db').onsuccess = () =>"
+                                 "add(`Fresh: ${localStorage.length + sessionStorage.length}${name}.`)")},
+        {"/gone", .body = APP("location.href = '/tar' + 'get'")},
+        {"/worker", .body = APP("new Worker('/work' + '.js').onmessage = event => add(event.data)")},
+        {"/work.js", .body = "fetch('/late').then(reply => reply.text()).then(postMessage)"});
+    struct test_crawl *crawl = RENDER(site_url(site, "/"));
+    ASSERT_STR(site_paths(site),
+               "/ /chunk.js /frames /gone /in/beside /in/frame /late /lazy /made.png /made.woff2 "
+               "/popup /shadow /storage /target /timers /work.js /worker");
+    ASSERT_STR(scripted_text(crawl, site_url(site, "/timers")), "Ticked.\n\nLate.\n");
+    ASSERT_STR(scripted_text(crawl, site_url(site, "/frames")), "Before.\n\nFramed. x\n\nWritten.\n");
+    ASSERT_STR(scripted_text(crawl, site_url(site, "/shadow")), "First. Slotted. Last.\n");
+    ASSERT_CONTAINS(scripted_text(crawl, site_url(site, "/lazy")), "Seen.");
+    ASSERT_CONTAINS(scripted_text(crawl, site_url(site, "/lazy")), "Scrolled.");
+    ASSERT_STR(scripted_text(crawl, site_url(site, "/storage")), "Fresh: 0.\n");
+    ASSERT_STR(scripted_text(crawl, site_url(site, "/worker")), "Late.\n");
+    COMMAND(crawl, EXIT_DONE, "check");
+}
+
+static void echo(struct exchange *exchange, const struct visit *visit)
+{
+    exchange_reply(exchange, (struct site_route){.type = "text/plain",
+                                                 .headers = "Access-Control-Allow-Origin: *\r\n",
+                                                 .bytes = visit->body});
+}
+
+#define POSTS                                                                                                \
+    APP("const post = (url, body, method = 'POST') =>"                                                       \
+        "  get(url, {method, body, headers: {'Content-Type': 'application/json'}}).then(add, () => "         \
+        "add('No.'));"                                                                                       \
+        "const ask = query => JSON.stringify({query});"                                                      \
+        "post('/api', ask('{a}')).then(() => post('/api', ask('{b}'))).then(() => post('/api', ask('{a}')))" \
+        ".then(() => post('{2}/api', ask('{c}'))).then(() => post('/api', ask('mutation {d}')))"             \
+        ".then(() => post('/api', '', 'DELETE'));"                                                           \
+        "navigator.sendBeacon('/beacon', 'x'); add('<form method=post action=/form></form>'); "              \
+        "document.forms[0].submit()")
+
+static const struct {
+    const char *option, *text;
+    int requests;
+} posting[] = {
+    {"--render-post=none", "No.\n\nNo.\n\nNo.\n\nNo.\n\nNo.\n\nNo.\n", 0},
+    {"--render-post=queries",
+     "{\"query\":\"{a}\"}\n\n{\"query\":\"{b}\"}\n\n{\"query\":\"{a}\"}\n\n{\"query\":\"{c}\"}\n\nNo.\n\nNo."
+     "\n",
+     3},
+    {"--render-post=all",
+     "{\"query\":\"{a}\"}\n\n{\"query\":\"{b}\"}\n\n{\"query\":\"{a}\"}\n\n{\"query\":\"{c}\"}\n\n"
+     "{\"query\":\"mutation {d}\"}\n\nNo.\n",
+     4},
+};
+
+TEST_ROWS(scripts_post_only_what_is_allowed, COUNT_OF(posting))
+{
+    namespace_enter_network();
+    struct site *site =
+        site_start((struct site_plan){ROUTES({"/", .body = POSTS}, {"/api", .answer = echo}), .hosts = 2});
+    struct test_crawl *crawl = RENDER(posting[_i].option, site_url(site, "/"));
+    ASSERT_STR(scripted_text(crawl, site_url(site, "/")), posting[_i].text);
+    ck_assert_int_eq(site_hits(site, "/api"), posting[_i].requests);
+    for (int i = 0; i < posting[_i].requests; i++)
+        ck_assert(str_starts(site_visit(site, "/api", i)->head, STR("POST ")));
+    ck_assert_int_eq(site_hits(site, "/form") + site_hits(site, "/beacon"), 0);
+    ASSERT_CONTAINS(scripted_why(crawl, site_url(site, "/")), "got no answer, first ");
+    COMMAND(crawl, EXIT_DONE, "check");
+}
+
+static void negotiate(struct exchange *exchange, const struct visit *visit)
+{
+    bool wants_data = str_starts(visit_header(visit, "Accept"), STR("application/json"));
+    exchange_reply(exchange, (struct site_route){.type = wants_data ? "application/json" : "text/html",
+                                                 .headers = "Vary: Accept\r\n",
+                                                 .body = wants_data ? "[1]" : "<p>The page."});
+}
+
+TEST(one_url_has_an_answer_for_a_script_and_one_for_a_link)
+{
+    namespace_enter_network();
+    struct site *site =
+        SITE({"/", .body = "<a href=early></a>" APP(
+                       "const data = url => get(url, {headers: {Accept: 'application/json'}}).then(add);"
+                       "data('/early').then(() => data('/late')).then(() => add(link('late')))")},
+             {"/early", .answer = negotiate}, {"/late", .answer = negotiate});
+    struct test_crawl *crawl = RENDER(site_url(site, "/"));
+    ASSERT_STR(scripted_text(crawl, site_url(site, "/")), "[1]\n\n[1]\n\nlink\n");
+    ASSERT_STR(crawl_cat(crawl, site_url(site, "/early")), "<p>The page.");
+    ASSERT_STR(crawl_cat(crawl, site_url(site, "/late")), "<p>The page.");
+}
+
+/* Sessions are numbered, and each serves two requests of the API. */
+struct members {
+    _Atomic int session, served;
+};
+
+static void log_in(struct exchange *exchange, const struct visit *visit)
+{
+    struct members *members = exchange_context(exchange);
+    struct site_route reply = {
+        .body = "<form method=post><input name=name><input type=password name=pass></form>"};
+    if (str_equal(visit->body, STR("name=ada&pass=s3cret"))) {
+        members->served = 0;
+        reply = (struct site_route){.location = "/",
+                                    .headers = scratch_printf("Set-Cookie: id=%d; HttpOnly; Secure\r\n"
+                                                              "Set-Cookie: csrf=t0ken\r\n",
+                                                              ++members->session)};
+    }
+    exchange_reply(exchange, reply);
+}
+
+static void serve_member(struct exchange *exchange, const struct visit *visit)
+{
+    struct members *members = exchange_context(exchange);
+    bool is_member = str_find(visit_header(visit, "Cookie"),
+                              str_of(scratch_printf("id=%d", members->session))) != STR_NONE &&
+                     str_equal(visit_header(visit, "X-Token"), STR("csrf=t0ken")) && members->served++ < 2;
+    exchange_reply(exchange, (struct site_route){.status = is_member ? 200 : 401,
+                                                 .type = "text/plain",
+                                                 .body = is_member ? "Private." : "Who?"});
+}
+
+TEST(a_login_holds_for_scripts_over_https)
+{
+    static struct members members;
+    namespace_enter_network();
+    struct site *site = site_start((struct site_plan){
+        ROUTES({"/login", .answer = log_in, .context = &members},
+               {"/api/*", .answer = serve_member, .context = &members},
+               {"/",
+                .body = APP("(async () => { for (const n of [1, 2, 3])"
+                            "  add(await get('/api/' + n, {headers: {'X-Token': document.cookie}}));"
+                            "await get('/logout').catch(() => add(`Stayed on ${location.protocol}`)) })()")}),
+        .tls = true});
+    struct test_crawl *crawl = RENDER("--login", site_url(site, "/login"), "--user=ada", "--password=s3cret",
+                                      "--ca-certificate", site_certificate(), site_url(site, "/"));
+    ASSERT_STR(scripted_text(crawl, site_url(site, "/")),
+               "Private.\n\nPrivate.\n\nPrivate.\n\nStayed on https:\n");
+    ck_assert_int_eq(members.session, 2);
+    ck_assert_int_eq(site_hits(site, "/logout"), 0);
+    ASSERT_STR(crawl_outcome(crawl, site_url(site, "/logout")), "skipped action");
+    COMMAND(crawl, EXIT_DONE, "export", "--out=all.warc");
+    ASSERT_CONTAINS(scratch_read(scratch_path("all.warc")), "Private.");
+    ASSERT_LACKS(scratch_read(scratch_path("all.warc")), "t0ken");
+}
+
+TEST(another_sites_script_gets_none_of_the_users_secrets)
+{
+    namespace_enter_network();
+    struct site *site = site_start(
+        (struct site_plan){ROUTES({"/", .body = APP("get('{1}/api/' + location.hostname).then(add)")},
+                                  {"/api/*", .answer = echo}),
+                           .hosts = 2});
+    RENDER("--header=X-Key: k3y", site_url(site, "/"), site_url(site, "{2}/"));
+    ASSERT_STR(visit_header(site_visit(site, "/api/127.0.0.1", 0), "X-Key"), "k3y");
+    ASSERT_STR(visit_header(site_visit(site, "/api/127.0.0.2", 0), "X-Key"), "");
+}
+
+TEST(limits_and_patterns_leave_a_page_what_it_needs)
+{
+    namespace_enter_network();
+    struct site *site = SITE({"/app/*", .body = "<script src=/lib.js></script>" APP(
+                                            "get(api).then(say => add(say + link('app/' + say)))")},
+                             {"/lib.js", .body = "api = '/api' + location.pathname"},
+                             {"/api/app/", .type = "text/plain", .body = "second"},
+                             {"/api/app/second", .type = "text/plain", .body = "third"});
+    struct test_crawl *crawl =
+        RENDER("--max-pages=1", "--include=/app/\\w*$", "--exclude=third", site_url(site, "/app/"));
+    ASSERT_STR(site_paths(site), "/api/app/ /app/ /lib.js");
+    ASSERT_CONTAINS(scripted_text(crawl, site_url(site, "/app/")), "second");
+    CRAWL_TO_END(crawl, EXIT_DONE, "--max-pages=none");
+    ASSERT_STR(site_paths(site), "/api/app/ /api/app/second /app/ /app/second /lib.js");
+}
+
+TEST(a_cluster_waits_for_its_renderers)
+{
+    namespace_enter_network();
+    struct cluster *cluster = cluster_new(cluster_start_server(cluster_new_server("")), 2);
+    struct site *site = site_start((struct site_plan){.hosts = CLUSTER_HOSTS});
+    const char *first = cluster_host_of(cluster, 1), *second = cluster_host_of(cluster, 2);
+    site_set_routes(
+        site,
+        ROUTES({"/", .body = scratch_printf("<main></main><script src=%s/lib.js></script>", second)},
+               {"/lib.js", .body = scratch_printf("document.write(`<a href=%s/there>Here.</a>`)", second)},
+               {"/there", .body = APP("add('There.')")}));
+    const char *seed = site_url(site, scratch_printf("%s/", first));
+    cluster_wait(CLUSTER_START(cluster, "--render=auto", "--renderers=1", "--scope=any", seed), EXIT_DONE);
+    ASSERT_STR(scripted_text(cluster->node[1], seed), "Here.\n");
+    ASSERT_STR(scripted_text(cluster->node[2], site_url(site, scratch_printf("%s/there", second))),
+               "There.\n");
+    COMMAND(cluster->node[1], EXIT_DONE, "check");
+    COMMAND(cluster->node[2], EXIT_DONE, "check");
+}
