@@ -60,7 +60,7 @@ static bool resolve(struct links *links, const struct reference *reference, stru
 static bool take(void *context, const struct reference *reference)
 {
     struct links *links = context;
-    struct link link = {.kind = reference->kind};
+    struct link link = {.kind = reference->kind, .is_for_programs = reference->is_for_programs};
     links->resolved.len = links->bare.len = links->key.len = 0;
     if (!route_is_followed(links->follow, &links->route, kinds[link.kind].step) ||
         !resolve(links, reference, &link))

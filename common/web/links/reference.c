@@ -2,6 +2,7 @@
 #include "web/links/reference.h"
 
 #include "web/http/headers.h"
+#include "web/session/words.h"
 
 static const struct str asset_relations[] = {
     STR_INIT("stylesheet"),
@@ -15,6 +16,13 @@ static const struct str asset_relations[] = {
     STR_INIT("manifest"),
 };
 
+/* The relations that lead a reader or a search engine to another document. */
+static const char reading_relations[] =
+    " alternate amphtml appendix author bookmark canonical chapter contents "
+    "copyright feed first glossary help home index last license me next prev previous search section "
+    "shortlink "
+    "sitemap start subsection toc top up ";
+
 static struct str cut_word(struct str *rest)
 {
     size_t len = 0;
@@ -27,18 +35,20 @@ static struct str cut_word(struct str *rest)
 
 bool reference_take_rel(struct reference *reference, struct str rel)
 {
-    bool only_a_host = false, is_prefetch = false, is_asset = false;
+    bool only_a_host = false, is_prefetch = false, is_asset = false, is_for_reading = false;
     while (rel.len) {
         struct str word = cut_word(&rel);
         only_a_host |=
             str_equal_nocase(word, STR("preconnect")) || str_equal_nocase(word, STR("dns-prefetch"));
         reference->is_canonical |= str_equal_nocase(word, STR("canonical"));
+        is_for_reading |= words_has(reading_relations, word);
         is_prefetch |= str_equal_nocase(word, STR("prefetch"));
         for (size_t i = 0; i < COUNT_OF(asset_relations); i++)
             is_asset |= str_equal_nocase(word, asset_relations[i]);
     }
     reference->kind = is_asset || is_prefetch ? REFERENCE_EMBED : REFERENCE_LINK;
     reference->is_asset = is_asset && !is_prefetch;
+    reference->is_for_programs = reference->kind == REFERENCE_LINK && !is_for_reading;
     return reference->kind == REFERENCE_EMBED || !only_a_host;
 }
 

@@ -22,10 +22,11 @@ struct reference {
     const struct url *base;        /* one document may have several: compare their text, not the pointers */
     const struct charset *charset; /* of the query. NULL for UTF-8, or where it makes no difference */
     enum reference_kind kind;
-    bool is_asset;     /* an embed that a browser never reads as HTML, such as an image or a script */
-    bool is_action;    /* a link whose markup says that it changes something: see session/action.h */
-    bool is_canonical; /* a link to the URL that the page names as its own */
-    uint32_t delay;    /* of a refresh, in whole seconds */
+    bool is_asset;        /* an embed that a browser never reads as HTML, such as an image or a script */
+    bool is_for_programs; /* a <link> that no browser offers to its reader, such as rel=pingback */
+    bool is_action;       /* a link whose markup says that it changes something: see session/action.h */
+    bool is_canonical;    /* a link to the URL that the page names as its own */
+    uint32_t delay;       /* of a refresh, in whole seconds */
 
     /* Where it is written, without any quotes. `source.ptr` is NULL if there is no place to rewrite: for
      * headers, sitemaps, feeds and <a href>. */
