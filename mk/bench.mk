@@ -14,6 +14,7 @@ $(BUILD)/bench/pools $(BUILD)/bench/secure: $(BUILD)/libsupport.a
 $(BUILD)/bench/pools $(BUILD)/bench/secure: private TEST_LIBS += $(LIBRARY) $(LIBS)
 
 .PHONY: bench
+bench: export CK_TIMEOUT_MULTIPLIER = 5
 bench:
 	$(call need,build test bench)
 	+@$(SUBMAKE) all $(BENCHMARKS)

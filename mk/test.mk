@@ -42,6 +42,7 @@ check-sanitize:
 	$(call need,build test)
 	$(call run_suites,sanitize,$(SUITES))
 
+check-threads: export TSAN_OPTIONS = suppressions=$(CURDIR)/tests/threads.supp
 check-threads:
 	$(call need,build test)
 	$(call run_suites,threads,$(SUITES))

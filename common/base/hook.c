@@ -53,7 +53,7 @@ static void spin(void)
     timer.it_value = timer.it_interval = (struct timeval){.tv_usec = timer.it_interval.tv_sec * MILLISECOND};
     setitimer(ITIMER_VIRTUAL, &timer, NULL);
     for (volatile bool spins = true; spins;)
-        continue;
+        clock_now(); /* ThreadSanitizer delivers signals only within library calls */
 }
 
 /* The memory is never touched, so it counts against the limit but costs the machine nothing. */
