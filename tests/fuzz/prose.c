@@ -38,10 +38,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct prose prose = {0};
     struct arena arena = {0};
     for (enum html_syntax syntax = HTML_SYNTAX_HTML; syntax <= HTML_SYNTAX_XML; syntax++) {
-        struct prose_input input = {.html = {(const char *)data, size}, .syntax = syntax, .url = &url};
+        struct prose_input input = {
+            .html = {(const char *)data, size}, .syntax = syntax, .url = &url, .wants_links = true};
         check_tree(tree_parse(&arena, input.html, syntax).root, 0);
         prose_read(&prose, &input);
         check_clean(buf_str(&prose.title), false);
+        check_clean(buf_str(&prose.links), true);
         check_clean(buf_str(&prose.text), true);
         check_clean(buf_str(&prose.markdown), true);
     }

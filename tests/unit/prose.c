@@ -6,11 +6,16 @@
 #define STORY "<p>" SENTENCE SENTENCE SENTENCE SENTENCE "KEEP</p>"
 #define LINKS(word) "<a href=/1>" word " one</a> <a href=/2>" word " two</a> <a href=/3>" word " three</a>"
 
-static void read_page(struct prose *prose, struct str html)
+static void read_with(struct prose *prose, struct str html, const struct prose_options *options)
 {
     struct url url;
     ck_assert(url_split(STR("http://user:secret@a.test/d/p.html"), &url));
-    prose_read(prose, &(struct prose_input){.html = html, .url = &url});
+    prose_read(prose, &(struct prose_input){.html = html, .url = &url, .options = options});
+}
+
+static void read_page(struct prose *prose, struct str html)
+{
+    read_with(prose, html, NULL);
 }
 
 /* Defines a test of a table whose rows are HTML and what one field should then hold. */
@@ -39,6 +44,15 @@ static const char *const texts[][2] = {
     {"a<pre>\n  b\r\n\n\tc\n</pre>", "a\n\n  b\n\n\tc\n"},
     {"2<sup>31</sup> on the 1<sup>st</sup>", "2^31 on the 1st\n"},
     {"a\x01\x7f\xc2\x9b&#27;b&shy;c\xc3", "abc\ufffd\n"},
+    {"<sup>3</sup>&frasl;<sub>4</sub>", "3⁄4\n"},
+    {"<span>2024</span><span>By admin</span> <time>9 May</time><a href=c>3 comments</a>",
+     "2024 By admin 9 May 3 comments\n"},
+    {"<span class=c>T</span><span>he</span> <span>$</span><span>19</span><span>.</span><span>50</span>",
+     "The $19.50\n"},
+    {"<code><span>get</span><span>Name</span></code> a<nav>b</nav>c", "getName a\n\nc\n"},
+    {"<span class=sr-only>19 dollars</span><span aria-hidden=true>$19</span> <b aria-hidden=true>$5</b>"
+     "<span aria-hidden=true>→</span>",
+     "$19 $5\n"},
     {"<script>a</script> <style>b</style>", ""},
 };
 TEST_FIELD(writes_plain_text, text, texts)
@@ -46,6 +60,7 @@ TEST_FIELD(writes_plain_text, text, texts)
 static const char *const blocks[][2] = {
     {"<h1>a</h1><h3><b>b</b><br>c</h3><h2> </h2>d<hr>e", "# a\n\n### b c\n\nd\n\n---\n\ne\n"},
     {"<h2><a href=#a>a</a><a href=#a>#</a></h2>", "## a\n"},
+    {"<h2>a <button>Copy</button></h2>b<hr>", "## a\n\nb\n"},
     {"a<br>b<br><br>c<br>", "a  \nb\n\nc\n"},
     {"<ul><li>a<ol><li>b<li><li>c</ol><li>d</ul>e", "- a\n  1. b\n  2. c\n- d\n\ne\n"},
     {"<ul><li>a</li><ul><li>b</ul></ul>", "- a\n  - b\n"},
@@ -65,6 +80,8 @@ static const char *const listings[][2] = {
     {"<div class=highlight-python3><div class=highlight><pre>a", "```python3\na\n```\n"},
     {"<pre class='brush: js;'>a<br>b<div>c</div><div>d</div>", "```js\na\nb\nc\nd\n```\n"},
     {"<pre class='language-`'><span class=linenos>1</span>a<button>Copy</button>", "```\na\n```\n"},
+    {"<pre><span class=line>a</span><span class=line>b</span>\n<span class=line>c</span>",
+     "```\na\nb\nc\n```\n"},
     {"<blockquote><pre>a</pre></blockquote>", "```\na\n```\n"},
     {"<ul><li><pre>a\n\n b</pre></ul>", "- ```\n  a\n\n   b\n  ```\n"},
 };
@@ -87,6 +104,43 @@ static const char *const phrases[][2] = {
     {"<img src=data:, data-src=/i><img src=/p width=1 height=1><img src=data:,>", "![](http://a.test/i)\n"},
 };
 TEST_FIELD(keeps_emphasis_links_and_images, markdown, phrases)
+
+static const char *const images[][2] = {
+    {"<img src=/grey.gif data-original=/a.jpg>", "![](http://a.test/a.jpg)\n"},
+    {"<img src=/grey.gif data-lazy-srcset='/a.jpg 1x, /b.jpg 2x'>", "![](http://a.test/a.jpg)\n"},
+    {"<img src=/a.jpg data-src='{{url}}'>", "![](http://a.test/a.jpg)\n"},
+    {"<img src=/grey.gif> <noscript><img src=/a.jpg></noscript>", "![](http://a.test/a.jpg)\n"},
+    {"<picture><source srcset=/a.webp> <img src=data:,></picture>", "![](http://a.test/a.webp)\n"},
+};
+TEST_FIELD(finds_the_image_behind_a_placeholder, markdown, images)
+
+#define TEX(tex)                                                             \
+    "<math><semantics><mn>9</mn><annotation encoding=application/x-tex>" tex \
+    "</annotation></semantics></math>"
+
+static const char *const formulas[][2] = {
+    {"a " TEX("x_1 *\n\\pi_2 * 3") ".", "a $x_1 * \\pi_2 * 3$.\n"},
+    {"<span class=katex><span>" TEX("x") "</span><span aria-hidden=true>copy</span></span>", "$x$\n"},
+    {"<span class=mwe-math-element><span style=display:none><math display=block alttext='{\\displaystyle x}'>"
+     "</math></span><img src=/x.svg></span>",
+     "$$x$$\n"},
+    {"<span class=MathJax_Preview>copy</span><script type=math/tex>x^2</script>", "$x^2$\n"},
+    {"<math><msup> <mn>10</mn> <mn>4</mn> "
+     "</msup><mo>+</mo><mfrac><mn>3</mn><msqrt><mn>4</mn></msqrt></mfrac></math>",
+     "$10^{4}+\\frac{3}{\\sqrt{4}}$\n"},
+    {TEX("&lt;b>[a](b)`"), "$< b>[a] (b)'$\n"},
+};
+TEST_FIELD(writes_formulas_as_tex, markdown, formulas)
+
+static const char *const streams[][2] = {
+    {"a<!--$?--><template id=B:0></template><p>Loading</p><!--/$--><p>d</p>"
+     "<div hidden id=S:0><p>b</p><template id=P:1></template></div><div hidden id=S:1>c</div>",
+     "a\n\nb\n\nc\n\nd\n"},
+    {"<p>a<div hidden id=S:0>b</div>", "a\n\nb\n"},
+    {"<div hidden id=S:0><template id=B:1></template><div hidden id=S:1><template id=B:0></template>a",
+     "a\n"},
+};
+TEST_FIELD(assembles_a_streamed_page, text, streams)
 
 static const char *const escapes[][2] = {
     {"snake_case, 2 * 3, a[0], 1 &lt; 2, R&amp;D, C:\\dir, ~5 #1 a|b!",
@@ -156,7 +210,19 @@ static const char *const pages[] = {
     "<section id=the-file-menu><h2>The File menu</h2>" LINKS("KEEP") "</section><ul class=menu><li>KEEP</ul>",
     STORY "<aside>KEEP</aside><p>KEEP<aside class=footnote>" LINKS("KEEP") "</aside>",
     STORY "<blockquote>KEEP<footer>KEEP</footer></blockquote>",
+    /* Closed panels. */
+    "<button aria-controls=a>KEEP</button><p>KEEP<div id=a hidden>KEEP</div><p "
+    "hidden>DROP<button>DROP</button>",
+    "<button role=tab>KEEP</button><div role=tabpanel aria-hidden=true "
+    "style=display:none><pre>KEEP</pre></div>",
+    "<div class=faq><button>KEEP</button><div class=hidden>KEEP</div></div>",
+    "<p>KEEP</p><button aria-haspopup=true aria-controls=m>DROP</button><ul id=m role=menu "
+    "hidden><li>DROP</ul>",
     /* Content in the wrong place. */
+    "<main aria-hidden=true><p>KEEP</main><div role=dialog>DROP" SENTENCE "</div>",
+    "<main><h1>KEEP</h1>" SENTENCE "</main><div>" STORY STORY "</div>",
+    "<title>keep</title><header><h1>KEEP</h1>DROP</header><main><p>KEEP</main>",
+    "<p>DROP" SENTENCE "</p><main><div style=display:none>" STORY "</div></main>",
     "DROP<nav><main>KEEP</main>",
     "<p>KEEP</p><header><nav>DROP</nav>" STORY STORY STORY STORY,
     "<div id=app></div><noscript>" STORY "</noscript>",
@@ -189,7 +255,7 @@ TEST(bounds_indentation)
     struct buf html = {0};
     for (int i = 0; i < 1000; i++)
         buf_add(&html, STR("<blockquote><ol><li>x"));
-    read_page(&prose, buf_str(&html));
+    read_with(&prose, buf_str(&html), &(struct prose_options){.whole = true});
     ck_assert_uint_eq(count_of(buf_str(&prose.markdown), STR("x")), 1000);
     ck_assert_uint_lt(prose.markdown.len, 10 * html.len);
     buf_free(&html);

@@ -31,6 +31,7 @@ static const char *const trees[][2] = {
     {"<html><head></head><body>a&amp;b</body></html>c", "a&bc"},
     {"<title>a</title><meta> <noscript><img></noscript>b<meta>", "b(meta )"},
     {"<link><link><noscript>a<body>b", "b"},
+    {"<noscript><iframe/></noscript><p>a", "(noscript (iframe ))(p a)"},
     {"<noscript>a</noscript>", "(noscript a)"},
     {"<p>a<p>b<div>c</div>", "(p a)(p b)(div c)"},
     {"a</p>b</br>c</div></span>", "a(p )b(br )c"},

@@ -54,6 +54,7 @@ static const unsigned sets[HTML_TAG_COUNT] = {
 
 enum {
     MAX_ADOPTIONS = 8,               /* as in the HTML standard */
+    MAX_RESTARTS = 16,               /* each may have cost a search of all the rest */
     MAX_COPIED_ATTRIBUTES = 4 * KIB, /* bounds the cost of reading the copies that mending makes */
 };
 
@@ -61,7 +62,7 @@ struct builder {
     struct arena *arena;
     struct tree tree;
     struct buf scratch;
-    size_t nodes;
+    size_t nodes, restarts;
     size_t top; /* open[0] is the <head> or the <body>, and is never closed, so a search gives 0 for "none" */
     struct open {
         struct tree_node *node;
@@ -312,6 +313,17 @@ static void add_text(struct builder *builder, const struct html_token *token)
     tree_append(current(builder), new_node(builder, (struct tree_node){.source = text, .is_text = true}));
 }
 
+/* In <noscript><iframe/></noscript> the "/" closes nothing, so the rest of the page is the frame's raw text.
+ * A browser that runs scripts never sees that tag. Returns the offset in the text where it would go on. */
+static size_t find_swallowed(struct builder *builder, const struct html_token *token)
+{
+    const struct tree_node *frame = current(builder);
+    if (token->type != HTML_TOKEN_TEXT || frame->tag != HTML_IFRAME || frame->parent->tag != HTML_NOSCRIPT ||
+        builder->restarts++ >= MAX_RESTARTS)
+        return STR_NONE;
+    return str_find_nocase(token->text, STR("</noscript"));
+}
+
 struct tree tree_parse(struct arena *arena, struct str html, enum html_syntax syntax)
 {
     struct builder builder = {.arena = arena, .tree.truncated = html.len > TREE_MAX_INPUT};
@@ -323,13 +335,17 @@ struct tree tree_parse(struct arena *arena, struct str html, enum html_syntax sy
 
     struct html tokenizer;
     size_t tokens = 0;
-    html_start(&tokenizer, str_head(html, TREE_MAX_INPUT), syntax);
+    html = str_head(html, TREE_MAX_INPUT);
+    html_start(&tokenizer, html, syntax);
     for (struct html_token token; html_next(&tokenizer, &token);) {
         if (builder.nodes >= TREE_MAX_NODES || ++tokens > TREE_MAX_TOKENS) {
             builder.tree.truncated = true;
             break;
         }
-        if (token.type == HTML_TOKEN_START)
+        size_t swallowed = find_swallowed(&builder, &token);
+        if (swallowed != STR_NONE)
+            html_start(&tokenizer, str_between(token.text.ptr + swallowed, html.ptr + html.len), syntax);
+        else if (token.type == HTML_TOKEN_START)
             start_tag(&builder, &token);
         else if (token.type == HTML_TOKEN_END)
             end_tag(&builder, &token);

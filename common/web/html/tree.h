@@ -23,10 +23,13 @@ struct tree_node {
     bool is_text;
     bool is_foreign; /* SVG or MathML */
 
-    /* Zeros, until text/content.h fills them in. The counts are of bytes other than space, here and below.
+    /* Zeros, until text/measure.h fills them in. The counts are of bytes other than space, here and below.
      */
-    uint8_t purpose, holds;
-    bool is_selected, is_dropped; /* by the user's selectors */
+    uint8_t visibility, purpose;
+    bool is_counted; /* text, which never changes, is counted only once */
+    uint16_t holds;
+    bool is_selected; /* by the user's selector */
+    bool is_dropped;  /* and soon to be removed */
     uint32_t text, link_text, links;
 };
 

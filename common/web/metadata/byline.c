@@ -10,7 +10,7 @@ enum {
     MOST_WORDS_SHOWN = 8, /* in a name that no tag vouches for */
     NEAR_HEADLINE = 400,  /* bytes of text after it, within which a line needs no class to be a byline */
     NODES_ABOVE = 24,     /* that are searched before it */
-    MAX_ELEMENTS = 20000,
+    MAX_NODES = 3000,     /* that are searched after it */
 };
 
 struct search {
@@ -120,8 +120,8 @@ static bool is_aside(const struct tree_node *element, uint64_t cues)
 
 static bool search_after(struct search *search, const struct tree_node *node, const struct tree_node *root)
 {
-    for (size_t count = 0; node && count < MAX_ELEMENTS; count++) {
-        uint64_t cues = node->is_text ? 0 : cue_of_element(node);
+    for (size_t count = 0; node && count < MAX_NODES; count++) {
+        uint64_t cues = node->is_text || !node->first ? 0 : cue_of_element(node);
         bool is_skipped = node->is_text || is_aside(node, cues);
         if (!is_skipped && search->read(search, node, cues))
             return true;

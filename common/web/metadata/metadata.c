@@ -107,7 +107,8 @@ static void read_meta(struct reading *reading, const struct tree_node *meta)
     for (size_t i = 0; i < COUNT_OF(naming); i++) {
         struct str name = str_trim(tree_attribute(meta, naming[i]));
         for (size_t j = 0; name.len && j < COUNT_OF(meta_tags); j++)
-            if (is_listed(str_of(meta_tags[j].names), name))
+            if (meta_tags[j].trust > reading->trusts[meta_tags[j].field] &&
+                is_listed(str_of(meta_tags[j].names), name))
                 offer(reading, meta_tags[j].field, meta_tags[j].trust, content);
         if (str_equal_nocase(name, STR("og:site_name")) && !reading->site_name.len)
             buf_add(&reading->site_name, as_line(reading, content));

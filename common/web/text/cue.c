@@ -17,6 +17,7 @@ struct lexicon {
 };
 
 static struct lexicon in_names, in_texts;
+static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 static size_t bucket_of(struct str text)
 {
@@ -67,14 +68,21 @@ static size_t spell(char *out, struct str text, bool splits_camel_case)
     return len;
 }
 
+/* Words are so short that this beats memchr(). */
+static void skip_word(struct str *rest)
+{
+    size_t len = 0;
+    while (rest->ptr[len++] != '_')
+        continue;
+    *rest = str_skip(*rest, len);
+}
+
 static uint64_t look_up(const struct lexicon *lexicon, struct str text)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, fill_lexicons);
     char spelled[2 * CUE_MAX_TEXT + 1];
     uint64_t cues = 0;
     struct str rest = {spelled, spell(spelled, str_head(text, CUE_MAX_TEXT), lexicon == &in_names)};
-    for (; rest.len > 2; str_cut(&rest, '_')) {
+    for (; rest.len > 2; skip_word(&rest)) {
         for (size_t i = lexicon->buckets[bucket_of(rest)]; i; i = lexicon->words[i].next) {
             const struct word *word = &lexicon->words[i];
             if (rest.len > word->text.len && (word->is_stem || rest.ptr[word->text.len] == '_') &&
@@ -97,6 +105,7 @@ uint64_t cue_of_element(const struct tree_node *element)
 {
     static const struct str naming[] = {STR_INIT("id"), STR_INIT("itemprop"), STR_INIT("rel"),
                                         STR_INIT("data-testid"), STR_INIT("data-component")};
+    pthread_once(&once, fill_lexicons);
     uint64_t cues = element->tag == HTML_UNKNOWN ? look_up(&in_names, element->name) : 0;
     struct str rest = element->source;
     for (struct html_attribute attribute; html_next_attribute(&rest, &attribute);) {
@@ -112,5 +121,6 @@ uint64_t cue_of_element(const struct tree_node *element)
 
 uint64_t cue_of_text(struct str text)
 {
+    pthread_once(&once, fill_lexicons);
     return look_up(&in_texts, str_trim(text));
 }

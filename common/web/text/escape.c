@@ -159,6 +159,13 @@ void escape_text(struct buf *out, struct str text, unsigned context)
     if (context & ESCAPE_IN_LINK && has_balanced_brackets(text))
         context &= ~(ESCAPE_IN_LINK | ESCAPE_AFTER_BRACKET);
     for (size_t i = 0; i < text.len;) {
+        size_t plain = i;
+        while (plain < text.len && plain != marker &&
+               (ascii_is_alpha(text.ptr[plain]) || text.ptr[plain] == ' '))
+            plain++;
+        buf_add(out, str_between(text.ptr + i, text.ptr + plain));
+        if ((i = plain) == text.len)
+            break;
         char c = text.ptr[i];
         bool is_run = c == '*' || c == '_' || c == '~';
         size_t end = i + (is_run ? run_length(str_skip(text, i), c) : 1);

@@ -26,14 +26,14 @@ static struct str language_named_by(const struct tree_node *element)
     static const struct str prefixes[] = {STR_INIT("language-"),          STR_INIT("lang-"),
                                           STR_INIT("highlight-source-"),  STR_INIT("highlight-"),
                                           STR_INIT("mw-highlight-lang-"), STR_INIT("src-")};
-    static const struct str heralds[] = {STR_INIT("brush:"), STR_INIT("sourceCode")};
+    static const struct str labels[] = {STR_INIT("brush:"), STR_INIT("sourceCode")};
     struct str classes = tree_attribute(element, STR("class"));
     for (struct str class; (class = tree_next_name(&classes)).len;) {
         for (size_t i = 0; i < COUNT_OF(prefixes); i++)
             if (str_starts(class, prefixes[i]))
                 return str_skip(class, prefixes[i].len);
-        for (size_t i = 0; i < COUNT_OF(heralds); i++)
-            if (str_equal(class, heralds[i])) {
+        for (size_t i = 0; i < COUNT_OF(labels); i++)
+            if (str_equal(class, labels[i])) {
                 class = tree_next_name(&classes);
                 return str_cut(&class, ';');
             }

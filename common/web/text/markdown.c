@@ -3,9 +3,9 @@
 #include <stdio.h>
 
 #include "web/html/entity.h"
-#include "web/text/content.h"
 #include "web/text/escape.h"
 #include "web/text/listing.h"
+#include "web/text/measure.h"
 #include "web/text/outline.h"
 #include "web/text/phrase.h"
 #include "web/text/plain.h"
@@ -104,7 +104,7 @@ static void write_code(struct writer *writer, const struct tree_node *element)
 
 static void write_link(struct writer *writer, const struct tree_node *link)
 {
-    struct str url = content_is_empty(link) ? STR("") : target_of_link(writer->target, link);
+    struct str url = measure_is_empty(link) ? STR("") : target_of_link(writer->target, link);
     if (!url.len || (writer->place == PHRASE_IN_HEADING && target_is_here(writer->target, url)))
         write_children(writer, link);
     else
@@ -120,6 +120,12 @@ static void write_image(struct writer *writer, const struct tree_node *image)
         phrase_add_image(&writer->phrase, entity_view(&writer->scratch, description, ENTITY_IN_ATTRIBUTE),
                          url);
     write_children(writer, image);
+}
+
+static void write_formula(struct writer *writer, const struct tree_node *formula)
+{
+    if (formula->first)
+        phrase_add_formula(&writer->phrase, formula->first->source);
 }
 
 static void write_break(struct writer *writer, const struct tree_node *element)
@@ -154,7 +160,7 @@ static void write_line(struct writer *writer, const struct tree_node *element, e
 static void write_heading(struct writer *writer, const struct tree_node *heading)
 {
     /* One that was never closed holds the rest of the page. */
-    if (heading->holds & (CONTENT_HOLDS_LISTING | CONTENT_HOLDS_LIST | CONTENT_HOLDS_TABLE)) {
+    if (heading->holds & (HOLDS_LISTING | HOLDS_LIST | HOLDS_TABLE)) {
         write_block(writer, heading);
         return;
     }
@@ -198,7 +204,7 @@ static size_t enter_item(struct writer *writer, struct items *list, const struct
     if (list->is_ordered)
         snprintf(marker, sizeof marker, "%u. ", (unsigned)MIN(list->ordinal, LARGEST_ORDINAL));
     bool may_interrupt = !list->is_ordered || list->ordinal == 1; /* a paragraph, by CommonMark's rules */
-    list->ordinal += !content_is_empty(item);
+    list->ordinal += !measure_is_empty(item);
     if (list->count)
         outline->tight = outline->blank_lines == list->blank_lines;
     else if (!may_interrupt && outline->begun == outline->indent)
@@ -383,6 +389,7 @@ static element_writer *const writers[HTML_TAG_COUNT] = {
     [HTML_UL] = write_list, [HTML_OL] = write_list, [HTML_MENU] = write_list, [HTML_DIR] = write_list,
     [HTML_DL] = write_list, [HTML_LI] = write_stray_item, [HTML_DT] = write_term,
     [HTML_BLOCKQUOTE] = write_quote, [HTML_HR] = write_rule, [HTML_TABLE] = write_table,
+    [HTML_MATH] = write_formula,
 };
 /* clang-format on */
 
@@ -422,6 +429,8 @@ bool markdown_write(struct buf *out, const struct tree_node *root, struct target
     struct writer writer = {.outline.out = out, .target = target, .limit = limit};
     write_node(&writer, root);
     end_paragraph(&writer);
+    while (str_ends(buf_str(out), STR("\n\n---\n"))) /* it set apart something that was dropped */
+        out->len -= sizeof "\n---\n" - 1;
     phrase_free(&writer.phrase);
     buf_free(&writer.block);
     buf_free(&writer.scratch);

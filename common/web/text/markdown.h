@@ -6,5 +6,5 @@
 
 #include "web/text/target.h"
 
-/* Fills `out`, which is empty, from what content_choose() returned. False if it stopped at about `limit`. */
+/* Fills `out`, which is empty, from a tree that has been measured. False if it stopped at about `limit`. */
 bool markdown_write(struct buf *out, const struct tree_node *root, struct target *target, size_t limit);

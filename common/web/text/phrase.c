@@ -5,14 +5,14 @@
 #include "web/text/escape.h"
 #include "web/text/plain.h"
 
-enum kind { TEXT, CODE, IMAGE, BREAK, OPEN, CLOSE };
+enum kind { TEXT, CODE, VERBATIM, BREAK, OPEN, CLOSE };
 
 struct phrase_piece {
     enum kind kind;
     enum phrase_style style; /* of OPEN and CLOSE */
     size_t partner;          /* likewise */
-    size_t start, len;       /* in `bytes`: text, an image as Markdown, or the URL of a link's OPEN */
-    bool dropped;            /* emphasis that Markdown cannot express where it stands */
+    size_t start, len; /* in `bytes`: text, an image or a formula as Markdown, or the URL of a link's OPEN */
+    bool dropped;      /* emphasis that Markdown cannot express where it stands */
 };
 
 static struct str bytes_of(const struct phrase *phrase, const struct phrase_piece *piece)
@@ -99,8 +99,13 @@ void phrase_add_image(struct phrase *phrase, struct str description, struct str 
     escape_text(&image, buf_str(&phrase->word), ESCAPE_IN_LINK | ESCAPE_PAIRED);
     buf_add_char(&image, ']');
     escape_url(&image, url);
-    add_content(phrase, IMAGE, buf_str(&image));
+    add_content(phrase, VERBATIM, buf_str(&image));
     buf_free(&image);
+}
+
+void phrase_add_formula(struct phrase *phrase, struct str formula)
+{
+    add_content(phrase, phrase->in_code ? CODE : VERBATIM, formula);
 }
 
 void phrase_add_break(struct phrase *phrase)
@@ -248,7 +253,7 @@ static void write_piece(const struct phrase *phrase, size_t *index, struct outpu
         escape_text(out, take_run(phrase, index), output->context | (starts_line ? ESCAPE_LINE_START : 0));
     } else if (piece->kind == CODE) {
         escape_code(out, take_run(phrase, index));
-    } else if (piece->kind == IMAGE) {
+    } else if (piece->kind == VERBATIM) {
         buf_add(out, bytes_of(phrase, piece));
     } else if (piece->kind == BREAK) {
         buf_add(out, str_of(breaks[output->place]));

@@ -30,6 +30,10 @@ struct phrase {
 
 void phrase_add_text(struct phrase *phrase, struct str text);
 void phrase_add_image(struct phrase *phrase, struct str description, struct str url);
+
+/* Written with no escapes, so it must be safe as it is: see formula.h. */
+void phrase_add_formula(struct phrase *phrase, struct str formula);
+
 void phrase_add_break(struct phrase *phrase);
 
 /* False if it would make no difference, and then phrase_end() is not called. Styles nest, and last from one

@@ -28,12 +28,28 @@ static bool is_invisible(uint32_t c)
     return c < ' ' || (c >= 0x7f && c < 0xa0) || c == 0xad || c == 0x200b || c == 0xfeff;
 }
 
+/* utf8_next(), without the cost of a call for ASCII. */
+static inline uint32_t take_character(struct str *rest)
+{
+    if (rest->ptr[0] & 0x80)
+        return utf8_next(rest);
+    rest->len--;
+    return (uint32_t)*rest->ptr++;
+}
+
 bool plain_take_space(struct str *rest)
 {
-    size_t len = rest->len;
-    for (struct str after = *rest; after.len && is_space(utf8_next(&after));)
-        *rest = after;
-    return rest->len < len;
+    size_t len = 0;
+    while (len < rest->len) {
+        while (len < rest->len && ascii_is_space(rest->ptr[len]))
+            len++;
+        struct str after = str_skip(*rest, len);
+        if (!after.len || !(after.ptr[0] & 0x80) || !is_space(utf8_next(&after)))
+            break;
+        len = rest->len - after.len;
+    }
+    *rest = str_skip(*rest, len);
+    return len > 0;
 }
 
 void plain_take_word(struct buf *out, struct str *rest)
@@ -44,7 +60,7 @@ void plain_take_word(struct buf *out, struct str *rest)
             ascii++;
         buf_add(out, str_head(*rest, ascii));
         struct str after = *rest = str_skip(*rest, ascii);
-        uint32_t c = after.len ? utf8_next(&after) : ' ';
+        uint32_t c = after.len ? take_character(&after) : ' ';
         if (is_space(c))
             return;
         if (!is_invisible(c))
@@ -96,7 +112,7 @@ bool plain_add_element(struct buf *out, const struct tree_node *element, size_t 
 static void add_verbatim(struct buf *out, struct str text)
 {
     while (text.len) {
-        uint32_t c = utf8_next(&text);
+        uint32_t c = take_character(&text);
         if (c == '\r' && !str_starts(text, STR("\n")))
             c = '\n';
         if (c == '\n' || c == '\t' || !is_invisible(c))
@@ -110,7 +126,13 @@ static void end_line(struct buf *out)
         buf_add_char(out, '\n');
 }
 
-/* Highlighters make lines with <br>, or with a block for each. */
+static bool is_line(const struct tree_node *node)
+{
+    return node->tag == HTML_SPAN &&
+           (tree_has_class(node, STR("line")) || tree_has_class(node, STR("token-line")));
+}
+
+/* Highlighters make lines with <br>, or with a block or a <span class=line> for each. */
 static void add_lines(struct buf *out, const struct tree_node *parent)
 {
     TREE_EACH(node, parent) {
@@ -121,7 +143,7 @@ static void add_lines(struct buf *out, const struct tree_node *parent)
         if (tree_is_block(node))
             end_line(out);
         add_lines(out, node);
-        if (tree_is_block(node))
+        if (tree_is_block(node) || (is_line(node) && node->next && is_line(node->next)))
             end_line(out);
     }
 }
@@ -144,7 +166,11 @@ bool plain_is_exponent(const struct tree_node *element)
 {
     if (element->tag != HTML_SUP || element->links || !element->text)
         return false;
-    const struct tree_node *first = element;
+    const struct tree_node *first = element, *next = element->next;
+    /* The top of a fraction, as in <sup>3</sup>/<sub>4</sub>. */
+    if (next && next->is_text && next->text <= sizeof "⁄" - 1 && next->text && next->next &&
+        next->next->tag == HTML_SUB)
+        return false;
     while (first->first)
         first = first->first;
     struct str text = first->is_text ? first->source : STR("");
@@ -197,11 +223,11 @@ static enum gap gap_around(const struct writer *writer, const struct tree_node *
 {
     if (!tree_is_block(node) || tree_is_cell(node))
         return GAP_NONE;
-    bool is_line = node->tag == HTML_LI || node->tag == HTML_DT || node->tag == HTML_DD ||
-                   node->tag == HTML_TR || node->parent->tag == HTML_TABLE;
+    bool is_row = node->tag == HTML_LI || node->tag == HTML_DT || node->tag == HTML_DD ||
+                  node->tag == HTML_TR || node->parent->tag == HTML_TABLE;
     bool is_sublist = (node->parent->tag == HTML_LI || node->parent->tag == HTML_DD) &&
                       (node->tag == HTML_UL || node->tag == HTML_OL || node->tag == HTML_DL);
-    return is_line || is_sublist ? MIN(GAP_LINE, writer->block) : writer->block;
+    return is_row || is_sublist ? MIN(GAP_LINE, writer->block) : writer->block;
 }
 
 static void write_node(struct writer *writer, const struct tree_node *node);

@@ -1,9 +1,15 @@
 #include "web/text/prose.h"
 
 #include "web/html/entity.h"
+#include "web/metadata/headline.h"
 #include "web/text/content.h"
+#include "web/text/furniture.h"
 #include "web/text/markdown.h"
+#include "web/text/measure.h"
 #include "web/text/plain.h"
+#include "web/text/streamed.h"
+#include "web/text/visible.h"
+#include "web/text/words.h"
 
 static void read_title(struct buf *title, const struct tree_node *element)
 {
@@ -58,17 +64,6 @@ static bool mark_dropped(void *context, struct tree_node *element)
     return true;
 }
 
-static void remove_dropped(struct tree_node *parent)
-{
-    TREE_EACH(node, parent) {
-        if (node->is_dropped)
-            node->first = node->last = NULL;
-        if (node->is_dropped && !tree_is_cell(node)) /* which keeps its column */
-            tree_remove(node);
-        remove_dropped(node);
-    }
-}
-
 /* Moves each selected element into a block of its own below `selection`. */
 static void gather_selected(struct arena *arena, struct tree_node *selection, struct tree_node *node)
 {
@@ -83,6 +78,26 @@ static void gather_selected(struct arena *arena, struct tree_node *selection, st
     }
 }
 
+/* The headline often stands in a header, outside the element that holds the content. It is then put back. */
+static struct tree_node *choose_main(struct arena *arena, const struct tree *tree, struct str title)
+{
+    struct buf headline = {0};
+    const struct tree_node *heading = headline_choose(&headline, tree, STR(""));
+    struct words title_words = {0};
+    words_add(&title_words, title);
+    bool is_sure = heading && heading->tag == HTML_H1 && words_share(&title_words, buf_str(&headline)) > 0.9F;
+
+    struct tree_node *content = furniture_remove(tree->root);
+    if (!content_trim(arena, content, title) && is_sure && content->text) {
+        struct tree_node *restored = tree_new_element(arena, HTML_H1);
+        tree_append(restored, tree_new_text(arena, arena_copy(arena, buf_str(&headline))));
+        tree_insert(content->first, restored);
+        measure_tree(restored);
+    }
+    buf_free(&headline);
+    return content;
+}
+
 /* Cuts the tree down to what counts as the text, and returns the element that holds it. */
 static struct tree_node *choose(struct prose *prose, const struct prose_options *options, struct tree *tree)
 {
@@ -92,13 +107,16 @@ static struct tree_node *choose(struct prose *prose, const struct prose_options 
     if (options->drop) {
         selector_each(options->drop, tree, mark_dropped, NULL);
         tree->root->is_dropped |= tree->html->is_dropped;
-        remove_dropped(tree->html);
+        measure_remove_dropped(tree->html);
     }
-    if (!options->select)
-        return options->whole ? content_whole(tree->root) : content_choose(tree->root);
-    struct tree_node *selection = tree_new_element(&prose->arena, HTML_BODY);
-    gather_selected(&prose->arena, selection, tree->html);
-    return content_whole(selection);
+    if (options->select) {
+        tree->root = tree_new_element(&prose->arena, HTML_BODY);
+        gather_selected(&prose->arena, tree->root, tree->html);
+    }
+    visible_keep(&prose->arena, tree->root);
+    if (options->select || options->whole)
+        return tree->root;
+    return choose_main(&prose->arena, tree, buf_str(&prose->title));
 }
 
 static bool write_links(struct buf *out, const struct tree_node *root, struct target *target)
@@ -121,6 +139,7 @@ void prose_read(struct prose *prose, const struct prose_input *input)
     prose->title.len = prose->text.len = prose->markdown.len = prose->links.len = 0;
     arena_reset(&prose->arena);
     struct tree tree = tree_parse(&prose->arena, input->html, input->syntax);
+    streamed_assemble(&tree, input->html);
     struct target target;
     target_start(&target, input->url, tree.base, input->charset);
     read_title(&prose->title, tree.title);

@@ -5,13 +5,6 @@ static const uint8_t by_tag[HTML_TAG_COUNT] = {
     [HTML_MAIN] = PURPOSE_MAIN, [HTML_ARTICLE] = PURPOSE_ARTICLE, [HTML_ASIDE] = PURPOSE_SIDEBAR,
     [HTML_HEADER] = PURPOSE_HEADER, [HTML_FOOTER] = PURPOSE_FOOTER,
     [HTML_NAV] = PURPOSE_LANDMARK, [HTML_SEARCH] = PURPOSE_LANDMARK, [HTML_DIALOG] = PURPOSE_LANDMARK,
-    [HTML_NOSCRIPT] = PURPOSE_HIDDEN,
-    [HTML_SCRIPT] = PURPOSE_UNREAD, [HTML_STYLE] = PURPOSE_UNREAD, [HTML_TEMPLATE] = PURPOSE_UNREAD,
-    [HTML_TITLE] = PURPOSE_UNREAD, [HTML_IFRAME] = PURPOSE_UNREAD, [HTML_NOEMBED] = PURPOSE_UNREAD,
-    [HTML_NOFRAMES] = PURPOSE_UNREAD, [HTML_SVG] = PURPOSE_UNREAD, [HTML_CANVAS] = PURPOSE_UNREAD,
-    [HTML_AUDIO] = PURPOSE_UNREAD, [HTML_VIDEO] = PURPOSE_UNREAD, [HTML_SELECT] = PURPOSE_UNREAD,
-    [HTML_DATALIST] = PURPOSE_UNREAD, [HTML_TEXTAREA] = PURPOSE_UNREAD, [HTML_BUTTON] = PURPOSE_UNREAD,
-    [HTML_ANNOTATION_XML] = PURPOSE_UNREAD,
 };
 /* clang-format on */
 
@@ -31,19 +24,6 @@ static const struct claim roles[] = {
     CLAIM("banner", HEADER),     CLAIM("contentinfo", LANDMARK), CLAIM("navigation", LANDMARK),
     CLAIM("search", LANDMARK),   CLAIM("menu", LANDMARK),        CLAIM("menubar", LANDMARK),
     CLAIM("toolbar", LANDMARK),  CLAIM("dialog", LANDMARK),      CLAIM("alertdialog", LANDMARK),
-    CLAIM("tooltip", HIDDEN),
-};
-
-/* Whole classes, of any element. */
-static const struct claim classes[] = {
-    CLAIM("hidden", HIDDEN),         CLAIM("d-none", HIDDEN),
-    CLAIM("mobile-only", HIDDEN),    CLAIM("mobileonly", HIDDEN),
-    CLAIM("sr-only", UNREAD),        CLAIM("visually-hidden", UNREAD),
-    CLAIM("visuallyhidden", UNREAD), CLAIM("screen-reader-text", UNREAD),
-    CLAIM("skip-link", UNREAD),      CLAIM("headerlink", UNREAD),
-    CLAIM("mw-editsection", UNREAD), CLAIM("mw-jump-link", UNREAD),
-    CLAIM("linenos", UNREAD),        CLAIM("lineno", UNREAD),
-    CLAIM("line-number", UNREAD),    CLAIM("lnt", UNREAD),
 };
 
 /* Whole classes and ids of blocks, without their separators: "card-header" is not the site's. */
@@ -118,14 +98,26 @@ static enum purpose look_up(const struct claim *claims, size_t count, struct str
     return PURPOSE_NONE;
 }
 
+/* For each last letter of an ending, a bit for each letter that can come before it. Most words fail this. */
+static uint32_t last_pairs[32];
+
+__attribute__((constructor)) static void fill_last_pairs(void)
+{
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        const char *end = endings[i].word.ptr + endings[i].word.len;
+        last_pairs[end[-1] % 32] |= 1U << end[-2] % 32;
+    }
+}
+
 /* "navheader" and "navfooter" come before "footer" in the table, so the first match is the best. */
 static enum purpose look_up_ending(struct str letters)
 {
-    for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        struct str word = endings[i].word;
-        if (letters.ptr[letters.len - 1] == word.ptr[word.len - 1] && str_ends(letters, word))
+    const char *end = letters.ptr + letters.len;
+    if (letters.len < 2 || !(last_pairs[end[-1] % 32] >> end[-2] % 32 & 1))
+        return PURPOSE_NONE;
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (end[-1] == endings[i].word.ptr[endings[i].word.len - 1] && str_ends(letters, endings[i].word))
             return endings[i].purpose;
-    }
     return PURPOSE_NONE;
 }
 
@@ -140,16 +132,16 @@ static bool is_qualifier(struct str word)
 static enum purpose purpose_of_name(const struct name *name)
 {
     enum purpose purpose = look_up(names, COUNT_OF(names), (struct str){name->letters, name->len});
-    for (size_t i = 0, start = 0; i < name->words; start = name->word_ends[i++]) {
-        struct str so_far = {name->letters, name->word_ends[i]};
-        if (is_qualifier(str_skip(so_far, start)))
-            return PURPOSE_NONE;
-        enum purpose claimed = look_up_ending(so_far);
+    for (size_t i = 0; i < name->words; i++) {
+        enum purpose claimed = look_up_ending((struct str){name->letters, name->word_ends[i]});
         bool is_mention = i + 1 < name->words && claimed != PURPOSE_CLUTTER;
         if (is_mention && claimed)
             claimed = claimed == PURPOSE_CONTENTS || claimed == PURPOSE_NOTE ? PURPOSE_NONE : PURPOSE_WRAPPER;
         purpose = MAX(purpose, claimed);
     }
+    for (size_t i = 0, start = 0; purpose && i < name->words; start = name->word_ends[i++])
+        if (is_qualifier(str_between(name->letters + start, name->letters + name->word_ends[i])))
+            return PURPOSE_NONE;
     return purpose;
 }
 
@@ -181,8 +173,6 @@ static bool is_container(const struct tree_node *element)
 
 static enum purpose purpose_of_id(const struct tree_node *element, struct str value)
 {
-    if (!is_container(element))
-        return PURPOSE_NONE;
     struct name id;
     read_name(&id, value);
     enum purpose purpose = purpose_of_name(&id);
@@ -191,80 +181,31 @@ static enum purpose purpose_of_id(const struct tree_node *element, struct str va
     return is_named_after_heading(element, &id) ? PURPOSE_NONE : purpose;
 }
 
-static enum purpose purpose_of_class(const struct tree_node *element, struct str value)
+static enum purpose purpose_of_class(struct str value)
 {
-    /* "hidden md:block" and "d-none d-lg-block" are shown on a wide screen. */
-    bool is_responsive = str_find_char(value, ':') != STR_NONE || str_find(value, STR("-block")) != STR_NONE;
     enum purpose purpose = PURPOSE_NONE;
     for (struct str class; (class = tree_next_name(&value)).len;) {
-        enum purpose claimed = look_up(classes, COUNT_OF(classes), class);
-        if (claimed == PURPOSE_HIDDEN && is_responsive)
-            continue;
-        if (!claimed && is_container(element)) {
-            struct name name;
-            read_name(&name, class);
-            claimed = purpose_of_name(&name);
-        }
+        struct name name;
+        read_name(&name, class);
+        enum purpose claimed = purpose_of_name(&name);
         purpose = MAX(purpose, claimed);
     }
     return purpose;
 }
 
-static bool style_hides(struct str style)
-{
-    while (style.len) {
-        struct str value = str_cut(&style, ';'), property = str_trim(str_cut(&value, ':'));
-        value = str_trim(str_cut(&value, '!'));
-        if ((str_equal_nocase(property, STR("display")) && str_equal_nocase(value, STR("none"))) ||
-            (str_equal_nocase(property, STR("visibility")) && str_equal_nocase(value, STR("hidden"))))
-            return true;
-    }
-    return false;
-}
-
 static enum purpose purpose_of_attribute(const struct tree_node *element, struct str name, struct str value)
 {
-    if (str_equal_nocase(name, STR("class")))
-        return purpose_of_class(element, value);
-    if (str_equal_nocase(name, STR("id")))
-        return purpose_of_id(element, value);
     if (str_equal_nocase(name, STR("role")))
         return look_up(roles, COUNT_OF(roles), tree_next_name(&value));
-    bool hides = (str_equal_nocase(name, STR("hidden")) && !str_equal_nocase(value, STR("until-found"))) ||
-                 (str_equal_nocase(name, STR("aria-hidden")) && str_equal_nocase(value, STR("true")) &&
-                  element->tag != HTML_IMG) ||
-                 (str_equal_nocase(name, STR("style")) && style_hides(value));
-    return hides ? PURPOSE_HIDDEN : PURPOSE_NONE;
-}
-
-/* A link to a place, whose whole text is a sign. */
-static bool is_permalink(const struct tree_node *link)
-{
-    static const struct str signs[] = {STR_INIT("¶"), STR_INIT("§"), STR_INIT("#"),      STR_INIT("🔗"),
-                                       STR_INIT("⚓"), STR_INIT("↩"), STR_INIT("↩\ufe0e")};
-    const struct tree_node *inner = link;
-    while (inner->first && inner->first == inner->last)
-        inner = inner->first;
-    for (size_t i = 0; inner->is_text && i < COUNT_OF(signs); i++)
-        if (str_equal(str_trim(inner->source), signs[i]))
-            return str_find_char(tree_attribute(link, STR("href")), '#') != STR_NONE;
-    return false;
+    if (!is_container(element))
+        return PURPOSE_NONE;
+    if (str_equal_nocase(name, STR("class")))
+        return purpose_of_class(value);
+    return str_equal_nocase(name, STR("id")) ? purpose_of_id(element, value) : PURPOSE_NONE;
 }
 
 enum purpose purpose_of(const struct tree_node *element)
 {
-    if (element->tag == HTML_A && is_permalink(element))
-        return PURPOSE_UNREAD;
-    /* The heading of a panel that folds is a button. */
-    if (element->tag == HTML_BUTTON &&
-        (tree_heading_level(element->parent) || element->parent->tag == HTML_DT))
-        return PURPOSE_NONE;
-    if (element->tag == HTML_LABEL && tree_has_attribute(element, STR("for")))
-        return PURPOSE_UNREAD;
-    /* MathML's <annotation> repeats its formula in another notation. */
-    if (element->is_foreign && tree_has_attribute(element, STR("encoding")))
-        return PURPOSE_UNREAD;
-
     enum purpose purpose = by_tag[element->tag];
     struct str rest = element->source;
     for (struct html_attribute attribute; html_next_attribute(&rest, &attribute);) {

@@ -1,5 +1,5 @@
 /* purpose - what an element says that it is for, by its tag, role, class and id.
- * It is only a claim: content.c weighs it against what the element holds and where it stands. */
+ * It is only a claim: furniture.c weighs it against what the element holds and where it stands. */
 #pragma once
 
 #include "web/html/tree.h"
@@ -20,8 +20,6 @@ enum purpose {
     PURPOSE_LANDMARK, /* declared to be navigation or the like, by its tag or role */
     PURPOSE_ARTICLE,
     PURPOSE_MAIN,
-    PURPOSE_HIDDEN, /* until a script shows it */
-    PURPOSE_UNREAD, /* scripts, controls, permalinks: never prose */
 };
 
 enum purpose purpose_of(const struct tree_node *element);

@@ -1,6 +1,6 @@
 #include "web/text/table.h"
 
-#include "web/text/content.h"
+#include "web/text/measure.h"
 
 enum { LONG_CELL = 1000 }; /* bytes; without headers, such a cell is a column of the page */
 
@@ -53,7 +53,7 @@ bool table_next_row(struct table_walk *walk)
             memset(walk->spanned, 0, sizeof walk->spanned);
         walk->row = row;
         place_cells(walk);
-        if (walk->columns && !content_is_empty(row))
+        if (walk->columns && !measure_is_empty(row))
             return true;
     }
     return false;
@@ -90,18 +90,18 @@ enum table_kind table_kind_of(const struct tree_node *table)
     for (; table_next_row(&walk); rows++) {
         size_t filled = 0;
         TREE_EACH(cell, walk.row) {
-            filled += tree_is_cell(cell) && !content_is_empty(cell);
+            filled += tree_is_cell(cell) && !measure_is_empty(cell);
             has_headers |= cell->tag == HTML_TH;
             longest = MAX(longest, cell->text);
         }
         columns = MAX(columns, filled);
         holds |= walk.row->holds;
     }
-    bool fits = columns > 1 && !walk.overflows && !(holds & (CONTENT_HOLDS_LISTING | CONTENT_HOLDS_TABLE));
-    if (holds & CONTENT_HOLDS_TITLE)
+    bool fits = columns > 1 && !walk.overflows && !(holds & (HOLDS_LISTING | HOLDS_TABLE));
+    if (holds & HOLDS_TITLE)
         return TABLE_LAYOUT;
     if (has_headers)
         return fits ? TABLE_GRID : rows > 1 ? TABLE_RECORDS : TABLE_LAYOUT;
-    bool is_short = longest < LONG_CELL && !(holds & (CONTENT_HOLDS_HEADING | CONTENT_HOLDS_LIST));
+    bool is_short = longest < LONG_CELL && !(holds & (HOLDS_HEADING | HOLDS_LIST));
     return fits && is_short && rows > 1 ? TABLE_GRID : TABLE_LAYOUT;
 }

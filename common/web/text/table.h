@@ -1,5 +1,5 @@
 /* table - tell a table of data from one that lays out a page, and find where its cells stand. The tree has
- * been through content_choose(). */
+ * been through measure_tree(). */
 #pragma once
 
 #include "web/html/tree.h"

@@ -1,6 +1,7 @@
 #include "web/text/target.h"
 
 #include "web/html/entity.h"
+#include "web/links/lazy.h"
 #include "web/links/srcset.h"
 
 /* Appends the URL without its fragment, and without the userinfo that the crawl may have been given. */
@@ -68,22 +69,51 @@ static bool is_tracking_pixel(const struct tree_node *image)
            str_to_u64(tree_attribute(image, STR("height")), &height) && (width <= 1 || height <= 1);
 }
 
+/* The first URL in one attribute of an image. */
+static struct str source_in(struct target *target, const struct tree_node *element, struct str name)
+{
+    struct str source = decode(target, tree_attribute(element, name));
+    if (str_ends(name, STR("set")))
+        srcset_next(&(struct str){source.ptr, source.len}, &source);
+    bool is_lazy = str_starts(name, STR("data-"));
+    if (!source.len || (is_lazy && (lazy_is_code(source) || !lazy_looks_like_url(source))))
+        return STR("");
+    return absolute(target, source);
+}
+
+/* Scripts for lazy loading have many names for the real image, such as data-src, data-original and
+ * data-lazy-srcset. Until they run, src is a placeholder. */
+static bool holds_lazy_image(struct str name)
+{
+    struct str endings = STR("src srcset original original-set lazy lazyload lazy-load echo");
+    for (struct str ending; str_starts(name, STR("data-")) && (ending = tree_next_name(&endings)).len;)
+        if (str_ends(name, ending))
+            return true;
+    return false;
+}
+
+static struct str source_of(struct target *target, const struct tree_node *element)
+{
+    static const struct str plain[] = {STR_INIT("src"), STR_INIT("data"), STR_INIT("srcset")};
+    struct str rest = element->source, lazy = STR("");
+    for (struct html_attribute attribute; html_next_attribute(&rest, &attribute);)
+        if (holds_lazy_image(attribute.name) && (!lazy.len || str_ends(lazy, STR("set"))))
+            lazy = attribute.name;
+    struct str url = lazy.len ? source_in(target, element, lazy) : lazy;
+    for (size_t i = 0; !url.len && i < COUNT_OF(plain); i++)
+        url = source_in(target, element, plain[i]);
+    return url;
+}
+
 struct str target_of_image(struct target *target, const struct tree_node *image)
 {
-    /* Where an image is loaded lazily, its src is a placeholder. */
-    static const struct str sources[] = {STR_INIT("data-src"), STR_INIT("data-lazy-src"), STR_INIT("src"),
-                                         STR_INIT("data"), STR_INIT("srcset")};
     if (is_tracking_pixel(image))
         return STR("");
-    for (size_t i = 0; i < COUNT_OF(sources); i++) {
-        struct str source = decode(target, tree_attribute(image, sources[i]));
-        if (str_equal(sources[i], STR("srcset")))
-            srcset_next(&(struct str){source.ptr, source.len}, &source);
-        struct str url = source.len ? absolute(target, source) : source;
-        if (url.len)
-            return url;
-    }
-    return STR("");
+    struct str url = source_of(target, image);
+    const struct tree_node *source = image->previous;
+    if (source && source->is_text)
+        source = source->previous;
+    return !url.len && source && source->tag == HTML_SOURCE ? source_of(target, source) : url;
 }
 
 bool target_is_here(const struct target *target, struct str url)
