@@ -17,6 +17,7 @@ static enum band band_of(struct txn *txn, const struct route *route, const struc
 void priority_want_fetch(struct txn *txn, struct url_row *row, const struct verdict *verdict)
 {
     urls_want_fetch(txn, row);
+    row->is_spared |= !junk_may_be(&row->route); /* a shorter route may yet replace this one */
     row->band = (uint8_t)(row->route.role == ROLE_PAGE ? band_of(txn, &row->route, verdict) : BAND_NORMAL);
     if (row->band == BAND_NORMAL && !row->is_spared)
         junk_hold_back(txn, row, verdict);

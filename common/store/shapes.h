@@ -31,11 +31,11 @@ struct shape_row {
     uint64_t unpaid;                   /* pages that have brought nothing new */
     uint64_t charged, cleared;         /* both only rise, and the difference is its debt */
     uint64_t held;                     /* URLs that it has had since it became junk */
-    uint64_t example, last_referrer;   /* URL ids: the page that was charged last, and what led to it */
-    uint64_t first_canonical;          /* a URL's id */
-    uint8_t variants;                  /* finer shapes that have been split off from it */
-    uint8_t kind;                      /* enum shape_kind */
-    uint8_t sign;                      /* enum shape_sign, of `example` */
+    uint64_t example;                  /* the id of the URL that was charged last */
+    uint64_t last_viewed, first_canonical; /* ids of URLs that its samples have pointed to */
+    uint8_t variants;                      /* finer shapes that have been split off from it */
+    uint8_t kind;                          /* enum shape_kind */
+    uint8_t sign;                          /* enum shape_sign, of `example` */
     uint8_t spare[5];
 };
 

@@ -116,6 +116,28 @@ TEST(a_wikis_views_are_skipped_explained_and_brought_back)
     ck_assert_int_eq(site_repeats(site), 0);
 }
 
+/* One noindex page lists a diff of each article. */
+static void recent_changes(struct buf *out, const char *path)
+{
+    bool is_list = strcmp(path, "/recent") == 0;
+    buf_add(out, is_list || strstr(path, "diff") ? STR(NOINDEX) : STR(""));
+    add_prose(out, path);
+    for (int i = 0; is_list && i < ARTICLES; i++)
+        buf_printf(out, "<a href='/w?id=%d&amp;do=diff'></a>", i);
+    if (strcmp(path, "/") == 0) {
+        add_links(out, "/w?id=", ARTICLES);
+        buf_add(out, STR("<a href=/recent></a>"));
+    }
+}
+
+TEST(a_view_is_known_by_its_url_whichever_page_links_to_it)
+{
+    struct site *site = site_of(recent_changes);
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
+    assert_each_fetched(site, "/w?id=", ARTICLES);
+    ck_assert_uint_gt(rows_count(ROWS(crawl, "ls", "--all", "--json"), "reason", "junk"), 20);
+}
+
 TEST(what_is_learnt_survives_a_kill_and_a_recrawl)
 {
     struct site *site = site_of(wiki);

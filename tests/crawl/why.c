@@ -43,6 +43,8 @@ TEST(names_what_decided)
         ASSERT_CONTAINS(why(crawl, site, explanations[i].path), site_expand(site, explanations[i].words));
 
     ASSERT_CONTAINS(COMMAND(crawl, EXIT_TROUBLE, "why", site_url(site, "/never"))->err,
+                    "/shy links to it, but says nofollow");
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_TROUBLE, "why", site_url(site, "/unlinked"))->err,
                     "would be followed, since it is in the scope");
     ASSERT_CONTAINS(COMMAND(crawl, EXIT_TROUBLE, "why", site_url(site, "/y.zip"))->err,
                     "would be skipped, since it matches a pattern of exclude, \\.zip$");

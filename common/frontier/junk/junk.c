@@ -41,6 +41,8 @@ static void find_shape(struct txn *txn, const struct shape_guess *guess, struct 
 void junk_give_shape(struct txn *txn, struct url_entry *entry, const struct shape_guess *guess)
 {
     struct url_row *row = &entry->row;
+    struct buf path = {0}; /* a copy, since the URL may be a view of the store */
+    buf_add(&path, url_path_and_query(&entry->url));
     if (!row->origin)
         row->origin = origins_add(txn, url_origin(&entry->url));
     struct shape shape = {row->origin, .row = {.kind = guess->kind}};
@@ -49,9 +51,10 @@ void junk_give_shape(struct txn *txn, struct url_entry *entry, const struct shap
     row->kin = guess->kin;
 
     struct buf label = {0};
-    if (label_widen(&label, shape.label, url_path_and_query(&entry->url)))
+    if (label_widen(&label, shape.label, buf_str(&path)))
         shapes_relabel(txn, &shape, buf_str(&label));
     buf_free(&label);
+    buf_free(&path);
 }
 
 bool junk_may_be(const struct route *route)
@@ -100,7 +103,7 @@ bool junk_is_on_trial(const struct url_row *row, const struct shape_row *shape)
 enum junk_advice junk_advise(struct txn *txn, const struct url_row *row, const struct verdict *verdict)
 {
     struct shape shape;
-    if (row->is_spared || !get_shape(txn, row, verdict, &shape))
+    if (row->is_spared || row->band == BAND_URGENT || !get_shape(txn, row, verdict, &shape))
         return JUNK_GO_ON;
     if (junk_debt(&shape.row) >= JUNK_DEBT)
         return verdict->skips_junk || row->band != BAND_JUNK ? JUNK_RETURN : JUNK_GO_ON;

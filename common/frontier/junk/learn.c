@@ -94,13 +94,16 @@ static struct outcome weigh_listed(const struct sample *sample, const struct url
                                    struct shape_row *shape, bool is_new, bool is_copy)
 {
     /* Views are one to a page. Many noindex URLs on one page are more likely what that page is a list of. */
-    if (sample->disowned == SIGN_NOINDEX && row->route.via == shape->last_referrer)
-        return (struct outcome){SIGN_NOINDEX, .credits = false};
+    if (sample->viewed) {
+        bool is_same_page = sample->viewed == shape->last_viewed;
+        shape->last_viewed = sample->viewed;
+        return is_same_page ? (struct outcome){SIGN_NOINDEX, .charge = 0} : clear_sign(SIGN_NOINDEX, shape);
+    }
     /* A template that names the same page as canonical everywhere is only broken. */
-    if (sample->disowned == SIGN_CANONICAL && !shape->first_canonical)
+    if (!shape->first_canonical)
         shape->first_canonical = sample->canonical;
-    if (sample->disowned && sample->canonical != (sample->canonical ? shape->first_canonical : 1))
-        return clear_sign(sample->disowned, shape);
+    if (sample->canonical && sample->canonical != shape->first_canonical)
+        return clear_sign(SIGN_CANONICAL, shape);
     if (sample->is_read && !sample->is_thin && (sample->novelty.is_same || is_copy))
         return clear_sign(is_copy ? SIGN_COPY : SIGN_SAME_AS_REFERRER, shape);
     return (struct outcome){.clears = sample->is_read, .credits = is_new || !(row->kin & KIN_VIEW)};
@@ -143,7 +146,6 @@ static void charge(struct txn *txn, struct url_entry *entry, struct shape *shape
     if (outcome.charge || outcome.sign == SIGN_BEACON) {
         shape->row.sign = (uint8_t)outcome.sign;
         shape->row.example = entry->id;
-        shape->row.last_referrer = entry->row.route.via;
     }
     shapes_save(txn, shape);
     entry->row.charged = shape->row.charged + 1;
@@ -165,6 +167,9 @@ void learn_from(struct txn *txn, const struct sampler *sampler, const struct sam
         clear(txn, &shape, shape.row.charged);
     else if (memcmp(&before, &shape.row, sizeof before) != 0)
         shapes_save(txn, &shape);
+    if (outcome.clears && entry.row.charged &&
+        entry.row.page) /* it has become better since an earlier pass */
+        take_back(txn, &entry);
     if (outcome.credits)
         learn_credit(txn, entry.row.route.via);
 }

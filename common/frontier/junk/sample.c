@@ -4,6 +4,7 @@
 #include "web/http/headers.h"
 
 enum {
+    MOST_PARAMETERS = 8, /* that are tried in the search for a plainer URL */
     LARGEST_BEACON = 1 * KIB,
     LARGEST_PAGE = 2 * MIB, /* that is read */
     /* Of a shape that has paid, one page in so many is read, to notice when it runs dry. */
@@ -26,18 +27,44 @@ static enum sample_type type_of(const struct sample_input *input)
     return is_data ? SAMPLE_DATA : SAMPLE_MEDIA;
 }
 
-/* Some sites say noindex on every page, and there it means nothing. So it counts only on a link from a page
- * that does not say so. Or from one of a shape that is itself in doubt, as from a history to an old revision.
- */
-static bool noindex_counts(struct txn *txn, const struct url_row *row, const struct url_row *referrer)
+/* The id of an indexable page whose URL is this one's with only the first parameter, or the first few, or
+ * just one of the others. So /w?id=a&do=diff is a view of /w?id=a, whichever page links to it. */
+static uint64_t find_plain_page(struct txn *txn, struct buf *text, const struct url *url)
 {
+    const struct str query = str_skip(url_query(url), 1);
+    struct str rest = query;
+    for (int i = 0; i < MOST_PARAMETERS && rest.len; i++) {
+        struct str one = str_cut(&rest, '&');
+        const struct str choices[] = {one, str_between(query.ptr, one.ptr + one.len)};
+        for (const struct str *kept = choices; kept < choices + COUNT_OF(choices); kept++) {
+            struct url plain;
+            struct url_entry page;
+            text->len = 0;
+            buf_printf(text, "%.*s?%.*s", STR_ARG(str_head(url->text, url->query)), STR_ARG(*kept));
+            if (kept->len < query.len && url_split(buf_str(text), &plain) && urls_find(txn, &plain, &page) &&
+                page.row.status == 200 && !(page.row.flags & URL_NOINDEX))
+                return page.id;
+        }
+    }
+    return 0;
+}
+
+/* Some sites say noindex on every page, and there it means nothing. So it counts only for a view of a page
+ * that does not say so, or on a link from such a page. It also counts on a link from a shape that it has put
+ * in doubt already, as from a history to an old revision. Returns the id of that other page, or 0. */
+static uint64_t find_viewed(struct txn *txn, struct buf *text, const struct url_entry *entry,
+                            const struct url_entry *referrer)
+{
+    const struct url_row *row = &referrer->row;
     struct shape shape;
-    if (referrer->state != URL_FETCHED || referrer->route.role != ROLE_PAGE ||
-        referrer->origin != row->origin)
-        return false;
-    return !(referrer->flags & URL_NOINDEX) ||
-           ((row->kin & KIN_DYNAMIC) && shapes_of_url(txn, referrer, &shape) &&
-            junk_debt(&shape.row) >= JUNK_DOUBTFUL_DEBT && shape.row.sign == SIGN_NOINDEX);
+    uint64_t plain = find_plain_page(txn, text, &entry->url);
+    if (plain || row->state != URL_FETCHED || row->route.role != ROLE_PAGE ||
+        row->origin != entry->row.origin)
+        return plain;
+    bool counts = !(row->flags & URL_NOINDEX) ||
+                  ((entry->row.kin & KIN_DYNAMIC) && shapes_of_url(txn, row, &shape) &&
+                   junk_debt(&shape.row) >= JUNK_DOUBTFUL_DEBT && shape.row.sign == SIGN_NOINDEX);
+    return counts ? referrer->id : 0;
 }
 
 /* The id of the canonical URL, if it is another page that this crawl takes. A mirror names pages that are out
@@ -52,16 +79,14 @@ static uint64_t find_canonical(struct txn *txn, const struct sample_input *input
 }
 
 /* The later pages of a list often disown themselves, though they have text of their own. */
-static void find_disowning(struct sample *sample, struct txn *txn, const struct sample_input *input,
-                           const struct url_row *referrer)
+static void find_disowning(struct sampler *sampler, struct sample *sample, struct txn *txn,
+                           const struct sample_input *input, const struct url_entry *referrer)
 {
-    const struct url_row *row = &input->entry->row;
-    if (row->kin & KIN_PAGED)
+    if (input->entry->row.kin & KIN_PAGED)
         return;
-    if (input->document->noindex && noindex_counts(txn, row, referrer))
-        sample->disowned = SIGN_NOINDEX;
-    else if ((sample->canonical = find_canonical(txn, input)))
-        sample->disowned = SIGN_CANONICAL;
+    sample->viewed = input->document->noindex ? find_viewed(txn, &sampler->url, input->entry, referrer) : 0;
+    sample->canonical = sample->viewed ? 0 : find_canonical(txn, input);
+    sample->disowned = sample->viewed ? SIGN_NOINDEX : sample->canonical ? SIGN_CANONICAL : SIGN_NONE;
 }
 
 /* Filters seldom pay for long, and the lines that they share are only learnt by reading each. */
@@ -117,7 +142,7 @@ static void read_page(struct sampler *sampler, struct sample *sample, const stru
     bool has_script = str_find_nocase(document->input.body, STR("<script")) != STR_NONE;
     sample->is_thin = sample->novelty.words < (has_script ? FEWEST_WORDS_WITH_SCRIPT : FEWEST_WORDS);
 
-    struct leaf_search search = {&input->entry->url, &sampler->link,
+    struct leaf_search search = {&input->entry->url, &sampler->url,
                                  (input->entry->row.kin & (KIN_NARROWED | KIN_DYNAMIC)) == KIN_NARROWED};
     if (search.is_leaf)
         document_links(document, look_below, &search);
@@ -133,7 +158,7 @@ static void examine(struct sampler *sampler, struct sample *sample, struct store
     store_read(store, &txn);
     bool reads = input->document->input.body.len <= LARGEST_PAGE && is_worth_reading(entry, input->shape);
     urls_get(&txn, entry->row.route.via, &referrer);
-    find_disowning(sample, &txn, input, &referrer.row);
+    find_disowning(sampler, sample, &txn, input, &referrer);
     bool has_referrer = reads && referrer.row.page && referrer.row.bytes <= LARGEST_PAGE &&
                         reader_open(&sampler->referrer, NULL, &txn, &referrer, READER_MARKUP);
     store_end(&txn);
@@ -174,5 +199,5 @@ void sample_free(struct sampler *sampler)
     prose_free(&sampler->prose);
     reader_free(&sampler->referrer);
     buf_free(&sampler->text);
-    buf_free(&sampler->link);
+    buf_free(&sampler->url);
 }

@@ -17,7 +17,7 @@ struct sampler {
     /* Private. */
     struct prose prose;
     struct reader referrer;
-    struct buf text, link;
+    struct buf text, url;
 };
 
 enum sample_type {
@@ -33,6 +33,7 @@ struct sample {
     enum sample_type type;
     enum shape_sign disowned; /* SIGN_NOINDEX, SIGN_CANONICAL or SIGN_NONE */
     uint64_t canonical;       /* the id of that URL */
+    uint64_t viewed;          /* the id of the page that a noindex one seems to be a view of */
     bool is_read;             /* so that `novelty` is known. Of a tiny embed, only its `print` */
     bool is_thin;             /* its text is too short to tell it from another page's */
     bool is_leaf;             /* a page in a folder that links to nothing below itself */
