@@ -113,12 +113,10 @@ static void find_markdown_title(struct prose *prose)
         buf_add(&prose->metadata.fields[METADATA_HEADLINE], buf_str(&prose->title));
 }
 
-static bool has_word(struct str words, struct str word)
+static bool names_canonical(struct str rel)
 {
-    while (words.len)
-        if (str_equal_nocase(str_cut(&words, ' '), word))
-            return true;
-    return false;
+    struct reference reference = {0};
+    return reference_take_rel(&reference, rel) && reference.is_canonical;
 }
 
 static void find_canonical_header(struct buf *canonical, const struct document *document)
@@ -127,7 +125,7 @@ static void find_canonical_header(struct buf *canonical, const struct document *
     struct url url;
     for (struct str head = document->input.head, value; headers_next_named(&head, STR("Link"), &value);)
         for (struct headers_link link; !canonical->len && headers_next_link(&value, &link);)
-            if (has_word(link.rel, STR("canonical")) &&
+            if (names_canonical(link.rel) &&
                 url_resolve(&resolved, document->input.url, link.url, NULL, &url) == URL_OK)
                 url_without_userinfo(canonical, &url, &url);
     buf_free(&resolved);
@@ -162,24 +160,4 @@ bool text_read(struct prose *prose, struct document *document, const struct pros
     if (wants_metadata)
         read_headers(&prose->metadata, document);
     return true;
-}
-
-bool text_has_other_canonical(struct prose *prose, struct document *document)
-{
-    struct str html = document_is_html(document) ? document_text(document) : STR("");
-    struct str head = str_head(html, str_find_nocase(html, STR("</head>")));
-    struct buf *canonical = &prose->metadata.fields[METADATA_CANONICAL], own = {0}, named = {0};
-    canonical->len = 0;
-    if (str_find_nocase(head, STR("canonical")) != STR_NONE)
-        read_html(prose, document, head, NULL, true);
-    find_canonical_header(canonical, document);
-    struct url url;
-    if (!url_split(buf_str(canonical), &url))
-        return false;
-    url_key(&named, &url);
-    url_key(&own, document->input.url);
-    bool differs = !str_equal(buf_str(&own), buf_str(&named));
-    buf_free(&own);
-    buf_free(&named);
-    return differs;
 }

@@ -15,7 +15,3 @@ bool text_may_be_in(struct str head);
  * metadata is completed from the response's headers. False for a PDF file that cannot be read. */
 bool text_read(struct prose *prose, struct document *document, const struct prose_options *options,
                bool wants_metadata, struct error *error);
-
-/* Whether the document names another URL as its canonical one. It reads no further than the <head> of a page,
- * and uses `prose` to do so. */
-bool text_has_other_canonical(struct prose *prose, struct document *document);

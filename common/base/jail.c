@@ -89,7 +89,7 @@ static void compile_filter(struct sock_fprog *program)
                      SCMP_A1(SCMP_CMP_MASKED_EQ, changing, O_RDONLY));
     seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(openat), 1,
                      SCMP_A2(SCMP_CMP_MASKED_EQ, changing, O_RDONLY));
-    seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(fcntl), 1, SCMP_A1(SCMP_CMP_LE, F_GETFL));
+    seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(fcntl), 1, SCMP_A1(SCMP_CMP_LE, F_GETFL, 0));
     int file = memfd_create("filter", MFD_CLOEXEC);
     ssize_t size = seccomp_export_bpf(filter, file) == 0
                        ? pread(file, program->filter, BPF_MAXINSNS * sizeof *program->filter, 0)

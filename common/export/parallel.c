@@ -30,7 +30,7 @@ enum {
 struct task {
     uint64_t url;
     struct url_row row;
-    uint64_t need; /* enum reader_need */
+    enum reader_need need;
 };
 
 _Static_assert(TASKS_AHEAD * sizeof(struct task) <= 4096, "the tasks of a worker fit in a pipe of one page");

@@ -1,7 +1,6 @@
 /* urlset - a sitemap of the pages in scope, as sitemaps.org has it: one file, or an index and its parts. */
 #include <stdlib.h>
 
-#include "archive/text.h"
 #include "base/human.h"
 #include "base/log.h"
 #include "base/progress.h"
@@ -23,8 +22,7 @@ enum {
 struct urlset {
     struct export_job *job;
     struct spill entries; /* one on each line */
-    struct prose prose;   /* these two are each worker's own */
-    struct buf line;
+    struct buf line;      /* each worker's own */
 };
 
 static bool is_document(struct str media)
@@ -73,16 +71,41 @@ static void add_entry(struct buf *out, const struct url *url, struct str head)
     buf_add(out, STR("</url>\n"));
 }
 
-/* In a worker. The URL's row knows of noindex only in today's page, so an earlier one is searched for it. */
+/* The search of a page for its canonical URL. The first that it names counts. */
+struct canonical {
+    const struct url *own;
+    bool is_named, is_another;
+};
+
+static bool take_canonical(void *context, const struct reference *reference)
+{
+    struct canonical *canonical = context;
+    if (!reference->is_canonical || canonical->is_named)
+        return true;
+    struct buf text = {0}, named = {0}, own = {0};
+    struct url url;
+    canonical->is_named = reference_resolve(&text, reference, &url) == URL_OK;
+    if (canonical->is_named) {
+        url_key(&named, &url);
+        url_key(&own, canonical->own);
+        canonical->is_another = !str_equal(buf_str(&named), buf_str(&own));
+    }
+    buf_free(&text);
+    buf_free(&named);
+    buf_free(&own);
+    return true;
+}
+
+/* In a worker. */
 static bool make_entry(void *context, struct store *store, const struct url_entry *entry,
                        struct reader *reader, struct spill *result, struct error *error)
 {
     (void)store, (void)entry, (void)error;
     struct urlset *urlset = context;
     struct document *document = reader_document(reader);
-    if (urlset->job->pass)
-        document_links(document, NULL, NULL);
-    if (document->noindex || text_has_other_canonical(&urlset->prose, document))
+    struct canonical canonical = {.own = &reader->url};
+    document_links(document, take_canonical, &canonical);
+    if (document->noindex || canonical.is_another)
         return true;
     urlset->line.len = 0;
     add_entry(&urlset->line, &reader->url, reader->page.head);

@@ -3,12 +3,12 @@
 struct str pdf_with(const char *title, const char *line)
 {
     const char *drawing = scratch_printf("BT /F 10 Tf 20 50 Td (%s) Tj ET", line);
+    const char *fonts = "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Courier>>>>>>";
     const char *objects[] = {
         scratch_printf("<</Title(%s)>>", title),
         "<</Type/Catalog/Pages 3 0 R>>",
         "<</Type/Pages/Count 1/Kids[4 0 R]>>",
-        "<</Type/Page/Parent 3 0 R/Contents 5 0 R/MediaBox[0 0 400 100]"
-        "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Courier>>>>>>>>",
+        scratch_printf("<</Type/Page/Parent 3 0 R/Contents 5 0 R/MediaBox[0 0 400 100]/Resources%s>>", fonts),
         scratch_printf("<</Length %zu>>stream\n%s\nendstream", strlen(drawing), drawing),
     };
     struct buf file = {0}, offsets = {0};
