@@ -1,8 +1,8 @@
-/* Cookie gates that are met from more than one side. tests/crawl/http.c has those of a single chain. */
+/* Cookie walls that are met from more than one side. tests/crawl/http.c has those of a single chain. */
 #include "tests/support/crawl.h"
 
 #define SET(cookie) .headers = "Set-Cookie: " cookie "\r\n"
-#define GUARD(gate) .answer = guard, .context = (void *)(gate)
+#define GUARD(wall) .answer = guard, .context = (void *)(wall)
 
 static void guard(struct exchange *exchange, const struct visit *visit)
 {

@@ -79,9 +79,9 @@ TEST(a_guessed_encoding_is_named_and_no_line_is_logged)
     struct test_crawl *crawl = crawl_new();
     struct str said =
         COMMAND(crawl, EXIT_DONE, "init", "--config", config, "--cookies", cookies, "--seeds", seeds)->err;
-    ASSERT_CONTAINS(said, "conf:2: this is not UTF-8");
-    ASSERT_CONTAINS(said, "cookies:2: this is not UTF-8");
-    ASSERT_CONTAINS(said, "seeds:2: this is not UTF-8");
+    ASSERT_CONTAINS(said, "conf:2: text that is not UTF-8");
+    ASSERT_CONTAINS(said, "cookies:2: text that is not UTF-8");
+    ASSERT_CONTAINS(said, "seeds:2: text that is not UTF-8");
     ASSERT_LACKS(said, ":1: ");
     ASSERT_CONTAINS(running_log(crawl), "seeds:3: skipped");
     ASSERT_LACKS(running_log(crawl), "s3cret");

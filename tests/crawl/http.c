@@ -165,11 +165,11 @@ TEST(a_location_is_requested_as_it_was_sent)
 
 #define SET(cookie) .headers = "Set-Cookie: " cookie "\r\n"
 
-/* Each ends at the last route, which is the page that the gate guards. */
+/* Each ends at the last route, which is the page behind the cookie wall. */
 static const struct {
     struct site_route routes[7];
     const char *paths, *cookies;
-} gates[] = {
+} walls[] = {
     {{{"/", .times = 1, .location = "/", SET("a=1")}, {"/", .body = PAGE}}, "/ / /next", "a=1"},
     {{{"/robots.txt", SET("a=1")},
       {"/", .times = 1, .location = "/b"},
@@ -195,12 +195,12 @@ static const struct {
      "a=1; b=2"},
 };
 
-TEST_ROWS(passes_a_cookie_gate, COUNT_OF(gates))
+TEST_ROWS(passes_a_cookie_wall, COUNT_OF(walls))
 {
-    struct site *site = site_start((struct site_plan){.routes = gates[_i].routes});
+    struct site *site = site_start((struct site_plan){.routes = walls[_i].routes});
     ASSERT_STR(crawl_cat(CRAWL(site_url(site, "/")), site_url(site, "/")), PAGE);
-    ASSERT_STR(site_paths(site), gates[_i].paths);
-    ASSERT_STR(visit_header(site_visit(site, "/", site_hits(site, "/") - 1), "Cookie"), gates[_i].cookies);
+    ASSERT_STR(site_paths(site), walls[_i].paths);
+    ASSERT_STR(visit_header(site_visit(site, "/", site_hits(site, "/") - 1), "Cookie"), walls[_i].cookies);
 }
 
 TEST(gives_up_on_a_gate_that_never_opens)

@@ -1,7 +1,7 @@
 /* pause, resume, stop and the signals; set, add and block on a crawl that runs. */
 #include "tests/support/running.h"
 
-/* All that the gate has let through is stored, and two transfers wait at it. */
+/* All that the site has answered is stored, and two transfers are held. */
 static struct test_crawl *start_and_settle(struct site *site, const char *const *options)
 {
     struct test_crawl *crawl = running_start(crawl_new(), site, options);

@@ -59,7 +59,7 @@ end:
 #define LOG_STANDS_STILL (log_end == end_before)
 #endif
 
-/* One census by any node, at any time. It goes on only while all looks done. */
+/* One check for the end, by any node, at any time. It goes on only while all looks done. */
 proctype termination()
 {
     byte i, end_before, seen_last[NODES];

@@ -5,14 +5,14 @@
 
 enum { RUNNING_PAGES = 60, RUNNING_HELD_AFTER = 20 };
 
-/* RUNNING_PAGES pages, with the gate shut after RUNNING_HELD_AFTER replies. */
+/* RUNNING_PAGES pages, with all replies after the first RUNNING_HELD_AFTER held. */
 struct site *running_site(void);
 
-/* Crawls from the site's root. Returns once it is announced as running, and has a request at the gate. */
+/* Crawls from the site's root. Returns once it is announced as running, and has a request held. */
 #define RUNNING_START(crawl, site, ...) running_start(crawl, site, ARGS(__VA_ARGS__))
 struct test_crawl *running_start(struct test_crawl *crawl, struct site *site, const char *const *options);
 
-/* Opens the gate. The crawl must then finish, pass crawl_assert_whole(), and pass `check`. */
+/* Releases the replies. The crawl must then finish, pass crawl_assert_whole(), and pass `check`. */
 void running_finish(struct test_crawl *crawl, struct site *site, int repeats);
 
 /* The same, for a crawl that has ended and is run again. */

@@ -1,4 +1,4 @@
-/* site - the listening sockets, a thread for each connection, and the gate. */
+/* site - the listening sockets, a thread for each connection, and the holding of replies. */
 #include <arpa/inet.h>
 #include <errno.h>
 #include <limits.h>

@@ -89,7 +89,7 @@ const char *site_certificate(void);
 const char *site_page_url(const struct site *site, int page);
 struct str site_page_body(const struct site *site, int page);
 
-/* The gate, which lets a test act at a known point of a crawl with no timing.
+/* Holding replies lets a test act at a known point of a crawl with no timing.
  * Replies after the first `count` since the site's start wait, until the count is raised or all are released.
  */
 void site_hold_after(struct site *site, int count);

@@ -1,4 +1,4 @@
-/* site_exchange - one connection to the test site: read a request, log it, wait at the gate, and reply. */
+/* site_exchange - one connection to the test site: read a request, log it, wait if it is held, and reply. */
 #include <libdeflate.h>
 #include <poll.h>
 #include <sys/socket.h>

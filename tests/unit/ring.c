@@ -304,7 +304,7 @@ TEST(stale_segment_is_never_trusted)
 TEST(sweep_removes_a_stale_segment_and_spares_a_live_one)
 {
     leave_a_stale_segment();
-    /* Another crawl's sweep may have its gate just now. */
+    /* Another crawl's sweep may hold its lock just now. */
     WAIT_UNTIL((segment_sweep(), !has_segment()));
     join_segment(SLOTS);
     segment_sweep();
