@@ -3,6 +3,8 @@
 #include "base/utf8.h"
 #include "web/text/table.h"
 
+enum { LONGEST_INDENT = 512 }; /* white space that is not counted against a limit */
+
 /* What is owed before the next word. The widest wins. */
 enum gap { GAP_NONE, GAP_SPACE, GAP_LINE, GAP_PARAGRAPH };
 
@@ -88,7 +90,7 @@ static bool gather_text(struct buf *out, const struct tree_node *parent, size_t 
             continue;
         struct str text = node->is_text ? node->source : STR("");
         struct str gap = tree_is_block(node) || node->tag == HTML_BR ? STR(" ") : STR("");
-        size_t cost = 1 + str_trim(text).len;
+        size_t cost = 1 + (text.len > LONGEST_INDENT ? text.len : str_trim(text).len);
         if (cost > *limit)
             return false;
         *limit -= cost;
