@@ -1,5 +1,4 @@
 # `make text-model WCXB=FOLDER` trains the model of the main text again. docs/text.md says where the data is from.
-# With TRAIN_FLAGS=--hold-out a quarter of the sites are left out, so that a score on those is a fair one.
 
 TRAINING_MANUALS := $(addprefix /usr/share/doc/,python3.11/html postgresql-doc-15/html sqlite3)
 
@@ -14,6 +13,14 @@ text-model:
 	$(if $(WCXB),,$(error give the folder of the data, as in `make text-model WCXB=~/wcxb`))
 	$(call need,build train)
 	+@$(SUBMAKE) $(BUILD)/text_model/dump
-	/usr/bin/python3 -B scripts/text_model/train.py $(TRAIN_FLAGS) $(BUILD)/text_model/dump $(WCXB) \
+	/usr/bin/python3 -B scripts/text_model/train.py $(BUILD)/text_model/dump $(WCXB) \
 		$(TRAINING_MANUALS) >$(BUILD)/text_model/model.def
 	mv $(BUILD)/text_model/model.def common/web/text/model.def
+
+# SciPy has no type stubs.
+.PHONY: lint-python
+lint: lint-python
+lint-python:
+	$(call need,lint)
+	flake8 --max-line-length 120 scripts/text_model
+	mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy scripts/text_model

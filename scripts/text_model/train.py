@@ -19,13 +19,12 @@ def weights_as_c(network: Network) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--hold-out", action="store_true", help="leave out a quarter of the sites, to score on")
     parser.add_argument("dump", type=Path, help="the program that is built from dump.c")
     parser.add_argument("wcxb", type=Path, help="a folder of .jsonl.xz files whose rows have url, type, html, text")
     parser.add_argument("manuals", type=Path, nargs="*", help="folders of HTML documentation")
     arguments = parser.parse_args()
 
-    pages = [page for page in read_wcxb(arguments.wcxb) if not (arguments.hold_out and page.is_held_out)]
+    pages = [page for page in read_wcxb(arguments.wcxb) if not page.is_held_out]
     if not pages:
         parser.error(f"{arguments.wcxb} has no .jsonl.xz files")
     pages += [shortened(page) for page in pages if page.kind == "article"]
