@@ -5,7 +5,7 @@
 #include "frontier/rescan.h"
 #include "proc/browser_path.h"
 #include "proc/modules.h"
-#include "store/secrets.h"
+#include "store/credentials/secrets.h"
 #include "store/settings.h"
 
 /* For each option, the reasons for which URLs were skipped or failed that a new value may remove. */

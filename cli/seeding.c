@@ -7,7 +7,7 @@
 #include "conf/input/seeds.h"
 #include "frontier/rescan.h"
 #include "frontier/settle.h"
-#include "store/cookies.h"
+#include "store/credentials/cookies.h"
 #include "web/http/cookie.h"
 #include "web/url/domain.h"
 #include "web/url/url_variant.h"

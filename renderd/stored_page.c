@@ -1,7 +1,7 @@
 #include "renderd/stored_page.h"
 
 #include "frontier/rendered.h"
-#include "store/cookies.h"
+#include "store/credentials/cookies.h"
 #include "web/charset/charset.h"
 #include "web/http/cookie.h"
 #include "web/url/domain.h"

@@ -6,7 +6,7 @@
 #include "conf/show.h"
 #include "export/output.h"
 #include "proc/crawl.h"
-#include "store/secrets.h"
+#include "store/credentials/secrets.h"
 
 /* A config file has no section for one origin, so even those that need no mask, as `login`, are comments. */
 static void add_as_comments(struct buf *out, const struct settings *secrets)

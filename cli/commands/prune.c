@@ -11,6 +11,7 @@
 #include "proc/lockfile.h"
 #include "proc/spool.h"
 #include "store/upkeep/copy.h"
+#include "web/url/url_variant.h"
 
 #define DRY_RUN_FLAG                                            \
     {                                                           \
@@ -19,7 +20,7 @@
 
 struct forgetting {
     struct prune prune;
-    struct set named;         /* the operands that the crawl knows, as hashes of their ids */
+    struct set named;         /* the operands that the crawl knows, as hashes of their text */
     struct patterns patterns; /* of --match */
     struct settings blocks;
     struct output output;
@@ -98,10 +99,12 @@ static enum exit_code run_prune(struct args *args)
     return EXIT_DONE;
 }
 
+/* A URL takes its variants with it, since a hash route is a copy of the same file. */
 static bool is_to_be_forgotten(void *context, const struct url_entry *entry)
 {
     const struct forgetting *forgetting = context;
-    return set_has(&forgetting->named, hash_64(STR(""), entry->id)) ||
+    return set_has(&forgetting->named, hash_64(entry->url.text, 0)) ||
+           set_has(&forgetting->named, hash_64(url_without_variant(&entry->url).text, 0)) ||
            patterns_match(&forgetting->patterns, entry->url.text);
 }
 
@@ -129,7 +132,7 @@ static void block(struct forgetting *forgetting, const char *pattern)
         log_usage("%s", error.text);
 }
 
-static void block_exactly(struct forgetting *forgetting, struct str url)
+static void block_url(struct forgetting *forgetting, struct str url)
 {
     struct buf pattern = {0};
     buf_add_char(&pattern, '^');
@@ -138,7 +141,7 @@ static void block_exactly(struct forgetting *forgetting, struct str url)
             buf_add_char(&pattern, '\\');
         buf_add_char(&pattern, url.ptr[i]);
     }
-    buf_add_char(&pattern, '$');
+    buf_add(&pattern, STR("($|#)"));
     block(forgetting, buf_cstr(&pattern));
     buf_free(&pattern);
 }
@@ -149,11 +152,11 @@ static void take_operand(struct forgetting *forgetting, struct txn *txn, const c
     struct buf text = {0}, key = {0};
     struct url_entry entry;
     lookup_need(txn, typed, &text, &entry);
-    set_add(&forgetting->named, hash_64(STR(""), entry.id));
-    block_exactly(forgetting, entry.url.text);
+    set_add(&forgetting->named, hash_64(entry.url.text, 0));
+    block_url(forgetting, entry.url.text);
     url_key(&key, &entry.url);
     if (!str_equal(buf_str(&key), entry.url.text))
-        block_exactly(forgetting, buf_str(&key));
+        block_url(forgetting, buf_str(&key));
     buf_free(&text);
     buf_free(&key);
 }

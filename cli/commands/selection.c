@@ -9,9 +9,9 @@ enum { URLS_AT_ONCE = 20000 };
 
 static bool is_chosen(const struct selection *selection, struct txn *txn, const struct url_entry *entry)
 {
-    return rescan_may_fetch(&entry->row) &&
-           (!selection->named.count || set_has(&selection->named, hash_64(STR(""), entry->id))) &&
-           filter_passes_entry(&selection->filter, txn, entry);
+    bool is_wanted = selection->named.count ? set_has(&selection->named, hash_64(STR(""), entry->id))
+                                            : entry->row.reason != REASON_JUNK;
+    return is_wanted && rescan_may_fetch(&entry->row) && filter_passes_entry(&selection->filter, txn, entry);
 }
 
 static void take_operand(struct selection *selection, struct txn *txn, const char *typed)

@@ -16,8 +16,8 @@ struct selection {
 /* A URL that the crawl does not know or may not fetch is fatal, and so is a choice of nothing. */
 void selection_read(struct selection *selection, struct crawl *crawl, const struct args *args);
 
-/* Begins a pass, unless one is under way. It is a seeding_hook. */
-void selection_begin_pass(struct txn *txn, void *selection);
+/* Begins a pass, unless one is under way. It is a seeding_hook, whose context is the selection. */
+void selection_begin_pass(struct txn *txn, void *context);
 
 /* Queues the chosen URLs that this pass has not had yet, renewing the write transaction as it goes. */
 void selection_queue(const struct selection *selection, struct txn *txn);

@@ -9,7 +9,7 @@
 #include "proc/sandbox.h"
 #include "proc/spool.h"
 #include "proc/stored_hook.h"
-#include "store/cookies.h"
+#include "store/credentials/cookies.h"
 #include "store/tasks.h"
 
 /* A page that was in a crashed batch is tried again alone, and is given up if that worker crashes too. */

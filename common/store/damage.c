@@ -60,12 +60,16 @@ void damage_tell_handler(const char *cause)
 }
 
 /* SIGBUS is the store's anywhere in a transaction, since bodies are read straight from the map. */
-static void on_crash(int number)
+static void on_crash(int number, siginfo_t *info, void *unused)
 {
-    if (!damage_directory || (number != SIGBUS && !damage_is_in_lookup)) {
+    (void)unused;
+    bool was_sent = info->si_code <= 0; /* or else the fault happens again when we return */
+    if (!damage_directory || (was_sent && info->si_pid != getpid()) ||
+        (number != SIGBUS && !damage_is_in_lookup)) {
         for (size_t i = 0; i < COUNT_OF(crashes); i++)
             sigaction(crashes[i], &earlier[i], NULL);
-        raise(number);
+        if (was_sent)
+            raise(number);
         return;
     }
     const char *cause = number == SIGBUS ? "the file is cut short, or the disk cannot read it"
@@ -82,7 +86,8 @@ static void on_crash(int number)
 static void install(void)
 {
     for (size_t i = 0; i < COUNT_OF(crashes); i++)
-        sigaction(crashes[i], &(struct sigaction){.sa_handler = on_crash, .sa_flags = SA_ONSTACK},
+        sigaction(crashes[i],
+                  &(struct sigaction){.sa_sigaction = on_crash, .sa_flags = SA_ONSTACK | SA_SIGINFO},
                   &earlier[i]);
 }
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "store/cookies.h"
+#include "store/credentials/cookies.h"
 #include "web/http/headers.h"
 #include "web/url/domain.h"
 

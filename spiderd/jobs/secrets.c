@@ -1,7 +1,7 @@
 #include "spiderd/jobs/secrets.h"
 
 #include "spiderd/origin_cache.h"
-#include "store/secrets.h"
+#include "store/credentials/secrets.h"
 
 static struct str with_scheme(struct buf *out, const char *scheme, struct str name)
 {

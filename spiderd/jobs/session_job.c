@@ -17,7 +17,7 @@
 #include "spiderd/jobs/session_signs.h"
 #include "spiderd/jobs/witnesses.h"
 #include "spiderd/origin_cache.h"
-#include "store/cookies.h"
+#include "store/credentials/cookies.h"
 
 /* A URL that is suspect after so many new logins is taken to end the session itself. */
 enum { MOST_LOGINS_FOR_A_URL = 2 };

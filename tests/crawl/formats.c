@@ -14,8 +14,6 @@
 
 #define ORIGIN "http://127.0.0.1:8000"
 
-enum { FORMATS = 1 };
-
 static struct test_crawl *load(int format)
 {
     struct test_crawl *crawl = crawl_new();
@@ -44,7 +42,7 @@ static void assert_whole(struct test_crawl *crawl)
     ck_assert_int_eq(field_int(crawl_status(crawl), "pass"), 2);
 }
 
-TEST_ROWS(every_released_format_is_read_as_it_is_and_after_a_write, FORMATS)
+TEST_ROWS(every_format_is_read_as_it_is_and_after_a_write, STORE_FORMAT - STORE_OLDEST_FORMAT + 1)
 {
     struct test_crawl *crawl = load(STORE_OLDEST_FORMAT + _i);
     struct str before = file_of(crawl);

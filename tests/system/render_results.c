@@ -129,3 +129,19 @@ TEST(the_archive_replays_and_the_copy_shows_it_from_disk)
     wabac_show(browser, site_url(site, "/#/a"));
     WAIT_UNTIL(browser_shows(browser, "main", "View A.") && browser_shows(browser, "body", "One.Two."));
 }
+
+TEST(forget_takes_renderings_and_routes_with_their_page)
+{
+    namespace_enter_network();
+    struct site *site =
+        SITE({"/", .body = ROUTER}, {"/views/", .body = HOME}, {"/views/*", .body = "A view."});
+    const char *home = site_url(site, "/");
+    struct test_crawl *crawl = CRAWL("--render=always", home);
+    COMMAND(crawl, EXIT_DONE, "recrawl");
+    COMMAND(crawl, EXIT_DONE, "prune", "--keep=1");
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "cat", "--rendered", home)->out, "Home</h1>");
+
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "forget", home)->out, "/#/a\n");
+    ASSERT_CONTAINS(RUN(0, "mdb_stat", "-s", "derived", crawl->dir)->out, "Entries: 0\n");
+    COMMAND(crawl, EXIT_DONE, "check");
+}

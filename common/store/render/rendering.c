@@ -1,5 +1,6 @@
 #include "store/render/rendering.h"
 
+#include "store/damage.h"
 #include "store/derived.h"
 #include "store/pages.h"
 
@@ -20,7 +21,10 @@ bool rendering_get(struct txn *txn, uint64_t page, struct rendering *rendering)
 {
     struct rendering_row *row = &rendering->row;
     struct str bytes;
-    if (!derived_try_get(txn, page, DERIVED_RENDERING, &bytes) || bytes.len < sizeof *row)
+    struct page response;
+    if (!derived_try_get(txn, page, DERIVED_RENDERING, &bytes) && pages_get(txn, page, &response))
+        damage_pass_over("the rendering of %.*s", STR_ARG(response.url));
+    if (bytes.len < sizeof *row)
         return false;
     memcpy(row, bytes.ptr, sizeof *row);
     rendering->refusal = str_skip(bytes, sizeof *row);

@@ -6,6 +6,7 @@
 #include "store/damage.h"
 #include "store/pages.h"
 #include "store/redirects.h"
+#include "store/render/rendering.h"
 #include "store/table.h"
 #include "store/tasks.h"
 
@@ -48,6 +49,7 @@ static bool make_plan(struct work *work, const struct url_row *row, struct plan 
         if (is_recent) {
             plan->oldest = id;
             plan->oldest_pass = page.row.pass;
+            set_add(&plan->kept, hash_of(rendering_in_force(&work->txn, id, &(struct rendering){0})));
         }
         needs_earlier = page.row.status == 304;
         if (is_recent || !needs_earlier) {

@@ -9,7 +9,8 @@
 
 struct prune {
     /* Each URL keeps the responses of its latest `keep` passes, and the earlier ones that those depend on:
-     * the response that a 304 confirms, and the one that holds a shared body. With 0 it keeps nothing. */
+     * the response that a 304 confirms, and those that hold a shared body or rendering. With 0 it keeps
+     * nothing. */
     uint64_t keep;
     bool is_dry_run; /* only count */
 

@@ -92,6 +92,7 @@ static void compare_totals(struct audit *audit, const struct recount *recount)
         compare(audit, "tasks", "", said->tasks[kind], found->tasks[kind]);
     for (int state = 0; state < URL_RENDERINGS; state++)
         compare(audit, "renderings", "", said->renderings[state], found->renderings[state]);
+    compare(audit, "pages whose nofollow held links back", "", said->held_back, found->held_back);
     compare(audit, "URLs due", "", said->due, found->due);
     compare(audit, "truncated pages", "", said->truncated, found->truncated);
     compare(audit, "pages with links left out", "", said->abridged, found->abridged);

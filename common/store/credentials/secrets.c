@@ -1,4 +1,4 @@
-#include "store/secrets.h"
+#include "store/credentials/secrets.h"
 
 #include "store/table.h"
 

@@ -1,4 +1,4 @@
-#include "store/cookies.h"
+#include "store/credentials/cookies.h"
 
 #include "store/table.h"
 
