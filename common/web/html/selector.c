@@ -17,7 +17,7 @@ struct position {
 };
 
 struct place {
-    struct position among_all, *among_type;
+    struct position among_all, among_type;
     struct selector_set related[SELECTOR_LEFTMOST]; /* what has matched, for each combinator */
 };
 
@@ -94,7 +94,7 @@ static bool passes(struct search *search, const struct selector_test *test, cons
     case SELECTOR_ATTRIBUTE:
         return attribute_passes(search, test, element);
     case SELECTOR_POSITION:
-        return position_passes(test, test->of_type ? place->among_type : &place->among_all);
+        return position_passes(test, test->of_type ? &place->among_type : &place->among_all);
     case SELECTOR_EMPTY:
         return !element->first;
     default:
@@ -148,8 +148,11 @@ static bool search_siblings(struct search *search, struct tree_node *first, stru
         if (node->is_text)
             continue;
         place.among_all.index++;
-        if (counts_types)
-            (place.among_type = position_in_type(&types, node->name))->index++;
+        if (counts_types) {
+            struct position *position = position_in_type(&types, node->name);
+            position->index++;
+            place.among_type = *position;
+        }
         struct selector_set matched = match(search, node, &place);
         place.related[SELECTOR_NEXT_SIBLING] = matched;
         set_join(&place.related[SELECTOR_LATER_SIBLING], &matched);
