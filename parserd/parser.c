@@ -5,6 +5,7 @@
 #include "archive/reader.h"
 #include "frontier/junk/learn.h"
 #include "frontier/outlinks.h"
+#include "frontier/sitemap_guess.h"
 #include "proc/modules_page.h"
 #include "store/derived.h"
 #include "web/html/scripts.h"
@@ -126,6 +127,17 @@ static void take_sitemap(void *page_links, struct str link)
                                                   .kind = REFERENCE_SITEMAP});
 }
 
+static void extract_from_robots_txt(struct work *work)
+{
+    struct page_links *page_links = &work->draft->page_links;
+    uint64_t found_before = work->parser->outlinks.found;
+    if (work->page->status / 100 == 2)
+        robots_each_sitemap(work->body, take_sitemap, page_links);
+    if (work->parser->outlinks.found == found_before &&
+        sitemap_guess_is_allowed(work->page->status, work->body, work->user_agent))
+        outlinks_guess_sitemap(page_links);
+}
+
 /* Servers put nofollow on all their XML, but a sitemap is named only so that its entries are followed. */
 static bool is_named_sitemap(const struct document *document)
 {
@@ -172,9 +184,9 @@ static void extract(struct work *work)
 {
     struct page_links *page_links = &work->draft->page_links;
     uint64_t found_before = work->parser->outlinks.found;
-    if (page_links->route.role == ROLE_ROBOTS && work->page->status / 100 == 2)
-        robots_each_sitemap(work->body, take_sitemap, page_links);
-    else if (page_links->route.role != ROLE_ROBOTS && work->page->status < 400 && work->page->status != 304)
+    if (page_links->route.role == ROLE_ROBOTS)
+        extract_from_robots_txt(work);
+    else if (work->page->status < 400 && work->page->status != 304)
         extract_from_document(work);
     /* Any text may turn out to be a sitemap. */
     if (work->parser->outlinks.found > found_before ||

@@ -97,24 +97,45 @@ void origin_cache_offer(struct spider *spider, const struct origin_entry *entry,
     }
 }
 
+/* Frees the origin and its one job if the group is full. Both are read from the store again when there is
+ * room. */
+static bool send_back(struct cached_origin *cached, struct job *job, struct backlog_group *group)
+{
+    struct origin *origin = &cached->origin;
+    if (!cached->id || !job->id || origin->pending_count > 1 || origin->in_flight ||
+        !backlog_defer(&cached->spider->scheduler.backlog, group, cached->id, origin->is_seed))
+        return false;
+    cached->spider->again = true; /* there is room for another */
+    job_free(job);
+    free_origin(cached);
+    return true;
+}
+
+/* After its stay in the working set, an origin makes way for those in the backlog, or endless ones would keep
+ * them out for ever. None of its URLs may be in the ring, since that would be fetched again. */
+static bool makes_way(struct cached_origin *cached, struct job *job)
+{
+    const struct origin *origin = &cached->origin;
+    struct backlog_group *group =
+        backlog_is_waited_for(cached->at_domain) ? cached->at_domain : cached->at_address;
+    return origin->stay.began && !origin->stay.requests && backlog_is_waited_for(group) && !origin->is_seed &&
+           !job_is_precondition(job) &&
+           queue_cursor_unsettled(spider_txn(cached->spider), &cached->cursor) == 1 &&
+           send_back(cached, job, group);
+}
+
 bool origin_cache_place(struct origin *origin, struct job *job, const struct address *address)
 {
     struct cached_origin *cached = origin_cached(origin);
-    struct backlog *backlog = &cached->spider->scheduler.backlog;
-    /* Only an origin that has done nothing yet can be forgotten, and be read from the store again. */
-    bool may_go_back = cached->id && !cached->has_had_address && origin->pending_count == 1 && job->id;
+    bool has_done_nothing = !cached->has_had_address;
     cached->has_had_address = true;
     if (!cached->at_domain)
         backlog_enter(cached->at_domain = group_of_domain(cached->spider, str_of(origin->name)));
     if (cached->at_address || !address)
-        return true;
-    struct backlog_group *group = backlog_group(backlog, MAP_KEY(*address));
-    if (may_go_back && backlog_defer(backlog, group, cached->id, origin->is_seed)) {
-        cached->spider->again = true; /* there is room for another */
-        job_free(job);
-        free_origin(cached);
+        return !makes_way(cached, job);
+    struct backlog_group *group = backlog_group(&cached->spider->scheduler.backlog, MAP_KEY(*address));
+    if (has_done_nothing && send_back(cached, job, group))
         return false;
-    }
     backlog_enter(cached->at_address = group);
     return true;
 }
@@ -134,8 +155,8 @@ void origin_cache_evict(struct spider *spider, size_t keep)
         struct origin_entry entry;
         /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): what is freed has left the list */
         origins_need(spider_txn(spider), cached->id, &entry);
-        /* A URL stays queued while it is in the ring. Only the origin's cursor keeps us from
-         * fetching that URL again. */
+        /* A URL stays queued while it is in the ring. Only the origin's cursor keeps us from fetching that
+         * URL again. */
         if (entry.row.due)
             list_append(&table->idle, &cached->origin.node);
         else

@@ -44,8 +44,8 @@ struct origin *origin_cache_add_temporary(struct spider *spider, struct str name
  * backlog. `place` is NULL, or the group that backlog_next() has entered for it. */
 void origin_cache_offer(struct spider *spider, const struct origin_entry *entry, struct backlog_group *place);
 
-/* Call it when an origin's address has been chosen. False if there are too many origins at that address, and
- * this one has gone back to the backlog. It has then been freed, with its job. */
+/* Call it when an origin's address has been chosen. False if there are too many origins at that address or in
+ * its domain, and this one has gone back to the backlog. It has then been freed, with its job. */
 bool origin_cache_place(struct origin *origin, struct job *job, const struct address *address);
 
 /* For an origin that has become idle. A temporary one is freed. */

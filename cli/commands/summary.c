@@ -18,6 +18,7 @@ static const char *const url_limit_names[URL_LIMIT_COUNT] = {
     [URL_LIMIT_MAX_TIME] = "max-time",
     [URL_LIMIT_TIMEOUT] = "timeout",
     [URL_LIMIT_HOPS] = "the limit of redirects in a row",
+    [URL_LIMIT_CHECKED] = "the size limit of links that are only checked",
     [URL_LIMIT_INDEXES] = "the limit of sitemap indexes in a row",
 };
 

@@ -116,8 +116,10 @@ static void add_revisit_fields(struct warc *warc, const struct page *page,
 /* WARC 1.1 counts a revisit that keeps the head of a response but not its body as truncated too. */
 static const char *truncation_of(const struct page *page, bool is_revisit)
 {
-    static const char *const names[] = {
-        [PAGE_CUT_LENGTH] = "length", [PAGE_CUT_TIME] = "time", [PAGE_CUT_DISCONNECT] = "disconnect"};
+    static const char *const names[] = {[PAGE_CUT_LENGTH] = "length",
+                                        [PAGE_CUT_TIME] = "time",
+                                        [PAGE_CUT_DISCONNECT] = "disconnect",
+                                        [PAGE_ONLY_HEAD] = "length"};
     if (is_revisit && page->row.status != 304)
         return names[PAGE_CUT_LENGTH];
     return page->row.truncation < COUNT_OF(names) ? names[page->row.truncation] : NULL;

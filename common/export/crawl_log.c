@@ -98,7 +98,8 @@ static void log_response(struct logbook *book, struct txn *txn, const struct pag
 {
     static const char *const truncations[] = {[PAGE_CUT_LENGTH] = "lenTrunc",
                                               [PAGE_CUT_TIME] = "timeTrunc",
-                                              [PAGE_CUT_DISCONNECT] = "midFetchAbort"};
+                                              [PAGE_CUT_DISCONNECT] = "midFetchAbort",
+                                              [PAGE_ONLY_HEAD] = "lenTrunc"};
     struct url_entry entry;
     if (!urls_get(txn, page->row.url, &entry) || !export_read(book->job, txn, page->id))
         return;

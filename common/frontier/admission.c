@@ -145,7 +145,8 @@ static void improve(struct txn *txn, struct url_entry *entry, const struct found
         if (row->state == URL_ELSEWHERE)
             partition_post_link(txn, &entry->url, route);
     }
-    if (old.route.step == ROUTE_SCRIPT && row->route.step != ROUTE_SCRIPT && needs_own_fetch(txn, row))
+    if ((old.route.step == ROUTE_SCRIPT && row->route.step != ROUTE_SCRIPT && needs_own_fetch(txn, row)) ||
+        (urls_lacks_body(row) && row->due != DUE_FETCH))
         urls_want_fetch(txn, row);
     priority_raise(txn, row, route, verdict);
     if (memcmp(&old, row, sizeof old) != 0)

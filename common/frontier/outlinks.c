@@ -1,5 +1,6 @@
 #include "frontier/outlinks.h"
 
+#include "frontier/sitemap_guess.h"
 #include "web/url/domain.h"
 #include "web/url/url_variant.h"
 
@@ -11,6 +12,7 @@ struct link {
     struct found_url found;
     uint32_t place; /* in `seen` */
     enum forward_kind forward;
+    enum referrer_policy policy; /* of its own tag */
 };
 
 static const enum route_step steps[] = {
@@ -94,26 +96,48 @@ bool outlinks_take(void *context, const struct reference *reference)
     enum forward_kind forward = forward_note(&page->forward, reference);
     if (reference->is_canonical && !page->canonical.text.len)
         note_canonical(page, reference);
-    if (!route_is_followed(page->follow, &page->route, step))
+    if (!route_is_followed(page->follow, &page->route, step) ||
+        (page->route.is_guess && !sitemap_guess_trusts(page->document, reference)))
         return true;
 
     struct route route = route_extend(&page->route, page->id, step);
     route.flags |= reference->is_asset && route.embeds ? ROUTE_ASSET : 0;
     route.flags |= reference->is_action ? ROUTE_ACTION : 0;
     bool is_route = names_route(page, reference);
+    route.is_guess = page->is_guessing || (step == ROUTE_REDIRECT && page->route.is_guess);
     uint32_t place = SEEN_NOWHERE;
     struct url url;
-    if ((!forward && !is_route && !seen_is_new(&outlinks->seen, reference, &route, &place)) ||
+    if ((!forward && !is_route && !route.is_guess &&
+         !seen_is_new(&outlinks->seen, reference, &route, &place)) ||
         !resolve(page, reference, &url))
         return true;
     route.flags &= (uint8_t)~ROUTE_DOWNGRADED;
     route.flags |= is_downgrade(page, step, &url) ? ROUTE_DOWNGRADED : 0;
     route.flags |= step == ROUTE_REDIRECT && page->has_cookies ? ROUTE_COOKIE_SET : 0;
-    struct link link = {{url, .route = route}, place, forward};
+    struct link link = {{url, .route = route},
+                        place,
+                        forward,
+                        page->document ? referrer_policy_of_tag(page->document->attributes) : REFERRER_UNSET};
     put_link(&outlinks->taken, &link);
     if (is_route)
         take_route(page, reference, link);
     return true;
+}
+
+void outlinks_guess_sitemap(struct page_links *page)
+{
+    page->is_guessing = true;
+    outlinks_take(page, &(struct reference){STR(SITEMAP_GUESS_PATH), &page->url, .kind = REFERENCE_SITEMAP});
+}
+
+/* Known only now, since a meta tag may follow the link. */
+static uint8_t referrer_policy_of(const struct page_links *page, const struct link *link)
+{
+    if (link->policy)
+        return (uint8_t)link->policy;
+    if (page->document && page->document->referrer_policy)
+        return (uint8_t)page->document->referrer_policy;
+    return link->found.route.step == ROUTE_REDIRECT ? page->route.referrer_policy : REFERRER_UNSET;
 }
 
 static void judge_link(struct page_links *page, struct txn *txn, const struct frontier_rules *rules,
@@ -123,6 +147,9 @@ static void judge_link(struct page_links *page, struct txn *txn, const struct fr
     struct found_url *found = &link->found;
     bool is_unasked = forward_decide(&page->forward, link->forward, &found->url, &found->route) ||
                       found->route.step == ROUTE_EMBED;
+    found->route.referrer_policy = referrer_policy_of(page, link);
+    if (found->route.is_guess && !sitemap_guess_is_worth_it(txn, rules->scope, &found->url, &found->route))
+        return;
     if (page->nofollow && !is_unasked) {
         seen_forget(&outlinks->seen, link->place);
         page->held_back = page->held_back || frontier_would_queue(txn, rules, found);

@@ -45,6 +45,7 @@ struct page_links {
 
     /* Private. */
     struct outlinks *outlinks;
+    bool is_guessing;
     size_t start, end; /* in `judged` */
     struct forward_page forward;
     bool opens_folder;
@@ -54,6 +55,9 @@ void outlinks_begin(struct outlinks *outlinks, struct page_links *page);
 
 /* A reference_callback for the page that was begun last. It resolves what has not been seen lately. */
 bool outlinks_take(void *page, const struct reference *reference);
+
+/* For a robots.txt that names no sitemap, in place of outlinks_take(): see sitemap_guess.h. */
+void outlinks_guess_sitemap(struct page_links *page);
 
 /* Ends the page: judges its links in a read transaction of its own, and keeps those that tell something new.
  */

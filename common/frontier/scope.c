@@ -2,6 +2,7 @@
 
 #include "frontier/trap.h"
 #include "store/scope_names.h"
+#include "store/urls.h"
 #include "web/session/action.h"
 #include "web/url/domain.h"
 
@@ -115,6 +116,20 @@ static bool too_many_indexes(struct question *question)
     return question->route->indexes > ROUTE_MAX_INDEXES;
 }
 
+/* A site may keep its sitemaps on another host. So a sitemap is in the scope if a robots.txt or a sitemap
+ * index in the scope leads to it. Its entries are judged for themselves. */
+static bool is_named_from_within(struct question *question, int extent)
+{
+    struct url_entry from = {.row.route = *question->route};
+    for (int steps = 0; steps <= ROUTE_MAX_HOPS + ROUTE_MAX_INDEXES; steps++) {
+        if (from.row.route.role != ROLE_SITEMAP || !urls_get(question->txn, from.row.route.via, &from))
+            return false;
+        if (is_within(question->scope, question->txn, extent, &from.url))
+            return true;
+    }
+    return false;
+}
+
 /* What a page embeds, and what check-links asks for, passes this rule with a lower follow level. */
 static bool outside(struct question *question)
 {
@@ -122,7 +137,10 @@ static bool outside(struct question *question)
     int extent = (int)question->options->scope;
     if (route->role == ROLE_SITEMAP || (route->flags & ROUTE_ITSELF))
         extent = MAX(extent, SCOPE_HOST);
-    if (is_within(question->scope, question->txn, extent, question->url))
+    if (route->is_guess) /* only on a seed's own host */
+        extent = SCOPE_HOST;
+    if (is_within(question->scope, question->txn, extent, question->url) ||
+        is_named_from_within(question, extent))
         return false;
     question->follow = route->embeds ? FOLLOW_EMBEDS : FOLLOW_REDIRECTS;
     bool is_checked = question->options->check_links && route->role == ROLE_PAGE;

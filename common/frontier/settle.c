@@ -67,6 +67,8 @@ static enum url_limit cutting_limit(const struct url_row *row, const struct page
 {
     if (page->row.truncation == PAGE_WHOLE || page->row.truncation == PAGE_CUT_DISCONNECT)
         return URL_LIMIT_NONE;
+    if (page->row.truncation == PAGE_ONLY_HEAD)
+        return URL_LIMIT_CHECKED;
     if (page->row.truncation == PAGE_CUT_TIME)
         return report->limit == URL_LIMIT_TIMEOUT ? URL_LIMIT_TIMEOUT : URL_LIMIT_MAX_TIME;
     return row->route.role == ROLE_ROBOTS ? URL_LIMIT_ROBOTS_SIZE : URL_LIMIT_PAGE_SIZE;
@@ -112,6 +114,10 @@ static void settle(struct txn *txn, const struct report *report, const struct un
     bool needs_body = has_response && page.row.confirms_damage && !(row->flags & URL_BODY_DAMAGED);
     bool is_page = has_response && take_response(txn, row, &page, report, unsettled) && !needs_body;
     row->flags = (uint16_t)((row->flags & ~URL_BODY_DAMAGED) | (needs_body ? URL_BODY_DAMAGED : 0));
+    if (has_response && urls_lacks_body(row)) { /* it has come into the scope during the fetch */
+        needs_body = true;
+        is_page = false;
+    }
     if (unsettled->crashed)
         give_up(row, REASON_CRASH, URL_LIMIT_NONE);
     if (unsettled->crashed & PART_WRITTEN)

@@ -20,6 +20,7 @@ static const char *const cuts[] = {
     [PAGE_CUT_LENGTH] = "truncated at max-page-size",
     [PAGE_CUT_TIME] = "truncated by timeout or max-time",
     [PAGE_CUT_DISCONNECT] = "truncated, as the connection was lost",
+    [PAGE_ONLY_HEAD] = "only its head was fetched, to check a link",
 };
 
 static const struct {
@@ -35,7 +36,7 @@ static void find_limits(struct why *why, struct txn *txn)
 {
     struct page page;
     if ((why->row.flags & URL_TRUNCATED) && pages_get(txn, why->row.page, &page))
-        why->limits[why->limit_count++] = cuts[MIN(page.row.truncation, PAGE_CUT_DISCONNECT)];
+        why->limits[why->limit_count++] = cuts[MIN(page.row.truncation, PAGE_ONLY_HEAD)];
     for (size_t i = 0; i < COUNT_OF(flag_limits); i++)
         if (why->row.flags & flag_limits[i].flag)
             why->limits[why->limit_count++] = flag_limits[i].text;
@@ -94,7 +95,7 @@ static struct str describe_response(struct why *why, const struct page *page)
     if (page->row.status / 100 == 3 && location.len)
         buf_printf(&text, "to %.*s", STR_ARG(str_head(location, URL_MAX)));
     else if (page->row.truncation)
-        buf_add(&text, str_of(cuts[MIN(page->row.truncation, PAGE_CUT_DISCONNECT)]));
+        buf_add(&text, str_of(cuts[MIN(page->row.truncation, PAGE_ONLY_HEAD)]));
     else if (page->row.body_of != page->id)
         buf_add(&text, STR("unchanged"));
     struct str copy = arena_copy(&why->arena, buf_str(&text));

@@ -8,7 +8,8 @@
 struct head {
     uint32_t depth, referrer_depth;
     uint16_t url_len, referrer_len;
-    uint8_t kind, step, role, embeds, hops, flags, referrer_embeds, referrer_follow, indexes, spare[3];
+    uint8_t kind, step, role, embeds, hops, flags, referrer_embeds, referrer_follow, indexes, referrer_policy,
+        spare[2];
 };
 
 _Static_assert(sizeof(struct head) == 24 && URL_MAX <= UINT16_MAX, "the head is sent");
@@ -29,6 +30,7 @@ static void encode(const struct message *message, struct buf *out)
         .hops = route->hops,
         .flags = route->flags,
         .indexes = route->indexes,
+        .referrer_policy = route->referrer_policy,
         .referrer_embeds = message->referrer.embeds,
         .referrer_follow = message->referrer.follow,
     };
@@ -52,7 +54,7 @@ bool message_decode(struct str *rest, struct message *message)
         .kind = head.kind,
         .url = str_head(texts, url_len),
         .route = {0, le32toh(head.depth), head.step, head.role, head.embeds, head.hops, head.flags,
-                  .indexes = head.indexes},
+                  .indexes = head.indexes, .referrer_policy = head.referrer_policy},
         .referrer = {str_head(str_skip(texts, url_len), referrer_len), le32toh(head.referrer_depth),
                      head.referrer_embeds, head.referrer_follow},
     };

@@ -12,7 +12,13 @@
 
 enum { PAGES_PIECE = 1 * MIB };
 
-enum page_truncation { PAGE_WHOLE, PAGE_CUT_LENGTH, PAGE_CUT_TIME, PAGE_CUT_DISCONNECT };
+enum page_truncation {
+    PAGE_WHOLE,
+    PAGE_CUT_LENGTH,
+    PAGE_CUT_TIME,
+    PAGE_CUT_DISCONNECT,
+    PAGE_ONLY_HEAD, /* of a large file that check-links only checks */
+};
 
 enum page_packing { PAGE_PLAIN, PAGE_DEFLATE };
 

@@ -76,6 +76,12 @@ bool queue_cursor_take(struct txn *txn, uint32_t origin, struct queue_cursor *cu
     return true;
 }
 
+uint32_t queue_cursor_unsettled(struct txn *txn, struct queue_cursor *cursor)
+{
+    make_room(txn, cursor);
+    return cursor->count;
+}
+
 void queue_cursor_reset(struct queue_cursor *cursor)
 {
     free(cursor->taken);

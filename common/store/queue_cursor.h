@@ -17,5 +17,8 @@ struct queue_cursor {
 bool queue_cursor_take(struct txn *txn, uint32_t origin, struct queue_cursor *cursor,
                        struct url_entry *entry);
 
+/* How many of the URLs that it has handed out are not settled yet. */
+uint32_t queue_cursor_unsettled(struct txn *txn, struct queue_cursor *cursor);
+
 /* Frees the cursor's memory, and returns it to the start. */
 void queue_cursor_reset(struct queue_cursor *cursor);

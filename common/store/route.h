@@ -33,16 +33,18 @@ enum route_flag {
 };
 
 struct route {
-    uint64_t via;        /* the id of the URL before, or 0 */
-    uint32_t depth;      /* links from a seed */
-    uint8_t step;        /* enum route_step: the last one */
-    uint8_t role;        /* enum route_role */
-    uint8_t embeds;      /* in a row, up to here */
-    uint8_t hops;        /* redirects in a row */
-    uint8_t flags;       /* enum route_flag */
-    uint8_t handed_over; /* by another node, so it is ours even if our Public Suffix List disagrees */
-    uint8_t indexes;     /* the sitemap indexes above a sitemap */
-    uint8_t spare[5];
+    uint64_t via;            /* the id of the URL before, or 0 */
+    uint32_t depth;          /* links from a seed */
+    uint8_t step;            /* enum route_step: the last one */
+    uint8_t role;            /* enum route_role */
+    uint8_t embeds;          /* in a row, up to here */
+    uint8_t hops;            /* redirects in a row */
+    uint8_t flags;           /* enum route_flag */
+    uint8_t handed_over;     /* by another node, so it is ours even if our Public Suffix List disagrees */
+    uint8_t indexes;         /* the sitemap indexes above a sitemap */
+    uint8_t referrer_policy; /* enum referrer_policy, for the request that this route leads to */
+    uint8_t is_guess;        /* a sitemap that nobody has named: see frontier/sitemap_guess.h */
+    uint8_t spare[3];
 };
 
 /* Which of a URL's own links are followed. Each includes those before it. */

@@ -46,6 +46,7 @@ enum url_limit {
     URL_LIMIT_TIMEOUT,
     URL_LIMIT_HOPS,
     URL_LIMIT_INDEXES,
+    URL_LIMIT_CHECKED, /* see PAGE_ONLY_HEAD */
     URL_LIMIT_COUNT
 };
 

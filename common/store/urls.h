@@ -102,6 +102,12 @@ void urls_save(struct txn *txn, struct url_entry *entry);
 /* urls_save(), with another spelling of the same URL, which is the caller's own. */
 void urls_respell(struct txn *txn, struct url_entry *entry, const struct url *url);
 
+/* Whether only the head was fetched, to check a link, though the URL has since become wanted for itself. */
+static inline bool urls_lacks_body(const struct url_row *row)
+{
+    return row->cut_by == URL_LIMIT_CHECKED && row->follow != FOLLOW_REDIRECTS;
+}
+
 /* Makes the row ask for a fetch, with all its retries. A page that it has stays readable. */
 void urls_want_fetch(const struct txn *txn, struct url_row *row);
 

@@ -133,6 +133,8 @@ static enum health_verdict note_answer(const struct outcome *outcome)
 
 static enum page_truncation truncation_of(const struct fetch_error *error)
 {
+    if (error->fault == FETCH_UNWANTED)
+        return PAGE_ONLY_HEAD;
     if (!error->reason)
         return PAGE_WHOLE;
     if (error->fault == FETCH_BODY_SIZE)

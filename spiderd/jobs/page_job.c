@@ -5,9 +5,12 @@
 #include "spiderd/origin_cache.h"
 #include "store/pages.h"
 #include "web/http/headers.h"
+#include "web/http/referrer.h"
 #include "web/url/url_variant.h"
 
-enum { LONGEST_REFERER = 4096 };
+/* Of a link that is only checked. A small body costs less than the new connection that dropping it would. A
+ * page is read for its anchors and its refresh. */
+enum { SMALL_BODY = 64 * KIB, LARGEST_CHECKED_PAGE = 8 * MIB };
 
 static bool skip(struct job *job, enum reason reason, unsigned flags, const char *detail)
 {
@@ -71,18 +74,39 @@ static bool admit(struct job *job)
            skip(job, REASON_BLOCKED, 0, why.text);
 }
 
-/* As a browser does: the whole URL to the same origin, only the origin to another, and nothing from https to
- * http. */
+/* As in a browser, it names the page before any redirects, and reveals no more than each of them was told. */
 static void add_referer(const struct job *job, struct request *request, struct txn *txn)
 {
-    struct url_entry from;
-    if (!job->route.via || !urls_get(txn, job->route.via, &from) ||
-        (url_is_https(&from.url) && !url_is_https(&job->url)))
+    struct url_entry hops[ROUTE_MAX_HOPS + 1], page;
+    size_t count = 1;
+    hops[0] = (struct url_entry){.row.route = job->route, .url = job->url};
+    for (; hops[count - 1].row.route.step == ROUTE_REDIRECT; count++)
+        if (count == COUNT_OF(hops) || !urls_get(txn, hops[count - 1].row.route.via, &hops[count]))
+            return;
+    if (!hops[count - 1].row.route.via || !urls_get(txn, hops[count - 1].row.route.via, &page))
         return;
-    from.url = url_without_variant(&from.url);
-    bool is_whole = url_same_origin(&from.url, &job->url) && from.url.text.len <= LONGEST_REFERER;
-    request_add_header(request, STR("Referer"),
-                       is_whole ? from.url.text : str_head(from.url.text, from.url.path + 1));
+    enum referrer_extent extent = REFERRER_WHOLE_URL;
+    for (size_t i = 0; i < count; i++)
+        extent = MIN(extent, referrer_extent(hops[i].row.route.referrer_policy, &page.url, &hops[i].url));
+    request_add_header(request, STR("Referer"), referrer_text(&page.url, extent));
+}
+
+static bool check_needs_body(struct str head, struct str unused)
+{
+    (void)unused;
+    uint64_t length;
+    bool has_length = str_to_u64(headers_get(head, STR("Content-Length")), &length);
+    struct str type = headers_content_type(head).media;
+    if (str_equal_nocase(type, STR("text/html")) || str_equal_nocase(type, STR("application/xhtml+xml")))
+        return !has_length || length <= LARGEST_CHECKED_PAGE;
+    return has_length ? length <= SMALL_BODY : headers_status(head) / 100 != 2;
+}
+
+static bool is_only_checked(const struct job *job, struct txn *txn)
+{
+    struct url_entry entry;
+    return spider_options(job->spider)->check_links && urls_get(txn, job->id, &entry) &&
+           entry.row.follow == FOLLOW_REDIRECTS;
 }
 
 static void add_conditions(const struct job *job, struct request *request, struct txn *txn)
@@ -105,6 +129,15 @@ static void prepare(const struct job *job, struct request *request)
     if (job->route.role == ROLE_PAGE)
         add_referer(job, request, txn);
     add_conditions(job, request, txn);
+    if (job_is_page(job) && is_only_checked(job, txn))
+        request->fetch.wants_body = check_needs_body;
 }
 
-const struct job_kind page_job = {.admit = admit, .prepare = prepare};
+/* A guessed sitemap is not asked for again after a 500, which is how some sites say "not found". */
+static int64_t retry_wait(const struct job *job, const struct outcome *outcome)
+{
+    bool is_wrong_guess = job->route.is_guess && outcome->status == 500;
+    return outcome_retry_wait(job, outcome, is_wrong_guess ? 0 : origin_options(job->origin)->retries);
+}
+
+const struct job_kind page_job = {.admit = admit, .prepare = prepare, .retry_wait = retry_wait};

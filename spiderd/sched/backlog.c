@@ -40,6 +40,11 @@ struct backlog_group *backlog_group(struct backlog *backlog, struct str key)
     return group;
 }
 
+bool backlog_is_waited_for(const struct backlog_group *group)
+{
+    return group && group->count;
+}
+
 bool backlog_has(const struct backlog *backlog, uint32_t id)
 {
     return id / 8 < backlog->has_id_size && (backlog->has_id[id / 8] >> id % 8 & 1);
@@ -90,10 +95,13 @@ struct backlog_group *backlog_next(struct backlog *backlog, uint32_t *id)
         }
         *id = group->ids[group->taken++];
         backlog->has_id[*id / 8] &= (uint8_t) ~(1 << *id % 8);
-        if (group->taken == group->count) {
-            group->taken = group->count = 0;
-            list_remove(node);
+        if (2 * group->taken >= group->count) { /* ids may come back, so the list may never run out */
+            group->count -= group->taken;
+            memmove(group->ids, group->ids + group->taken, group->count * sizeof *group->ids);
+            group->taken = 0;
         }
+        if (!group->count)
+            list_remove(node);
         backlog_enter(group);
         return group;
     }

@@ -33,6 +33,9 @@ bool backlog_defer(struct backlog *backlog, struct backlog_group *group, uint32_
 void backlog_enter(struct backlog_group *group);
 void backlog_leave(struct backlog *backlog, struct backlog_group *group);
 
+/* Whether any id waits for a place in the group, which may be NULL. */
+bool backlog_is_waited_for(const struct backlog_group *group);
+
 bool backlog_has(const struct backlog *backlog, uint32_t id);
 
 /* Takes the oldest id from a group that has room, and enters that group for it. NULL if there is none. */

@@ -3,7 +3,7 @@
 /* A stay ends once it has paid for its handshake, with so many requests over at least SHORTEST_STAY. */
 enum { REQUESTS_IN_A_STAY = 32 };
 #define SHORTEST_STAY (2 * SECOND)
-#define LONGEST_STAY (20 * SECOND)
+#define LONGEST_STAY MINUTE
 
 void working_set_init(struct working_set *set)
 {

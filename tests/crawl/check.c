@@ -232,7 +232,7 @@ static void find(struct txn *txn, const char *text, struct url_entry *entry)
 TEST_ROWS(names_the_damage, COUNT_OF(damages))
 {
     struct site *site = SITE({"/", .body = "<a href=page>"}, {"/page", .body = "the page"});
-    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL("--no-sitemaps", site_url(site, "/"));
     COMMAND(crawl, EXIT_DONE, "recrawl");
     ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "check")->out, "no faults in 3 URLs, 6 responses");
 
@@ -329,7 +329,7 @@ TEST(passes_failures_skips_and_large_bodies)
              {"/zipped", .body = "text", .gzip = true}, {"/empty", .body = ""});
     struct test_crawl *crawl =
         CRAWL("--retries=1", "--retry-delay=1ms", "--max-page-size=3M", site_url(site, "/"));
-    ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "check")->out, "no faults in 7 URLs, 5 responses");
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "check")->out, "no faults in 8 URLs, 6 responses");
 }
 
 TEST(no_crawl_is_no_fault)

@@ -109,7 +109,7 @@ TEST(a_damaged_url_costs_only_itself_and_is_found_again)
 TEST(rows_that_a_table_has_lost_are_missed)
 {
     struct site *site = small_site(false);
-    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL("--no-sitemaps", site_url(site, "/"));
     struct error error;
     struct txn txn;
     struct page second = {0};

@@ -16,7 +16,7 @@ TEST_ROWS(a_limit_ends_the_crawl_and_a_higher_one_continues_it, COUNT_OF(limits)
     struct site *site =
         site_start((struct site_plan){.pages = 20, .page_size = KIB, .delay = 10 * MILLISECOND});
     const char *option = scratch_printf("--%s", limits[_i].name);
-    struct test_crawl *crawl = CRAWL(option, limits[_i].low, site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL("--no-sitemaps", option, limits[_i].low, site_url(site, "/"));
     ASSERT_CONTAINS(crawl->run->err, scratch_printf("%s was reached", limits[_i].name));
     int hits = site_hits(site, "/*");
     ck_assert(_i ? hits < 15 : hits == 6);
@@ -46,7 +46,7 @@ TEST(a_host_sections_limit_that_comes_later_counts_the_pages_before_it)
     COMMAND(crawl, EXIT_DONE, "add", "--config", config, site_url(site, "/"));
     site_release(site);
     crawl_wait(crawl, EXIT_DONE);
-    ck_assert_int_eq(site_hits(site, "/*") - site_hits(site, "/robots.txt"), 25);
+    ck_assert_int_eq(site_hits(site, "/") + site_hits(site, "/page/*"), 25);
 }
 
 static void redirect_onwards(struct exchange *exchange, const struct visit *visit)

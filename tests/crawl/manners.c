@@ -94,7 +94,7 @@ TEST(retry_after_puts_off_a_redirect)
 TEST(a_429_slows_the_host_beyond_its_retry)
 {
     struct site *site = site_start((struct site_plan){ROUTES({"/", .times = 1, .status = 429}), .pages = 3});
-    CRAWL("--per-host=8", "--retry-delay=200ms", site_url(site, "/"));
+    CRAWL("--no-sitemaps", "--per-host=8", "--retry-delay=200ms", site_url(site, "/"));
     ck_assert_int_ge(gap(site, "/", 0), 200 * MILLISECOND);
     ck_assert_int_ge(gap(site, "/page/*", 0), 40 * MILLISECOND);
 }

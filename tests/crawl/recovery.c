@@ -224,7 +224,7 @@ TEST_ROWS(poisoned_page_fails_alone, 2)
         SITE({"/", .body = index}, {"/robots.txt", .body = ""}, {"/*", .held = true, .body = "x"});
     struct test_crawl *crawl = crawl_new();
     crawl->environment = ARGS(scratch_printf("RINGCRAWL_POISON=%sd:/poison", roles[_i]));
-    RUNNING_START(crawl, site, "--writers=1", "--parsers=1", "--per-host=5");
+    RUNNING_START(crawl, site, "--writers=1", "--parsers=1", "--per-host=5", "--no-sitemaps");
     running_await_calm(crawl, 5);
     WAIT_UNTIL(rows_find(running_pool(crawl, roles[_i]), "step", "wait"));
     pid_t worker = crawl_worker(crawl, roles[_i]);

@@ -44,6 +44,6 @@ TEST(a_browser_that_cannot_start_ends_the_run_and_loses_nothing)
     CRAWL_TO_END(crawl, EXIT_TROUBLE, "--render=auto", "--browser=/bin/false", site_url(site, "/"));
     ASSERT_CONTAINS(crawl->run->err, "browser-sandbox");
     CRAWL_TO_END(crawl, EXIT_DONE, "--render=never");
-    ck_assert_int_eq(field_int(crawl_status(crawl), "fetched"), 6); /* with robots.txt */
+    ck_assert_int_eq(field_int(crawl_status(crawl), "fetched"), 7); /* with robots.txt and sitemap.xml */
     COMMAND(crawl, EXIT_DONE, "check");
 }

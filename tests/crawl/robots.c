@@ -154,15 +154,14 @@ TEST(nofollow_holds_links_but_not_embeds_until_robots_are_ignored)
     ASSERT_STR(site_paths(site), "/ /1 /2 /3 /header /i /meta /no /others");
 }
 
-TEST(follows_sitemaps_of_each_format_on_hosts_in_scope)
+TEST(follows_sitemaps_of_each_format)
 {
-    struct site *site = site_start((struct site_plan){.hosts = 2});
+    struct site *site = site_start((struct site_plan){0});
     struct str packed = site_gzip(str_of(
         site_expand(site, "<urlset><url><loc>{1}/d/1</loc></url><url><loc>{1}/out</loc></url></urlset>")));
     site_set_routes(
         site,
-        ROUTES({"/robots.txt",
-                .body = "Sitemap: {1}/index\nSitemap: {1}/list.txt\nSitemap: {1}/moved\nSitemap: {2}/no\n"},
+        ROUTES({"/robots.txt", .body = "Sitemap: {1}/index\nSitemap: {1}/list.txt\nSitemap: {1}/moved\n"},
                {"/index", .body = "<sitemapindex><sitemap><loc>{1}/a.bin</loc></sitemap></sitemapindex>"},
                {"/a.bin", .bytes = packed}, {"/list.txt", .body = "{1}/d/2\r\n"},
                {"/moved", .location = "/feed.xml"},

@@ -169,7 +169,7 @@ TEST(set_changes_a_limit_and_that_lasts)
     site_release(site);
     ASSERT_CONTAINS(crawl_wait(crawl, EXIT_DONE)->run->err, "max-pages");
     CRAWL_TO_END(crawl, EXIT_DONE);
-    ck_assert_int_eq(site_hits(site, "*"), 30 + 1);
+    ck_assert_int_eq(site_hits(site, "*"), 30 + 2); /* with robots.txt and sitemap.xml */
     COMMAND(crawl, EXIT_DONE, "set", "max-pages=none");
     running_resume(crawl, site, 0);
     ASSERT_CONTAINS(running_log(crawl), "set max-pages=30");

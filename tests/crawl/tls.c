@@ -82,7 +82,7 @@ TEST(a_server_that_closes_each_connection_gets_one_full_handshake)
     struct site *site = site_start((struct site_plan){
         ROUTES({"*", .body = "<a href=a></a><a href=b></a>", .headers = "Connection: close\r\n"}),
         .tls = true});
-    CRAWL("--ca-certificate", site_certificate(), "--per-host=1", site_url(site, "/"));
+    CRAWL("--ca-certificate", site_certificate(), "--per-host=1", "--no-sitemaps", site_url(site, "/"));
     ck_assert_int_eq(site_connections(site), 4);
     for (int i = 0; i < 4; i++)
         ck_assert_int_eq(site_visit(site, "*", i)->is_resumed, i > 0);

@@ -34,7 +34,7 @@ static void publish(struct site *site, int pass)
 static struct test_crawl *crawl_passes(struct site *site, int passes)
 {
     publish(site, 1);
-    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
+    struct test_crawl *crawl = CRAWL("--no-sitemaps", site_url(site, "/"));
     for (int pass = 2; pass <= passes; pass++) {
         publish(site, pass);
         COMMAND(crawl, EXIT_DONE, "recrawl");

@@ -101,7 +101,8 @@ int site_hits(struct site *site, const char *path);
 const struct visit *site_visit(struct site *site, const char *path, int index); /* from 0; it must exist */
 int site_connections(struct site *site);
 
-/* These two leave out /robots.txt. The paths are sorted, with repeats, and joined by spaces: "/ /a /a {2}/b".
+/* These two leave out /robots.txt and /sitemap.xml. The paths are sorted, with repeats, and joined by spaces:
+ * "/ /a /a {2}/b".
  */
 struct str site_paths(struct site *site);
 int site_repeats(struct site *site);

@@ -68,7 +68,7 @@ static const char **sorted_paths(struct site *site)
     size_t count = 0;
     for (size_t i = 0; i < site->log_count; i++) {
         const struct visit *visit = site->log[i];
-        if (!visit_matches(visit, "/robots.txt"))
+        if (!visit_matches(visit, "/robots.txt") && !visit_matches(visit, "/sitemap.xml"))
             paths[count++] =
                 visit->host == 1 ? visit->path : scratch_printf("{%d}%s", visit->host, visit->path);
     }

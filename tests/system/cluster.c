@@ -52,7 +52,7 @@ TEST(three_nodes_wait_for_the_server_and_share_the_hosts)
     int64_t fetched = 0;
     for (int number = 1; number <= 3; number++)
         fetched += field_int(node_row(cluster->node[1], number), "fetched");
-    ck_assert_int_eq(fetched, 200 + CLUSTER_HOSTS);
+    ck_assert_int_eq(fetched, 200 + CLUSTER_HOSTS + 1); /* with each robots.txt, and one sitemap.xml */
     ASSERT_CONTAINS(COMMAND(cluster->node[2], EXIT_DONE, "status")->out, "2   (here) finished");
 
     /* Again, all together and then one alone. */

@@ -250,6 +250,7 @@ void document_links(struct document *document, reference_callback *found, void *
         .base_is_web = true,
     };
     struct str head = document->input.head;
+    document->referrer_policy = referrer_policy_of_head(head);
     if (read_redirect(&extractor, head))
         return;
 
@@ -267,6 +268,7 @@ void document_links(struct document *document, reference_callback *found, void *
         read_listing(&extractor);
     else
         read_markup(&extractor);
+    document->attributes = STR("");
 }
 
 const char *document_limit_text(enum document_limit limit)

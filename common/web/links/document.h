@@ -11,6 +11,7 @@
 
 #include "base/spill.h"
 #include "web/html/html.h"
+#include "web/http/referrer.h"
 #include "web/links/reference.h"
 
 enum { DOCUMENT_MAX_LINKS = 1000000 }; /* sitemap.h has the limits of sitemaps and feeds */
@@ -55,6 +56,8 @@ struct document {
     /* Set by document_links(). A meta tag can follow the links that it forbids, so they are reported all the
      * same, and it is for the caller to discard them. */
     bool nofollow, noindex;
+    enum referrer_policy referrer_policy; /* for the links whose tags have none of their own */
+    struct str attributes; /* of the HTML tag whose link is being reported, as they are written; or empty */
     enum document_limit limit;
     const struct url *base; /* of the page */
     struct str

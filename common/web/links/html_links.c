@@ -167,6 +167,8 @@ static void read_meta(const struct page *page, struct extractor_value *content)
         document->nofollow |= (orders & HEADERS_NOFOLLOW) != 0;
         document->noindex |= (orders & HEADERS_NOINDEX) != 0;
     }
+    if (!page->outer && str_equal_nocase(name, STR("referrer")) && referrer_policy_of_meta(content->text))
+        document->referrer_policy = referrer_policy_of_meta(content->text);
     if (str_equal_nocase(sibling(page, STR("http-equiv")), STR("refresh")) &&
         reference_take_refresh(&refresh, content->text))
         extractor_url(page->extractor, content, &refresh);
@@ -333,6 +335,7 @@ static bool read_token(struct page *page)
     const struct html_token *token = &page->token;
     struct str href;
     if (starts_element(page)) {
+        page->extractor->document->attributes = token->attributes;
         read_attributes(page);
         if (token->tag == HTML_STYLE && !token->empty && token->space != HTML_SPACE_MATH)
             return read_style(page);
