@@ -229,9 +229,12 @@ TEST(a_reader_that_stays_in_a_transaction_is_reported)
     struct error error;
     struct txn txn;
     COMMAND(crawl, EXIT_DONE, "init", "--per-host=1", site_url(site, "/"));
-    store_read(store_open(crawl->dir, STORE_READ, &error), &txn);
+    struct store *store = store_open(crawl->dir, STORE_READ, &error);
+    store_read(store, &txn);
     CRAWL_START(crawl);
     const char *warning = scratch_printf("process %d has stayed in one read", getpid());
     WAIT_UNTIL(run_has_ended(crawl->run) || str_find(crawl->run->err, str_of(warning)) != STR_NONE);
     ASSERT_CONTAINS(crawl->run->err, warning);
+    store_end(&txn);
+    store_close(store);
 }
