@@ -12,6 +12,7 @@
 
 #define LONGEST_START (2 * MINUTE)
 
+enum { WIDTH = 1280, HEIGHT = 720 };
 enum { STARTS = 3 }; /* somebody may kill it just as it starts */
 
 /* One function, so that the page sees none of the names in these files. */
@@ -34,9 +35,10 @@ static const char *const flags[] = {
     "--remote-debugging-pipe",
     "--user-data-dir=profile",
     "--no-first-run",
-    "--window-size=1280,720",
 
     /* Nothing is shown or heard. Images and fonts are found in the DOM, and fetched as any embed is. */
+    "--window-size=64,64", /* the part that is painted. prepare_tab() gives pages a larger one to lay out in
+                            */
     "--mute-audio",
     "--disable-gpu",
     "--disable-software-rasterizer",
@@ -54,6 +56,7 @@ static const char *const flags[] = {
 
     /* One process serves all the pages of a site, and keeps their compiled scripts. */
     "--site-per-process",
+    "--enable-features=NetworkServiceInProcess2",
     ("--disable-features=BackForwardCache,RenderDocument,SpareRendererForSitePerProcess,PaintHolding,"
      "ProactivelySwapBrowsingInstance"),
 
@@ -137,6 +140,10 @@ static bool prepare_tab(struct browser *browser)
     devtools_send(devtools, NULL, "Browser.setDownloadBehavior", json_pack("{ss}", "behavior", "deny"));
     devtools_send(devtools, NULL, "Fetch.enable", NULL);
     browser_send(browser, "Page.enable", NULL);
+    browser_send(browser, "Emulation.setDeviceMetricsOverride",
+                 json_pack("{si si si si si sb sb}", "width", WIDTH, "height", HEIGHT, "screenWidth", WIDTH,
+                           "screenHeight", HEIGHT, "deviceScaleFactor", 1, "mobile", false,
+                           "dontSetVisibleSize", true));
     browser_send(browser, "Network.enable",
                  json_pack("{si si}", "maxTotalBufferSize", 0, "maxResourceBufferSize", 0));
     return attached && devtools_call(devtools, browser->session, "Page.addScriptToEvaluateOnNewDocument",

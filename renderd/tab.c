@@ -1,5 +1,6 @@
 #include "renderd/tab.h"
 
+#include "shm/snapshot.h"
 #include "web/url/url_variant.h"
 
 #define LONGEST_WAITS (10 * MINUTE)       /* for the spider, in all */
@@ -7,9 +8,11 @@
 #define STRAY_REQUEST (1 * SECOND)        /* an answered request counts as open for no longer than this */
 #define LONGEST_GLANCE (16 * MILLISECOND) /* between two looks in the store for an answer */
 #define LONGEST_SLEEP (200 * MILLISECOND)
+#define SIGN_OF_LIFE (SNAPSHOT_STUCK / 2) /* so that `status` calls only a frozen renderer stuck */
 #define FAREWELL (2 * SECOND)
 
 enum { MOST_SCROLLS = 30 };
+enum { PAGES_FOR_A_BROWSER = 2000 }; /* since whatever they leak adds up */
 
 /* A page's way through the tab. */
 struct visit {
@@ -23,6 +26,7 @@ struct visit {
     bool has_requested; /* since the latest step began */
     int64_t stirred_at; /* when a request last began or was answered */
     int64_t glance_at;  /* when to look for answers next */
+    int64_t shown_at;   /* when its step was last published */
     int64_t spent, waited, deadline;
 };
 
@@ -208,8 +212,10 @@ static void take_turn(struct visit *visit)
     if (waits &&
         now >= visit->glance_at + (message ? LONGEST_GLANCE : 0)) /* a burst is ordered in one commit */
         glance(visit, now);
-    if (waits != supply_is_waiting(supply))
-        workers_step(ring, waits ? STEP_RENDER : STEP_SUPPLY);
+    if (waits != supply_is_waiting(supply) || now >= visit->shown_at + SIGN_OF_LIFE) {
+        workers_step(ring, supply_is_waiting(supply) ? STEP_SUPPLY : STEP_RENDER);
+        visit->shown_at = now;
+    }
 
     /* A turn that took far longer than it asked for is a process that was stopped, or a machine that slept.
      */
@@ -238,11 +244,16 @@ static int64_t navigate(struct tab *tab, const struct tab_page *page)
     struct browser *browser = &tab->browser;
     struct crawl *crawl = &tab->supply.daemon->crawl;
     struct str url = page->entry->url.text;
+    uint32_t pass = store_totals(crawl->store).pass;
+    if (tab->pass != pass || ++tab->pages > PAGES_FOR_A_BROWSER) /* it keeps the scripts of its pass */
+        browser_stop(browser, FAREWELL);
     if (url_names_route(url)) /* from another route of its document, the browser would not load it anew */
         tab_rest(tab);
     if (!browser_is_running(browser)) {
         workers_step(tab->supply.daemon->ring, STEP_BROWSER);
         browser_start(browser, crawl->conf->global, crawl->directory);
+        tab->pass = pass;
+        tab->pages = 1;
     }
     tab->is_blank = false;
     browser_send(browser, "Network.clearBrowserCookies", NULL);
@@ -267,7 +278,6 @@ enum rendering_end tab_render(struct tab *tab, const struct tab_page *page)
     tab_forget_page(tab);
     tab->supply.devtools = visit.devtools;
     supply_begin(&tab->supply, page->entry);
-    workers_step(daemon->ring, STEP_RENDER);
     while (visit.stage != OVER) {
         take_turn(&visit);
         if (visit.stage != OVER && (visit.devtools->is_closed || !daemon_goes_on(daemon)))

@@ -28,6 +28,7 @@ struct tab {
 
     /* Private. */
     bool is_blank;
+    uint32_t pass, pages; /* in which the browser started, and that it has shown */
     struct arena arena;
     struct map open; /* the ids of the requests that the page has begun and not finished */
 };

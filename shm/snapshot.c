@@ -17,12 +17,6 @@ static int by_serial(const void *a, const void *b)
     return (int)((const struct worker_view *)a)->serial - (int)((const struct worker_view *)b)->serial;
 }
 
-/* A page in the browser may take longer, and is ended by render-timeout or by the spider's limits. */
-static bool has_own_limit(enum step step)
-{
-    return step == STEP_RENDER || step == STEP_SUPPLY;
-}
-
 static void copy_workers(struct snapshot *snapshot, const struct ring *ring)
 {
     uint64_t pid_namespace = workers_pid_namespace();
@@ -37,7 +31,7 @@ static void copy_workers(struct snapshot *snapshot, const struct ring *ring)
                                        entry->step, clock_now() - since, .pages = entry->pages};
         worker->is_elsewhere = entry->pid_namespace != pid_namespace;
         worker->active = worker->step != STEP_WAIT;
-        worker->stuck = worker->active && worker->in_step >= SNAPSHOT_STUCK && !has_own_limit(worker->step);
+        worker->stuck = worker->active && worker->in_step >= SNAPSHOT_STUCK;
         copy_text(worker->url, entry->url);
         snapshot->pool_size[worker->type]++;
         snapshot->active += worker->active;

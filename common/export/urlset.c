@@ -8,6 +8,7 @@
 #include "export/output.h"
 #include "export/parallel.h"
 #include "web/http/headers.h"
+#include "web/url/url_variant.h"
 
 #define OPEN(root)                                           \
     STR("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<" root \
@@ -37,8 +38,9 @@ static bool may_belong(struct export_job *job, struct txn *txn, const struct url
 {
     struct page page;
     const struct url_row *row = &entry->row;
-    if (row->state != URL_FETCHED || row->status != 200 || row->route.role != ROLE_PAGE ||
-        row->follow != FOLLOW_ALL || (row->flags & URL_NOINDEX) || entry->url.text.len > LONGEST_URL)
+    if (row->state != URL_FETCHED || row->status != 200 || !export_is_page(entry) ||
+        url_variant(&entry->url).len || row->follow != FOLLOW_ALL || (row->flags & URL_NOINDEX) ||
+        entry->url.text.len > LONGEST_URL)
         return false;
     return export_head(job, txn, entry, &page) &&
            (job->filter.types.len || is_document(headers_content_type(page.head).media)) &&

@@ -2,6 +2,8 @@
 //
 // The files of this folder run as one function in every document, before the page's own scripts.
 
+/* exported real */
+
 const NAME = "__ringcrawl";
 
 // Frames of the same origin share the state of the page, so that it settles with them. Others are left alone.

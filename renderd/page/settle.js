@@ -1,7 +1,7 @@
 // settle - lead a page, step by step, to where it has nothing more to show.
 //
 // tab.c calls step() whenever no request is open. Each step lets the page react, and then does one thing that could
-// make it go on: it skips to a timer, or it scrolls. When nothing is left to do, the step gives the page's HTML.
+// make it go on: it skips to a timer, or it scrolls. When nothing is left to do, finish() gives the HTML.
 
 /* global NAME, state, real, skipToNextTimer, allowTicks, stopTimers, snapshot */
 
@@ -66,7 +66,7 @@ function scrollToEnd(mostScrolls) {
   return true;
 }
 
-function scroll(mostScrolls) {
+function scrollOn(mostScrolls) {
   const listens = state.listensToScroll || window.onscroll || document.onscroll || document.querySelector("[onscroll]");
   if (!listens || scrolls > mostScrolls || !(visitUnseen() || scrollToEnd(mostScrolls))) return false;
   state.wantsFrame = true;
@@ -80,24 +80,21 @@ function confirmation() {
   return sleep(state.hasWorkers || isEmpty ? CONFIRM_IN_DOUBT : CONFIRM).then(nextTask);
 }
 
-// What tab.c reads. `html` is null if the page is too large.
-function result({ size, scrolls: mostScrolls }) {
-  return { html: snapshot(size), isEndless: scrolls > mostScrolls, hasDatabase: state.hasDatabase };
-}
-
-// Returns "acted" or "quiet". A step that is quiet, and in which no request began, may be followed by finish().
+// Returns "acted" or "quiet". After a quiet step in which no request began, the page has settled.
 async function step(limits) {
   if (document.readyState === "loading") return sleep(5).then(() => "acted");
   while (!(await rests(react)));
-  if (skipToNextTimer() || scroll(limits.scrolls)) return "acted";
+  if (skipToNextTimer() || scrollOn(limits.scrolls)) return "acted";
   return (await rests(confirmation)) && !skipToNextTimer() ? "quiet" : "acted";
 }
 
+// Stops the page. `html` is null if it is too large, and absent if it is still loading.
 function finish(limits) {
   stopTimers();
   window.fetch = () => new real.Promise(() => {});
   XMLHttpRequest.prototype.send = () => {};
-  return document.readyState === "loading" ? {} : result(limits);
+  if (document.readyState === "loading") return {};
+  return { html: snapshot(limits.size), isEndless: scrolls > limits.scrolls, hasDatabase: state.hasDatabase };
 }
 
 if (window === top) Object.defineProperty(window, NAME, { value: Object.freeze({ state, step, finish }) });
