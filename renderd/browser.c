@@ -56,9 +56,12 @@ static const char *const flags[] = {
 
     /* One process serves all the pages of a site, and keeps their compiled scripts. */
     "--site-per-process",
-    "--enable-features=NetworkServiceInProcess2",
     ("--disable-features=BackForwardCache,RenderDocument,SpareRendererForSitePerProcess,PaintHolding,"
      "ProactivelySwapBrowsingInstance"),
+
+    /* With no network and no GPU, processes of their own would only add messages. */
+    "--enable-features=NetworkServiceInProcess2",
+    "--in-process-gpu",
 
     "--disable-dev-shm-usage",
     "--js-flags=--max-old-space-size=512",

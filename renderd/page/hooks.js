@@ -2,9 +2,12 @@
 //
 // The files of this folder run as one function in every document, before the page's own scripts.
 
-/* exported real */
+/* exported real, Math, Node, Number, TextEncoder */
 
 const NAME = "__ringcrawl";
+
+// A page may use these names for things of its own, such as `class Node` or `var URL = "..."`.
+const { Math, Node, Number, Reflect, Set, String, TextEncoder, URL } = window;
 
 // Frames of the same origin share the state of the page, so that it settles with them. Others are left alone.
 let state;

@@ -17,7 +17,8 @@ const nextFrame = () => real.Promise.race([new real.Promise(real.requestAnimatio
 let restlessFor = 0;
 let scrolls = 0;
 let visits = 0;
-let heightAtLastScroll = -1;
+let lastHeight = -1;
+let isAtEnd = false;
 
 // Waits for as long as `wait` takes, and returns whether the page was at rest all that time.
 async function rests(wait) {
@@ -50,25 +51,32 @@ function visitUnseen() {
     const { top, bottom } = element.getBoundingClientRect();
     if ((top >= innerHeight || bottom < 0) && visits++ < MOST_VISITS) {
       element.scrollIntoView({ behavior: "instant" });
+      isAtEnd = false;
       return true;
     }
   }
   return false;
 }
 
-// Scrolls the page and its panes to their ends, unless the last time added nothing.
-function scrollToEnd(mostScrolls) {
-  const all = panes();
-  const height = all.reduce((sum, pane) => sum + pane.scrollHeight, 0);
-  if (height === heightAtLastScroll || ++scrolls > mostScrolls) return false;
-  heightAtLastScroll = height;
+function scrollToEnd(all) {
+  if (isAtEnd) return false;
   for (const pane of all) pane.scrollTo({ top: pane.scrollHeight, behavior: "instant" });
+  isAtEnd = true;
   return true;
 }
 
+// Only a scroll after which the page has grown counts towards the limit.
 function scrollOn(mostScrolls) {
   const listens = state.listensToScroll || window.onscroll || document.onscroll || document.querySelector("[onscroll]");
-  if (!listens || scrolls > mostScrolls || !(visitUnseen() || scrollToEnd(mostScrolls))) return false;
+  if (!listens || scrolls > mostScrolls) return false;
+  const all = panes();
+  const height = all.reduce((sum, pane) => sum + pane.scrollHeight, 0);
+  if (height !== lastHeight) {
+    lastHeight = height;
+    isAtEnd = false;
+    if (++scrolls > mostScrolls) return false;
+  }
+  if (!visitUnseen() && !scrollToEnd(all)) return false;
   state.wantsFrame = true;
   restlessFor = Math.min(restlessFor, RESTLESS - CONFIRM);
   allowTicks();

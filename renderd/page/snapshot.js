@@ -13,8 +13,11 @@ const STUB_LENGTH = 200; // a page with less text than this only forwards, if it
 const escapeText = (text) => text.replace(/[&<>]/g, (found) => REFERENCES[found]);
 const quote = (value) => `"${value.replace(/[&<>"]/g, (found) => REFERENCES[found])}"`;
 const rawText = (text) => text.replace(/<\/(?=script|style)/gi, "<\\/");
-const rulesOf = (sheet) => Array.from(sheet?.cssRules ?? [], (rule) => rule.cssText).join("\n");
+const rulesOf = (sheet) => [...(sheet?.cssRules ?? [])].map((rule) => rule.cssText).join("\n");
 const adoptedStyles = (root) => root.adoptedStyleSheets.map((sheet) => `<style>${rawText(rulesOf(sheet))}</style>`);
+
+// A form's fields hide its own properties, as <input name="attributes"> does.
+const read = (node, name) => Reflect.get(Reflect.getPrototypeOf(node), name, node);
 
 // A script may have changed the address, and with it the meaning of relative links.
 const firstAddress = location.href.split("#")[0];
@@ -30,19 +33,20 @@ function endOfHead() {
   if (isStub) state.targets.delete(state.forward);
   return [
     isStub && !isWritten ? `<meta http-equiv="refresh" content=${quote(`0; url=${state.forward}`)}>` : "",
-    ...Array.from(state.fonts, (url) => `<link rel="preload" as="font" href=${quote(url)}>`),
+    ...[...state.fonts].map((url) => `<link rel="preload" as="font" href=${quote(url)}>`),
     ...adoptedStyles(document),
   ];
 }
 
-const endOfBody = () => Array.from(state.targets, (url) => (url ? `<a hidden href=${quote(url)}></a>` : ""));
+const endOfBody = () => [...state.targets].map((url) => (url ? `<a hidden href=${quote(url)}></a>` : ""));
 
 // What only says how the page was sent, or what a browser without scripts should show.
-const isLeftOut = (element) => element.matches("noscript, meta[charset], meta[http-equiv=content-type i]");
+const isLeftOut = (element) =>
+  read(element, "matches").call(element, "noscript, meta[charset], meta[http-equiv=content-type i]");
 
 function startTag(element) {
   let tag = `<${element.localName}`;
-  for (let { name, value } of element.attributes) {
+  for (let { name, value } of read(element, "attributes")) {
     if (name === "srcdoc" && element.contentDocument) continue;
     if (element.ownerDocument !== document && URL_ATTRIBUTES.has(name)) {
       value = URL.parse(value, element.baseURI)?.href ?? value;
@@ -70,7 +74,7 @@ function contents(element) {
     case "iframe":
       return [];
     default:
-      return [...element.childNodes];
+      return [...read(element, "childNodes")];
   }
 }
 
@@ -79,21 +83,25 @@ function following(element) {
   return body?.firstChild ? ["<div data-ringcrawl-frame>", ...body.childNodes, "</div>"] : [];
 }
 
-// Null if it is longer than `most`. It keeps a stack of its own, since a DOM can be deeper than the engine's.
+// Null if it is longer than `most` bytes. It keeps a stack of its own, since a DOM can be deeper than the engine's.
 function snapshot(most) {
   let html = "<!DOCTYPE html>\n";
   for (const due = [document.documentElement]; due.length && html.length <= most; ) {
     const node = due.pop();
     if (typeof node === "string") {
       html += node;
-    } else if (node?.nodeType === Node.TEXT_NODE || node?.nodeType === Node.CDATA_SECTION_NODE) {
+      continue;
+    }
+    const type = node && read(node, "nodeType");
+    if (type === Node.TEXT_NODE || type === Node.CDATA_SECTION_NODE) {
       html += escapeText(node.data);
-    } else if (node?.nodeType === Node.ELEMENT_NODE && !isLeftOut(node)) {
+    } else if (type === Node.ELEMENT_NODE && !isLeftOut(node)) {
       html += startTag(node);
       if (VOID.has(node.localName)) continue;
       const rest = [...contents(node), `</${node.localName}>`, ...following(node)];
       while (rest.length) due.push(rest.pop());
     }
   }
-  return html.length <= most ? `${html.toWellFormed()}\n` : null;
+  const fits = html.length * 3 <= most || new TextEncoder().encode(html).length <= most;
+  return fits ? `${html.toWellFormed()}\n` : null;
 }

@@ -50,6 +50,37 @@ TEST(finds_what_scripts_make_and_clicks_nothing)
     COMMAND(crawl, EXIT_DONE, "check");
 }
 
+TEST(a_pages_habits_do_not_get_in_the_way)
+{
+    namespace_enter_network();
+    struct site *site = SITE(
+        {"/", .body = "<a href=names></a><a href=strict></a><a href=japanese></a><a href=rewritten></a><a "
+                      "href=greedy></a><a href=impatient></a>"},
+        {"/names",
+         .body = "<form><input name=attributes><input name=childNodes><input name=matches></form>" APP(
+             "class Node {} var URL = 1; Array.from = Array.prototype.toJSON = Promise = null; "
+             "add('Built.')")},
+        {"/strict",
+         .headers = "Content-Security-Policy: default-src 'self'; require-trusted-types-for 'script'\r\n",
+         .body = "<p><script src=strict.js></script>"},
+        {"/strict.js", .body = "setTimeout(() => document.querySelector('p').append('Built.'), 2000)"},
+        {"/japanese", .type = "text/html; charset=shift_jis", .body = APP("add('\x93\xfa\x96\x7b')")},
+        {"/rewritten",
+         .body = APP("onload = () => setTimeout(() => { document.write('<p>Built.'); document.close() })")},
+        {"/greedy",
+         .body = APP("const kept = []; try { while (kept.length < 9) kept.push(new ArrayBuffer(2 ** 29)) }"
+                     "catch { add('Built.') }")},
+        {"/impatient", .body = APP("const stop = new AbortController; setTimeout(() => stop.abort(), 300);"
+                                   "get('/slow', {signal: stop.signal}).then(add)")},
+        {"/slow", .type = "text/plain", .body = "Built.", .delay = SECOND});
+    struct test_crawl *crawl = RENDER(site_url(site, "/"));
+    for (const char *const *path = ARGS("/names", "/strict", "/rewritten", "/greedy", "/impatient"); *path;
+         path++)
+        ck_assert_msg(str_equal(scripted_text(crawl, site_url(site, *path)), STR("Built.\n")), "%s: %.*s",
+                      *path, STR_ARG(scripted_why(crawl, site_url(site, *path))));
+    ASSERT_STR(scripted_text(crawl, site_url(site, "/japanese")), "日本\n");
+}
+
 static void echo(struct exchange *exchange, const struct visit *visit)
 {
     exchange_reply(exchange, (struct site_route){.type = "text/plain",

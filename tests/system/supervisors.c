@@ -49,7 +49,7 @@ TEST(supervisord_stops_the_spider_first)
     COMMAND(crawl, EXIT_DONE, "init", site_url(site, "/"));
     site_hold_after(site, 50);
     struct run *group = start_group(crawl);
-    WAIT_UNTIL(site_held(site) > 0 && json_array_size(json_object_get(crawl_status(crawl), "workers")) == 4);
+    WAIT_UNTIL(site_held(site) > 0 && json_array_size(json_object_get(crawl_status(crawl), "workers")) == 6);
     kill(group->pid, SIGTERM);
     WAIT_UNTIL(crawl_is(crawl, "stopping"));
     site_release(site);
