@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/json.h"
+#include "proc/lockfile.h"
 #include "shm/view.h"
 #include "store/tasks.h"
 #include "store/timeline.h"
@@ -56,6 +57,8 @@ void overview_take(struct overview *overview, struct crawl *crawl)
     measure_rates(overview, &txn);
     overview->nodes = nodes_read(crawl, &txn, node_states[overview->state]);
     store_end(&txn);
+    if (overview->state == CRAWL_STOPPED)
+        overview->failure = lockfile_last_failure(crawl);
     overview->waiting =
         waiting_explain(overview->snapshot, crawl->conf->global->keep_running && !overview->totals.due);
 }
@@ -100,6 +103,9 @@ void overview_json(struct buf *out, const struct overview *overview)
     for (int state = 0; state < URL_STATE_COUNT; state++)
         json_add_int(out, urls_state_name(state), (int64_t)overview_count(overview, state));
     add_reasons(out, totals);
+    json_add_int(out, "not_found", totals->not_found);
+    json_add_int(out, "other_errors", totals->other_errors);
+    json_add_text_or_null(out, "failure", str_of(overview->failure.text));
     json_add_int(out, "truncated", (int64_t)totals->truncated);
     json_add_int(out, "rendered",
                  (int64_t)(totals->renderings[URL_RENDERED] + totals->renderings[URL_RENDERED_IN_PART]));

@@ -16,6 +16,7 @@ struct overview {
     struct snapshot *snapshot;                 /* if nothing is running, one with no slots and no workers */
     struct waiting waiting;
     struct nodes nodes;
+    struct error failure; /* why a stopped crawl stopped, or empty if it was asked to */
 };
 
 /* Refreshes the crawl's options too. Release with overview_free(). */

@@ -2,20 +2,20 @@
 #include "report/changes.h"
 
 #include "archive/versions.h"
-#include "base/human.h"
 #include "base/progress.h"
 #include "cli/command.h"
 #include "export/output.h"
 #include "proc/crawl.h"
-#include "report/comparison.h"
 #include "report/filter.h"
+#include "report/gaps.h"
 #include "report/text_flags.h"
 
 struct listing {
     bool json, all, only_content;
     struct comparison comparison;
     struct output output;
-    uint64_t unknown, in_markup, in_embeds, unselected, damaged;
+    struct gaps_changes gaps;
+    uint64_t damaged;
 };
 
 static void add_change(struct listing *listing, const struct url_entry *entry, const struct change *change)
@@ -34,41 +34,28 @@ static void add_change(struct listing *listing, const struct url_entry *entry, c
 static void take_change(struct listing *listing, struct txn *txn, const struct url_entry *entry,
                         struct change *change)
 {
-    if (change->kind == CHANGE_UNKNOWN && !listing->all) {
-        listing->unknown++;
-        return;
-    }
     if (!comparison_run(&listing->comparison, txn, entry, change)) {
         log_warn("%s", listing->comparison.damage.text);
         listing->damaged++;
     }
-    listing->unselected += listing->comparison.selects_nothing;
-    listing->in_markup += change->what == CHANGE_IN_MARKUP;
-    listing->in_embeds += change->what == CHANGE_IN_EMBED;
+    gaps_count_change(&listing->gaps, &listing->comparison, change);
+    if (change->kind == CHANGE_UNKNOWN && !listing->all)
+        return;
     if (!listing->only_content || (change->what != CHANGE_IN_MARKUP && change->what != CHANGE_IN_EMBED))
         add_change(listing, entry, change);
 }
 
-/* Silence would be taken for "nothing has changed". */
-static void warn_of_gaps(const struct listing *listing, const struct totals *totals)
+static void warn_of_gaps(struct listing *listing, const struct totals *totals)
 {
-    if (listing->in_markup)
-        log_warn("%s %s only in markup; %s", human_count(listing->in_markup).text,
-                 listing->in_markup == 1 ? "page differs" : "pages differ",
-                 listing->only_content ? "without --content such pages are listed too"
-                                       : "--content leaves such pages out");
-    if (listing->in_embeds && listing->only_content)
-        log_warn("embedded files that are new, changed or gone (%s) are left out by --content",
-                 human_count(listing->in_embeds).text);
-    if (listing->unselected)
-        log_warn("--select matches nothing in some pages whose bytes have changed (%s)",
-                 human_count(listing->unselected).text);
-    if (listing->unknown)
-        log_warn("pages that gave an error or no answer (%s) could not be compared; --all lists them",
-                 human_count(listing->unknown).text);
-    if (totals->due)
-        log_warn("pass %u has URLs left to fetch (%s), so there may be more changes", totals->pass,
-                 human_count(totals->due).text);
+    struct gaps_changes *gaps = &listing->gaps;
+    struct remarks remarks = {0};
+    gaps->markup_advice = listing->only_content ? "without --content such pages are listed too"
+                                                : "--content leaves such pages out";
+    gaps->embeds_advice = listing->only_content ? "are left out by --content" : NULL;
+    gaps->unknown_advice = listing->all ? NULL : "--all lists them";
+    gaps_of_changes(&remarks, totals, gaps);
+    remarks_warn(&remarks);
+    remarks_free(&remarks);
 }
 
 static enum exit_code run(struct args *args)

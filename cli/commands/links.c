@@ -1,5 +1,4 @@
 /* links - list the links between the URLs of a crawl, or those that are broken. */
-#include "base/human.h"
 #include "base/json.h"
 #include "base/progress.h"
 #include "cli/command.h"
@@ -7,6 +6,7 @@
 #include "export/output.h"
 #include "proc/crawl.h"
 #include "report/broken_targets.h"
+#include "report/gaps.h"
 
 struct listing {
     struct crawl crawl;
@@ -127,29 +127,6 @@ static void begin_with(struct listing *listing, const char *typed)
     buf_free(&text);
 }
 
-static void summarise(const struct listing *listing)
-{
-    uint64_t unchecked = 0;
-    for (int cause = 0; cause < UNCHECKED_COUNT; cause++)
-        unchecked += broken_unchecked(listing->broken, cause);
-    if (listing->rows)
-        log_warn("%s broken link%s on %s page%s", human_count(listing->rows).text,
-                 listing->rows == 1 ? "" : "s", human_count(listing->pages).text,
-                 listing->pages == 1 ? "" : "s");
-    else
-        log_warn("no broken links%s", unchecked ? " among those that were checked" : "");
-    for (int cause = 0; cause < UNCHECKED_COUNT; cause++) {
-        uint64_t count = broken_unchecked(listing->broken, cause);
-        if (count)
-            log_warn("%s link%s not checked%s: %s", human_count(count).text, count == 1 ? "" : "s",
-                     listing->only ? " in the whole crawl" : "", broken_unchecked_text(cause));
-    }
-    uint64_t queued = listing->txn.totals.states[URL_QUEUED];
-    if (queued)
-        log_warn("%s URL%s still queued, so the links on those pages are not checked yet",
-                 human_count(queued).text, queued == 1 ? " is" : "s are");
-}
-
 static void read_flags(struct listing *listing, const struct args *args)
 {
     static const char *const only_with_broken[] = {"ignore", "accept", "by-target", "long"};
@@ -190,14 +167,18 @@ static enum exit_code run(struct args *args)
     }
     progress_clear();
     list_targets(&listing);
+    struct remarks remarks = {0};
+    if (listing.broken)
+        gaps_of_links(&remarks, txn, listing.broken,
+                      (struct gaps_links){listing.rows, listing.pages, listing.only != 0});
     store_end(txn);
 
     output_close(&listing.output);
     enum exit_code code = listing.broken && listing.rows ? EXIT_FAULTS : EXIT_DONE;
-    if (listing.broken) {
-        summarise(&listing);
+    remarks_warn(&remarks);
+    remarks_free(&remarks);
+    if (listing.broken)
         broken_free(listing.broken);
-    }
     broken_targets_free(&listing.targets);
     patterns_free(&listing.excuses.ignored);
     filter_free(&listing.excuses.accepted);

@@ -1,6 +1,7 @@
 #include "cli/commands/lookup.h"
 
 #include "base/log.h"
+#include "report/left_out.h"
 #include "web/url/url_variant.h"
 
 static bool find_as_https(struct txn *txn, struct str typed, struct url_entry *entry)
@@ -63,4 +64,28 @@ void lookup_need(struct txn *txn, const char *typed, struct buf *text, struct ur
 {
     if (!lookup_find(txn, typed, text, entry))
         log_fatal("%s is unknown to this crawl; `ringcrawl ls --all` lists what it has met", typed);
+}
+
+void lookup_explain_unknown(struct lookup_unknown *unknown, struct crawl *crawl, struct txn *txn,
+                            const struct url *url)
+{
+    *unknown = (struct lookup_unknown){0};
+    bool is_complete;
+    bool is_held_back = left_out_find_nofollow(&unknown->nofollow_on, txn, crawl->conf, url, &is_complete);
+    struct route link = route_extend(&(struct route){0}, 0, ROUTE_LINK);
+    unknown->reason = crawl_judge(crawl, txn, url, &link).reason;
+    const char *pattern = crawl->scope.pattern;
+    if (is_held_back && !unknown->reason)
+        buf_printf(&unknown->sentence,
+                   "%.*s was not fetched: %.*s links to it, but says nofollow; `--nofollow ignore` follows "
+                   "such links",
+                   STR_ARG(url->text), STR_ARG(buf_str(&unknown->nofollow_on)));
+    else
+        buf_printf(&unknown->sentence,
+                   "%.*s is unknown to this crawl: no link that it followed leads there%s. One would be %s, "
+                   "since %s%s%s; `ringcrawl add` makes it a seed",
+                   STR_ARG(url->text),
+                   is_held_back || !is_complete ? ", though pages that say nofollow may link to it" : "",
+                   unknown->reason ? "skipped" : "followed", crawl->scope.rule, pattern ? ", " : "",
+                   pattern ? pattern : "");
 }

@@ -39,6 +39,7 @@ static void draw_state(struct screen *screen, const struct overview *overview)
         screen_add(screen, INK_PLAIN, ", in pass %u", overview->totals.pass);
     screen_end_line(screen);
 
+    prose_line(screen, "cause", INK_RED, overview->failure.text);
     prose_line(screen, "waiting on", INK_BOLD, overview->waiting.on);
     prose_line(screen, "", INK_PLAIN, overview->waiting.advice);
     if (overview->state == CRAWL_STOPPED)

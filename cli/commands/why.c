@@ -5,26 +5,12 @@
 #include "cli/commands/lookup.h"
 #include "export/output.h"
 #include "proc/crawl.h"
-#include "report/left_out.h"
 
 static _Noreturn void refuse_unknown(struct crawl *crawl, struct txn *txn, const struct url *url)
 {
-    struct buf page = {0};
-    bool is_complete;
-    bool is_held_back = left_out_find_nofollow(&page, txn, crawl->conf, url, &is_complete);
-    struct route link = route_extend(&(struct route){0}, 0, ROUTE_LINK);
-    struct verdict verdict = crawl_judge(crawl, txn, url, &link);
-    const char *pattern = crawl->scope.pattern;
-    if (is_held_back && !verdict.reason)
-        log_fatal("%.*s was not fetched: %.*s links to it, but says nofollow; `--nofollow ignore` follows "
-                  "such links",
-                  STR_ARG(url->text), STR_ARG(buf_str(&page)));
-    log_fatal("%.*s is unknown to this crawl: no link that it followed leads there%s. One would be %s, since "
-              "%s%s%s; `ringcrawl add` makes it a seed",
-              STR_ARG(url->text),
-              is_held_back || !is_complete ? ", though pages that say nofollow may link to it" : "",
-              verdict.reason ? "skipped" : "followed", crawl->scope.rule, pattern ? ", " : "",
-              pattern ? pattern : "");
+    struct lookup_unknown unknown;
+    lookup_explain_unknown(&unknown, crawl, txn, url);
+    log_fatal("%s", buf_cstr(&unknown.sentence));
 }
 
 static enum exit_code run(struct args *args)

@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "cli/serve/reply.h"
 
-enum { MOST_LEADERS = 100, HOSTS_PER_TRANSACTION = 10000 };
+enum { MOST_LEADERS = 100 };
 
 /* The best so far, in order. Among equals the earlier host stays ahead. */
 struct ranking {
@@ -54,8 +54,7 @@ static bool scan(struct crawl *crawl, const void *nothing, struct buf *out, stru
         rank(&queued, host.id, host.row.due);
         rank(&fetched, host.id, host.row.fetched);
         rank(&failed, host.id, host.row.failed);
-        if (host.id % HOSTS_PER_TRANSACTION == 0)
-            store_renew(&txn);
+        report_breathe(&txn, host.id);
     }
     json_open(out, NULL, '{');
     json_add_int(out, "total", txn.totals.last_origin);

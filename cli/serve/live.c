@@ -1,5 +1,10 @@
 /* live - what the page asks for all the time: the overview with the ring, and the rates for its charts. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
 #include "base/json.h"
+#include "cli/diagnosis.h"
 #include "cli/overview.h"
 #include "cli/serve/reply.h"
 #include "shm/view.h"
@@ -52,15 +57,36 @@ static void add_first_seed(struct buf *out, struct store *store)
     store_end(&txn);
 }
 
+void live_add_dir_flag(struct buf *out, const struct crawl *crawl)
+{
+    char *path = realpath(crawl->directory, NULL);
+    diagnosis_add_dir_flag(out, path ? path : crawl->directory);
+    free(path);
+}
+
+void live_add_stamp(struct buf *out, const struct totals *totals)
+{
+    struct totals timeless = *totals;
+    timeless.elapsed = 0;
+    timeless.last_sample = 0;
+    char stamp[17];
+    snprintf(stamp, sizeof stamp, "%" PRIx64,
+             hash_64((struct str){(const char *)&timeless, sizeof timeless}, 0));
+    json_add_text(out, "stamp", str_of(stamp));
+}
+
 void live_answer_status(struct call *call)
 {
     struct crawl *crawl = &call->server->crawl;
     struct overview overview;
-    struct buf out = {0};
+    struct buf out = {0}, dir_flag = {0};
     overview_take(&overview, crawl);
+    live_add_dir_flag(&dir_flag, crawl);
     json_open(&out, NULL, '{');
     overview_json(&out, &overview);
     json_add_text(&out, "directory", str_of(crawl->directory));
+    json_add_text(&out, "dir_flag", buf_str(&dir_flag));
+    live_add_stamp(&out, &overview.totals);
     json_add_bool(&out, "pause_asked", overview.snapshot->pause_asked);
     add_first_seed(&out, crawl->store);
     add_options(&out, crawl->conf);
@@ -68,6 +94,7 @@ void live_answer_status(struct call *call)
     add_ring(&out, overview.snapshot);
     json_close(&out, '}');
     overview_free(&overview);
+    buf_free(&dir_flag);
     reply_json(call->http, &out);
 }
 

@@ -8,6 +8,8 @@
 
 #define JSON_TYPE "application/json"
 
+enum { USUAL_ROWS = 1000 };
+
 static const struct {
     const char *name, *value;
 } safeguards[] = {
@@ -87,10 +89,29 @@ void reply_by_job(const struct call *call, struct job_plan plan)
         reply_error(call->http, HTTP_SERVUNAVAIL, "%s", error.text);
 }
 
-void reply_by_report(const struct call *call, struct report_cache *cache, job_work *scan)
+static void send_report(const struct call *call, struct report_cache *cache, job_work *scan,
+                        struct listing_page page)
 {
     struct totals now = store_totals(call->server->crawl.store);
     struct buf out = {0};
-    report_get(cache, &call->server->jobs, scan, &now, &out);
+    report_get(cache, &call->server->jobs, scan, &now, page, &out);
     reply_json(call->http, &out);
+}
+
+void reply_by_report(const struct call *call, struct report_cache *cache, job_work *scan)
+{
+    send_report(call, cache, scan, (struct listing_page){0});
+}
+
+void reply_by_listing(const struct call *call, struct report_cache *cache, job_work *scan,
+                      const char *const *names)
+{
+    struct str asked = reply_parameter(call, "list");
+    while (asked.len && *names && !str_equal(asked, str_of(*names)))
+        names++;
+    struct listing_page page = {str_of(*names), .count = USUAL_ROWS};
+    if (!*names)
+        reply_error(call->http, HTTP_BADREQUEST, "there is no list named %s", asked.ptr);
+    else if (reply_needs_number(call, "from", &page.from) && reply_needs_number(call, "count", &page.count))
+        send_report(call, cache, scan, page);
 }

@@ -24,3 +24,8 @@ void reply_by_job(const struct call *call, struct job_plan plan);
 
 /* Replies at once, with what report_get() has. */
 void reply_by_report(const struct call *call, struct report_cache *cache, job_work *scan);
+
+/* The same with a page of one of the report's lists, which the parameters list, from and count choose.
+ * `names` ends with NULL, and its first is the default. */
+void reply_by_listing(const struct call *call, struct report_cache *cache, job_work *scan,
+                      const char *const *names);

@@ -14,18 +14,27 @@ static void answer_page(struct call *call)
     assets_answer(call->http, "/index.html", HTTP_OK);
 }
 
+/* Only a request with the right token gets this far, which is all that the page wants to know. */
+static void answer_token(struct call *call)
+{
+    reply_send(call->http, HTTP_OK, "application/json", STR("{}"));
+}
+
 static const struct endpoint routes[] = {
     {"/", READS, answer_page},
     {"/index.html", READS, answer_page},
     {"/metrics", READS, metrics_answer},
     {"/api/status", READS, live_answer_status},
+    {"/api/summary", READS, summary_answer},
     {"/api/timeline", READS, live_answer_timeline},
-    {"/api/why", READS, findings_answer_why},
+    {"/api/why", READS, explain_answer},
     {"/api/urls", READS, search_answer},
     {"/api/hosts", READS, hosts_answer},
     {"/api/shapes", READS, shapes_answer},
-    {"/api/broken", READS, findings_answer_broken},
-    {"/api/changes", READS, findings_answer_changes},
+    {"/api/broken", READS, broken_answer},
+    {"/api/changes", READS, changes_answer},
+    {"/api/diff", READS, changes_answer_diff},
+    {"/api/token", CHANGES, answer_token},
     {"/api/pause", CHANGES, actions_answer_pause},
     {"/api/resume", CHANGES, actions_answer_resume},
     {"/api/stop", CHANGES, actions_answer_stop},

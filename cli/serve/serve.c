@@ -179,6 +179,7 @@ static void serve(struct server *server, struct event_base *base, const struct p
     event_base_dispatch(base);
 
     jobs_end(&server->jobs);
+    report_free(&server->summary);
     report_free(&server->hosts);
     report_free(&server->shapes);
     report_free(&server->broken);

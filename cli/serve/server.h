@@ -16,7 +16,7 @@ struct server {
     ino_t identity; /* of the store that is open */
     struct guard guard;
     struct jobs jobs;
-    struct report_cache hosts, shapes, broken, changes;
+    struct report_cache summary, hosts, shapes, broken, changes;
 };
 
 /* One request. `http` lasts until it has had its reply, and the rest until the answer returns. */
@@ -31,15 +31,24 @@ void routes_answer(struct server *server, struct evhttp_request *http);
 /* False if there is no such file. The page itself can come with another status than 200. */
 bool assets_answer(struct evhttp_request *http, const char *path, int status);
 
+/* Appends the --dir for commands that the page suggests. The path is absolute, since the reader's shell may
+ * be anywhere. */
+void live_add_dir_flag(struct buf *out, const struct crawl *crawl);
+
+/* Adds the member "stamp", which differs whenever any URL's row may. */
+void live_add_stamp(struct buf *out, const struct totals *totals);
+
 void live_answer_status(struct call *call);
 void live_answer_timeline(struct call *call);
 void metrics_answer(struct call *call);
-void findings_answer_why(struct call *call);
+void explain_answer(struct call *call);
 void search_answer(struct call *call);
 void hosts_answer(struct call *call);
 void shapes_answer(struct call *call);
-void findings_answer_broken(struct call *call);
-void findings_answer_changes(struct call *call);
+void summary_answer(struct call *call);
+void broken_answer(struct call *call);
+void changes_answer(struct call *call);
+void changes_answer_diff(struct call *call);
 void actions_answer_pause(struct call *call);
 void actions_answer_resume(struct call *call);
 void actions_answer_stop(struct call *call);

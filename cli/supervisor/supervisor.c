@@ -144,6 +144,7 @@ enum phase supervisor_run(struct crawl *crawl, struct error *error)
     if (!supervisor.ring)
         return PHASE_FAILED;
     log_event("%s", run_state_phase_name(PHASE_STARTING));
+    lockfile_note_start(crawl);
     for (int type = 0; type < RING_TYPE_COUNT; type++)
         supervisor.pools[type] = (struct pool){supervisor.ring, crawl->directory, .type = type};
     ticker_start(&supervisor.ticker, crawl, supervisor.ring);
@@ -152,6 +153,7 @@ enum phase supervisor_run(struct crawl *crawl, struct error *error)
 
     enum phase phase = run_state_phase(supervisor.ring);
     error_set(error, "%s", run_state_failure(supervisor.ring));
+    lockfile_note_end(crawl, supervisor.ring);
     modules_tell_end(supervisor.ring);
     spool_remove_all(crawl->directory);
     segment_leave(supervisor.ring);

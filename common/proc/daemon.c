@@ -56,6 +56,8 @@ static void leave(void)
 {
     if (!self.supervised || orphaned)
         modules_tell_end(self.ring);
+    if (!self.supervised && run_state_has_ended(self.ring))
+        lockfile_note_end(&self.crawl, self.ring);
     modules_stop();
     sigset_t all;
     sigfillset(&all);
@@ -102,6 +104,8 @@ struct daemon *daemon_start(const struct program *program, enum ring_type type, 
         log_fatal("%s", error.text);
     }
     log_on_fatal(fail_the_run);
+    if (type == RING_SPIDER && !self.supervised)
+        lockfile_note_start(&self.crawl);
     modules_start(args.dir, self.crawl.conf->global);
     /* Checked after joining. Otherwise the crawl could finish in between, and we would wait for ever. */
     if (store_totals(self.crawl.store).finished) {

@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "shm/run_state.h"
 
 #define PATIENCE (2 * SECOND)
 
@@ -27,13 +28,18 @@ static int open_lock_file(const struct crawl *crawl, int flags)
     return fd;
 }
 
+static void close_lock_file(int fd)
+{
+    if (fd >= 0 && fd != held_fd)
+        close(fd);
+}
+
 int lockfile_holder(const struct crawl *crawl, enum post post)
 {
     int fd = open_lock_file(crawl, O_RDONLY);
     struct flock lock = {.l_type = F_WRLCK, .l_start = post, .l_len = 1};
     bool held = fd >= 0 && fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
-    if (fd >= 0 && fd != held_fd)
-        close(fd);
+    close_lock_file(fd);
     return !held ? 0 : lock.l_pid > 0 ? lock.l_pid : -1;
 }
 
@@ -62,4 +68,41 @@ void lockfile_take(const struct crawl *crawl, enum post post)
                       strerror(errno));
         lockfile_expect_free(crawl, post);
     }
+}
+
+/* Always of the same size, so that it needs no new block of a full disk. */
+static void write_note(const struct crawl *crawl, const char *text)
+{
+    struct error note = {0};
+    str_copy_to(note.text, sizeof note.text, str_of(text));
+    int fd = open_lock_file(crawl, O_RDWR);
+    if (fd >= 0 && pwrite(fd, note.text, sizeof note.text, 0) < 0)
+        log_event("cannot write to run.lock: %s", strerror(errno));
+    close_lock_file(fd);
+}
+
+void lockfile_note_start(const struct crawl *crawl)
+{
+    write_note(crawl, "it was killed, or its machine went down; nothing is lost");
+}
+
+void lockfile_note_end(const struct crawl *crawl, const struct ring *ring)
+{
+    const char *cause = run_state_failure(ring);
+    if (run_state_phase(ring) != PHASE_FAILED)
+        write_note(crawl, "");
+    else
+        write_note(crawl, *cause ? cause : "a daemon could not go on; crawl.log says why");
+}
+
+struct error lockfile_last_failure(const struct crawl *crawl)
+{
+    struct error note = {0};
+    int fd = open_lock_file(crawl, O_RDONLY);
+    /* The holders are looked for first, since each writes its note before it lets go. */
+    bool has_ended = !lockfile_holder(crawl, POST_SUPERVISOR) && !lockfile_holder(crawl, POST_SPIDER);
+    if (fd >= 0 && has_ended && pread(fd, note.text, sizeof note.text - 1, 0) < 0)
+        note.text[0] = '\0';
+    close_lock_file(fd);
+    return note;
 }

@@ -21,18 +21,18 @@ static const char *plural(uint64_t count)
     return count == 1 ? "" : "s";
 }
 
-static void summarise_junk(struct buf *out, struct txn *txn)
+static void summarise_junk(struct remarks *remarks, struct txn *txn)
 {
     struct shapes_list list;
     shapes_list(&list, txn, SHAPES_BY_SKIPPED, SHAPES_NAMED);
-    buf_printf(out,
-               "  junk     %s shape%s of URL brought nothing new; `--junk fetch` fetches them all the same\n",
-               human_count(list.total).text, plural(list.total));
+    remarks_add(remarks, "junk",
+                "%s shape%s of URL brought nothing new; `--junk fetch` fetches them all the same",
+                human_count(list.total).text, plural(list.total));
     for (const struct shapes_item *item = list.items; item < list.items + list.count; item++)
-        buf_printf(out, "           %7s skipped of %.*s%.*s\n", human_count(item->row.skipped).text,
-                   STR_ARG(item->origin), STR_ARG(str_head(item->label, LONGEST_SHOWN)));
+        remarks_add(remarks, "", "%7s skipped of %.*s%.*s", human_count(item->row.skipped).text,
+                    STR_ARG(item->origin), STR_ARG(str_head(item->label, LONGEST_SHOWN)));
     if (list.total > list.count)
-        buf_add(out, STR("           `ringcrawl shapes` lists the others\n"));
+        remarks_add(remarks, "", "`ringcrawl shapes` lists the others");
     shapes_list_free(&list);
 }
 
@@ -53,17 +53,18 @@ static bool has_patterns(const struct conf *conf)
     return false;
 }
 
-static void add_removal(struct buf *out, const struct removal *removal, bool is_complete)
+static void add_removal(struct remarks *remarks, const struct removal *removal, bool is_complete)
 {
-    buf_printf(out, "  %-8s %s%s URL%s ", removal->option, is_complete ? "" : "at least ",
-               human_count(removal->count).text, plural(removal->count));
-    buf_add(out, removal->pattern.len ? STR("removed by ") : STR("matched none of its patterns"));
-    utf8_add_printable(out, str_head(removal->pattern, LONGEST_SHOWN));
-    buf_add_char(out, '\n');
+    struct buf pattern = {0};
+    utf8_add_printable(&pattern, str_head(removal->pattern, LONGEST_SHOWN));
+    remarks_add(remarks, removal->option, "%s%s URL%s %s%s", is_complete ? "" : "at least ",
+                human_count(removal->count).text, plural(removal->count),
+                removal->pattern.len ? "removed by " : "matched none of its patterns", buf_cstr(&pattern));
+    buf_free(&pattern);
 }
 
 /* A row does not store which pattern refused it, since patterns come and go. So the rules are asked again. */
-static void summarise_patterns(struct buf *out, struct txn *txn, struct scope *scope)
+static void summarise_patterns(struct remarks *remarks, struct txn *txn, struct scope *scope)
 {
     struct arena arena = {0};
     struct map by_key = {0};
@@ -88,23 +89,23 @@ static void summarise_patterns(struct buf *out, struct txn *txn, struct scope *s
             store_renew(txn);
     }
     for (bool is_complete = !urls_next(txn, &entry); first; first = first->next)
-        add_removal(out, first, is_complete);
+        add_removal(remarks, first, is_complete);
     buf_free(&key);
     map_free(&by_key);
     arena_free(&arena);
 }
 
-void left_out_summarise(struct buf *out, struct txn *txn, struct scope *scope)
+void left_out_summarise(struct remarks *remarks, struct txn *txn, struct scope *scope)
 {
     const struct totals totals = txn->totals;
     if (totals.reasons[REASON_JUNK])
-        summarise_junk(out, txn);
+        summarise_junk(remarks, txn);
     if (totals.held_back)
-        buf_printf(out,
-                   "  nofollow %s page%s had new links but said nofollow; `--nofollow ignore` follows them\n",
-                   human_count(totals.held_back).text, plural(totals.held_back));
+        remarks_add(remarks, "nofollow",
+                    "%s page%s had new links but said nofollow; `--nofollow ignore` follows them",
+                    human_count(totals.held_back).text, plural(totals.held_back));
     if ((totals.reasons[REASON_SCOPE] || totals.reasons[REASON_BLOCKED]) && has_patterns(scope->conf))
-        summarise_patterns(out, txn, scope);
+        summarise_patterns(remarks, txn, scope);
 }
 
 static bool links_to(struct links *links, struct str key)

@@ -3,10 +3,11 @@
 #pragma once
 
 #include "frontier/scope.h"
+#include "report/remarks.h"
 #include "store/urls.h"
 
-/* Appends the summary's lines on junk, nofollow and each pattern. It renews the transaction as it goes. */
-void left_out_summarise(struct buf *out, struct txn *txn, struct scope *scope);
+/* Adds the summary's remarks on junk, nofollow and each pattern. It renews the transaction as it goes. */
+void left_out_summarise(struct remarks *remarks, struct txn *txn, struct scope *scope);
 
 /* For a URL that the crawl does not know: looks for a page that links to it and says nofollow, and appends
  * that page's URL. Only so many such pages are parsed, and `*is_complete` says whether that was all of them.

@@ -14,12 +14,6 @@ static struct test_crawl *prepared(void)
     return crawl;
 }
 
-static json_t *settled_report(struct dashboard *dashboard, const char *path)
-{
-    WAIT_UNTIL(json_is_true(json_object_get(dashboard_json(dashboard, path), "current")));
-    return json_object_get(dashboard_json(dashboard, path), "result");
-}
-
 static int64_t writers(struct dashboard *dashboard)
 {
     return field_int(json_object_get(dashboard_json(dashboard, "/api/status"), "options"), "writers");
@@ -63,7 +57,7 @@ TEST(changes_need_the_token)
 {
     struct dashboard *dashboard = DASHBOARD(prepared());
     const char *const *paths =
-        ARGS("/api/pause", "/api/resume", "/api/stop", "/api/replace", "/api/pools?writers=2");
+        ARGS("/api/pause", "/api/resume", "/api/stop", "/api/replace", "/api/token", "/api/pools?writers=2");
     for (; *paths; paths++) {
         ck_assert_int_eq(POST(dashboard, *paths).status, 401);
         ck_assert_int_eq(POST(dashboard, *paths, "Authorization: Bearer ").status, 401);
@@ -84,7 +78,7 @@ TEST_ROWS(reading_from_elsewhere_needs_the_token, COUNT_OF(openings))
 {
     struct dashboard *dashboard = DASHBOARD(prepared(), openings[_i]);
     const char *const *paths = ARGS("/", "/metrics", "/api/status", "/api/timeline", "/api/urls", "/api/why",
-                                    "/api/hosts", "/api/broken", "/api/changes");
+                                    "/api/hosts", "/api/broken", "/api/changes", "/api/summary");
     for (; *paths; paths++) {
         ck_assert_int_eq(GET(dashboard, *paths).status, 401);
         ck_assert_int_eq(GET(dashboard, *paths, dashboard->bearer).status, 200);
@@ -119,6 +113,11 @@ TEST(explains_what_it_cannot_do)
     ck_assert_int_eq(POST(dashboard, "/api/pools?writers=0", dashboard->bearer).status, 400);
     ck_assert_int_eq(GET(dashboard, "/api/timeline?seconds=-1").status, 400);
     ck_assert_int_eq(GET(dashboard, "/api/urls?reason=whim").status, 400);
+    ck_assert_int_eq(GET(dashboard, "/api/urls?status=teapot").status, 400);
+    ck_assert_int_eq(GET(dashboard, "/api/broken?list=whim").status, 400);
+    ck_assert_int_eq(GET(dashboard, "/api/changes?from=x").status, 400);
+    ck_assert_int_eq(GET(dashboard, "/api/diff").status, 400);
+    ck_assert_int_eq(GET(dashboard, "/api/diff?url=a.invalid").status, 409);
     ck_assert_int_eq(GET(dashboard, "/api/urls?=").status, 400);
     ck_assert_int_eq(GET(dashboard, "/../data.mdb").status, 404);
     dashboard_stop(dashboard);
@@ -192,30 +191,35 @@ TEST(lists_follow_the_crawl)
     struct test_crawl *crawl = crawl_new();
     COMMAND(crawl, EXIT_DONE, "init", "--retries=0", site_url(site, "/"));
     struct dashboard *dashboard = DASHBOARD(crawl);
-    ck_assert_int_eq(field_int(settled_report(dashboard, "/api/hosts"), "total"), 1);
-    ck_assert_uint_eq(json_array_size(json_object_get(settled_report(dashboard, "/api/broken"), "rows")), 0);
+    ck_assert_int_eq(field_int(dashboard_report(dashboard, "/api/hosts"), "total"), 1);
+    ck_assert_uint_eq(json_array_size(json_object_get(dashboard_report(dashboard, "/api/broken"), "rows")),
+                      0);
 
     CRAWL_TO_END(crawl, EXIT_DONE, "--retries=0");
-    json_t *worst = json_array_get(json_object_get(settled_report(dashboard, "/api/hosts"), "failed"), 0);
+    json_t *worst = json_array_get(json_object_get(dashboard_report(dashboard, "/api/hosts"), "failed"), 0);
     ASSERT_STR(field_text(worst, "origin"), site_url(site, "{2}"));
     ck_assert_int_eq(field_int(worst, "failed"), 1);
     ASSERT_STR(field_text(worst, "last_error"),
                field_text(crawl_row(crawl, site_url(site, "{2}/b.png")), "reason").ptr);
-    json_t *broken = json_object_get(settled_report(dashboard, "/api/broken"), "rows");
+    json_t *broken = json_object_get(dashboard_report(dashboard, "/api/broken"), "rows");
     ck_assert_uint_eq(json_array_size(broken), 3);
     ASSERT_STR(field_text(rows_find(broken, "url", site_url(site, "/gone")), "problem"), "404");
     dashboard_stop(dashboard);
 }
 
-TEST(long_lists_are_cut)
+TEST(long_lists_come_page_by_page)
 {
     struct buf page = {0};
     for (int i = 0; i <= 1000; i++)
         buf_printf(&page, "<a href=#missing%d></a>", i);
     struct dashboard *dashboard = DASHBOARD(CRAWL(site_url(SITE({"/", .bytes = scratch_take(&page)}), "/")));
-    json_t *broken = settled_report(dashboard, "/api/broken");
+    json_t *broken = dashboard_report(dashboard, "/api/broken");
     ck_assert_uint_eq(json_array_size(json_object_get(broken, "rows")), 1000);
     ck_assert(json_is_true(json_object_get(broken, "more")));
+    broken = dashboard_report(dashboard, "/api/broken?list=targets&from=990&count=50");
+    ck_assert_uint_eq(json_array_size(json_object_get(broken, "rows")), 11);
+    ck_assert_int_eq(field_int(broken, "total"), 1001);
+    ck_assert(json_is_false(json_object_get(broken, "more")));
     dashboard_stop(dashboard);
 }
 

@@ -65,6 +65,12 @@ json_t *dashboard_json(const struct dashboard *dashboard, const char *path)
     return json_array_get(crawl_parse_rows(reply.body), 0);
 }
 
+json_t *dashboard_report(const struct dashboard *dashboard, const char *path)
+{
+    WAIT_UNTIL(json_is_true(json_object_get(dashboard_json(dashboard, path), "current")));
+    return json_object_get(dashboard_json(dashboard, path), "result");
+}
+
 void dashboard_stop(struct dashboard *dashboard)
 {
     kill(dashboard->run->pid, SIGTERM);

@@ -34,5 +34,8 @@ struct http_reply dashboard_request(const struct dashboard *dashboard, const cha
 /* The JSON at a path, which must answer 200. */
 json_t *dashboard_json(const struct dashboard *dashboard, const char *path);
 
+/* The `result` of a report, once it is current. */
+json_t *dashboard_report(const struct dashboard *dashboard, const char *path);
+
 /* It must exit with 0, which under a sanitizer also shows that nothing leaked. */
 void dashboard_stop(struct dashboard *dashboard);

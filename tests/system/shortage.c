@@ -41,6 +41,7 @@ TEST_ROWS(full_disk_ends_the_crawl_and_it_resumes, COUNT_OF(disks))
     if (disks[_i].page_size) {
         RUN(1, "cp", "/dev/zero", scratch_path("disk/the-rest"));
         ck_assert(crawl_is(crawl, "stopped"));
+        ASSERT_CONTAINS(field_text(crawl_status(crawl), "failure"), "No space left on device");
         COMMAND(crawl, EXIT_DONE, "ls");
         COMMAND(crawl, EXIT_DONE, "check");
     }

@@ -1,32 +1,21 @@
-// api - talk to `ringcrawl serve`. The token moves from the link to this tab's storage, where no other origin
-// can read it; a cookie would go to every port of the host.
+// api - talk to `ringcrawl serve`.
 
-import { byId } from "./dom.js";
+import { askForToken, currentToken, headersFor } from "./token.js";
 
-const tokenIn = text => new URLSearchParams(text.split("?")[1]).get("token");
-
-if (tokenIn(location.search)) {
-  sessionStorage.setItem("token", tokenIn(location.search));
-  history.replaceState(null, "", location.pathname);
-}
-
-byId("unlock").onsubmit = event => {
-  event.preventDefault();
-  const typed = byId("token").value.trim();
-  sessionStorage.setItem("token", encodeURIComponent(tokenIn(typed) || typed));
-  byId("token").value = "";
-  byId("unlock").hidden = true;
-};
+const USUAL_SECONDS = 30;
 
 export class NeedsToken extends Error {}
 
-async function call(method, name, parameters) {
-  const token = sessionStorage.getItem("token");
-  const headers = token ? { Authorization: `Bearer ${token}` } : {};
-  const response = await fetch(`api/${name}?${new URLSearchParams(parameters)}`, { method, headers });
+// A server that hangs keeps its connections open, so only a time limit shows it.
+async function call(method, name, parameters, seconds) {
+  const token = currentToken();
+  const request = { method, headers: headersFor(token), signal: AbortSignal.timeout(seconds * 1000) };
+  const response = await fetch(`api/${name}?${new URLSearchParams(parameters)}`, request).catch(error => {
+    throw error.name === "TimeoutError" ? new Error(`Nothing came for ${seconds} s`) : error;
+  });
   if (response.status === 401) {
     // A token that was typed meanwhile has not been tried yet.
-    if (token === sessionStorage.getItem("token")) byId("unlock").hidden = false;
+    if (token === currentToken()) askForToken({ byReader: method === "POST" });
     throw new NeedsToken("This needs the token.");
   }
   const body = await response.json();
@@ -34,8 +23,8 @@ async function call(method, name, parameters) {
   return body;
 }
 
-export const get = (name, parameters = {}) => call("GET", name, parameters);
-export const post = (name, parameters = {}) => call("POST", name, parameters);
+export const get = (name, parameters = {}, seconds = USUAL_SECONDS) => call("GET", name, parameters, seconds);
+export const post = (name, parameters = {}) => call("POST", name, parameters, USUAL_SECONDS);
 
 // Runs `step` again and again while the tab is visible, one at a time. It gives the milliseconds to the next.
 // Returns a function that brings the next one forward.

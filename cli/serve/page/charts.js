@@ -1,7 +1,8 @@
 // charts - pages and bytes per second, as bars over time. Pointing at a bar reads it out.
 
 import { get, poll } from "./api.js";
-import { byId, choice, element, rate, shape, size, styled, update } from "./dom.js";
+import { byId, element, onPress, press, rate, shape, size, styled, update } from "./dom.js";
+import { go, onPlace, place } from "./place.js";
 
 const FEWEST_PLACES = 30; // so that a short crawl is not a few huge bars
 const HEIGHT = 100;
@@ -16,8 +17,8 @@ let pointedAt = null; // a share of the width
 
 const places = () => Math.max(timeline.bars.length, FEWEST_PLACES);
 
-function timeOf(place) {
-  const date = new Date((timeline.start + place * timeline.step) * 1000);
+function timeOf(bar) {
+  const date = new Date((timeline.start + bar * timeline.step) * 1000);
   const isToday = date.toDateString() === new Date().toDateString();
   const day = isToday ? {} : { month: "short", day: "numeric" };
   return date.toLocaleString([], { ...day, hour: "2-digit", minute: "2-digit", second: "2-digit", hour12: false });
@@ -44,14 +45,15 @@ function draw() {
 }
 
 export function startCharts() {
-  let seconds = byId("spans").firstElementChild.value;
+  const seconds = () => place().span ?? byId("spans").firstElementChild.value;
   const refresh = poll(async () => {
-    timeline = await get("timeline", { seconds });
+    timeline = await get("timeline", { seconds: seconds() });
     draw();
     return 1000;
   });
-  choice(byId("spans"), value => {
-    seconds = value;
+  onPress(byId("spans"), span => go({ ...place(), span }));
+  onPlace(() => {
+    press(byId("spans"), seconds());
     refresh();
   });
   for (const { key } of charts) {

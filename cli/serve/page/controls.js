@@ -1,7 +1,7 @@
 // controls - the workers, and the buttons that steer the crawl.
 
 import { NeedsToken, post } from "./api.js";
-import { byId, count, duration, element, styled, table, update } from "./dom.js";
+import { byId, count, duration, element, prose, styled, table, update } from "./dom.js";
 
 const REFUSAL_MILLISECONDS = 8000;
 
@@ -16,7 +16,7 @@ async function send(name, parameters) {
     await post(name, parameters);
   } catch (error) {
     Object.keys(asked).forEach(pool => delete asked[pool]);
-    byId("refusal").textContent = error.message;
+    byId("refusal").replaceChildren(element("span", {}, ...prose(error.message)));
     byId("refusal").hidden = error instanceof NeedsToken;
     clearTimeout(refusalTimer);
     refusalTimer = setTimeout(() => (byId("refusal").hidden = true), REFUSAL_MILLISECONDS);
@@ -63,14 +63,15 @@ function stepOf(worker) {
 export function drawControls(status) {
   const stopping = status.state === "stopping";
   byId("buttons").hidden = !status.isLive;
-  byId("pause").hidden = status.pause_asked;
-  byId("resume").hidden = !status.pause_asked;
-  byId("pause").disabled = byId("resume").disabled = stopping;
+  // Each keeps its own place, so that the second half of a double click cannot land on the other.
+  const isPaused = status.pause_asked || status.state === "paused";
+  byId("pause").disabled = stopping || isPaused;
+  byId("resume").disabled = stopping || !isPaused;
   update(byId("stop"), stopping ? "Stop now" : "Stop");
 
   update(byId("active"), status.isLive ? `${status.active} of ${status.workers.length} active` : "");
-  update(byId("pools"),
-    ...["writers", "parsers", "renderers"].filter(pool => status.options[pool]).map(pool => stepper(pool, status.options)));
+  const pools = ["writers", "parsers", "renderers"].filter(pool => status.options[pool]);
+  update(byId("pools"), ...pools.map(pool => stepper(pool, status.options)));
   update(byId("workers"), table([
     ["#", "number faint", worker => worker.serial],
     ["Role", "", worker => worker.role],

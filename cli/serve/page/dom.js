@@ -7,7 +7,7 @@ function fill(node, attributes, children) {
     if (name === "onclick") node.onclick = value;
     else if (value !== undefined) node.setAttribute(name, value);
   }
-  node.append(...children.filter(child => child !== null && child !== undefined));
+  node.append(...children.filter(child => child !== null && child !== undefined && child !== false));
   return node;
 }
 
@@ -20,8 +20,34 @@ export const styled = (style, ...children) => element("span", { class: style }, 
 
 export const link = (text, onclick) => element("button", { class: "link cut", title: text, onclick }, text);
 
-// Text whose `commands` are set as code.
-export const prose = text => text.split("`").map((part, i) => (i % 2 ? element("code", {}, part) : part));
+let dirFlag = "";
+
+export function setDirFlag(flag) {
+  dirFlag = flag;
+}
+
+// Such as `ringcrawl set delay=0` and `writerd`, but not `--junk fetch`.
+const isCommand = code => /^(ringcrawl |(spider|writer|parser|render)d$)/.test(code);
+
+// Text whose `commands` are set as code. Each command gets the crawl's --dir.
+export const prose = text => text.split("`").map((part, i) =>
+  (i % 2 ? element("code", {}, isCommand(part) ? part + dirFlag : part) : part));
+
+// A remark of the command line, with a capital and a full stop.
+export const sentence = text => (text ? `${text[0].toUpperCase()}${text.slice(1)}.` : "");
+
+// The terms and definitions of a <dl>, from [label, content] pairs. A label that is empty or repeats the one before
+// adds a line to that definition.
+export function facts(pairs) {
+  const nodes = [];
+  for (const [label, ...content] of pairs) {
+    if (!nodes.length || (label && label !== nodes.at(-2).textContent)) {
+      nodes.push(element("dt", {}, label), element("dd", {}));
+    }
+    nodes.at(-1).append(element("div", {}, ...content));
+  }
+  return nodes;
+}
 
 // Makes `parent` hold `children`, but keeps the nodes that it can, so that a redrawing loses no click, focus or
 // selection.
@@ -29,6 +55,7 @@ export function update(parent, ...children) {
   const old = [...parent.childNodes];
   children.forEach((child, i) => {
     const node = child instanceof Node ? child : document.createTextNode(child);
+    if (old[i]?.open && old[i].dataset.target === node.dataset?.target) node.open = true; // the reader has unfolded it
     if (!old[i]) {
       parent.append(node);
     } else if (!old[i].cloneNode(false).isEqualNode(node.cloneNode(false))) {
@@ -51,18 +78,13 @@ export function table(columns, rows, whenEmpty) {
     element("tbody", {}, ...rows.map(row => element("tr", {}, ...cells(row)))));
 }
 
-// A group of buttons of which one is pressed. Returns the function that presses one.
-export function choice(group, chosen) {
-  const press = value => {
-    for (const button of group.children) button.setAttribute("aria-pressed", button.value === value);
-  };
-  for (const button of group.children) {
-    button.onclick = () => {
-      press(button.value);
-      chosen(button.value);
-    };
-  }
-  return press;
+// Marks the button of a group that has this value as the pressed one.
+export function press(group, value) {
+  for (const button of group.children) button.setAttribute("aria-pressed", button.value === value);
+}
+
+export function onPress(group, chosen) {
+  for (const button of group.children) button.onclick = () => chosen(button.value);
 }
 
 export const count = number => Math.round(number).toLocaleString("en-US");

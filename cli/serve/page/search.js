@@ -1,14 +1,13 @@
-// search - the URLs that contain a text or have a reason, and what `why` says of one.
+// search - the URLs that contain a text, or have a reason or a status, and what `why` says of one.
 
 import { get } from "./api.js";
-import { byId, count, counted, duration, element, link, size, styled, table, update } from "./dom.js";
+import { byId, count, counted, element, facts, prose, size, styled, table, update } from "./dom.js";
+import { amend, onPlace, place } from "./place.js";
+import { readable, showUrls, urlLink } from "./urls.js";
 
 const PAGE = 100;
 
-let reveal;
 let latest = null; // the search that is shown; answers to earlier ones are dropped
-
-export const urlLink = url => link(url, () => showUrls({ text: url.split("#")[0], explains: true }));
 
 function outcome(row) {
   if (row.state === "fetched") return styled(row.status >= 400 ? "bad" : "good", row.status);
@@ -18,7 +17,7 @@ function outcome(row) {
 function drawUrls(search, note) {
   update(byId("urls"), table([
     ["Outcome", "steady", outcome],
-    ["URL", "stretch", row => urlLink(row.url)],
+    ["URL", "wrap", row => urlLink(row.url)],
     ["Depth", "number faint optional", row => row.depth],
     ["Size", "number faint optional steady", row => (row.state === "fetched" ? size(row.bytes) : "")],
   ], search.rows, search.after === undefined ? "No URL matches." : "Searching\u2026"));
@@ -26,77 +25,67 @@ function drawUrls(search, note) {
 }
 
 // The server looks at only so many URLs for each request.
-async function findMore(search) {
+async function findUpTo(search, wanted) {
   byId("more").hidden = true;
-  const wanted = search.rows.length + PAGE;
   while (search.after !== undefined && search.rows.length < wanted) {
-    const answer = await get("urls", { text: search.text, reason: search.reason, after: search.after });
+    const answer = await get("urls", { ...search.terms, after: search.after });
     if (search !== latest) return;
     search.rows.push(...answer.rows);
     search.after = answer.next;
+    search.stamp ??= answer.stamp;
     const among = answer.next ? `the first ${count(answer.next)} of ` : "";
-    const reason = search.reason ? ` with the reason ${search.reason}` : "";
-    drawUrls(search, `${count(search.rows.length)}${reason} among ${among}${counted(answer.urls, "URL")}.`);
+    const which = ["reason", "status"].filter(term => search.terms[term])
+      .map(term => ` with the ${term} ${search.terms[term]}`).join("");
+    drawUrls(search, `${count(search.rows.length)}${which} among ${among}${counted(answer.urls, "URL")}.`);
   }
   byId("more").hidden = search.after === undefined;
 }
 
-const ruleOf = ({ rule, pattern }) => (pattern ? `${rule}, ${pattern}` : rule);
-
-function attemptOf({ time, status, reason, detail, retried, seconds }) {
-  const result = [status, reason, detail, retried && "tried again"].filter(Boolean).join(", ");
-  return element("li", {}, styled("faint", `${new Date(time).toLocaleString()} `), result,
-    styled("faint", ` in ${duration(seconds)}`));
+// `why` prints lines of "label: text", an empty line, and then the way from a seed.
+function factsOf(known, text) {
+  const lines = text.split("\n\n")[0].split("\n").map(line => line.match(/^(\w+): *(.*)/s)).filter(Boolean);
+  return facts([
+    ...lines.map(([, label, fact]) => [label, ...prose(fact)]),
+    ...known.way.map(({ url, step }) => ["way", styled("faint", `${step} `), urlLink(url)]),
+  ]);
 }
-
-function factsOfKnown(why) {
-  const list = (items, draw) => items.length > 0 && element("ol", {}, ...items.map(draw));
-  return {
-    State: styled("", why.state === "fetched" ? "fetched, " : "", outcome(why)),
-    Cause: why.cause,
-    Rule: ruleOf(why),
-    "robots.txt": why.robots,
-    Limits: why.limits.join("; "),
-    Attempts: list(why.attempts, attemptOf),
-    Way: list(why.way, ({ url, step }) => element("li", {}, styled("faint", `${step} `), urlLink(url))),
-  };
-}
-
-const factsOfUnknown = why => ({
-  State: why.nofollow_on
-    ? `not fetched: ${why.nofollow_on} links to it, but says nofollow`
-    : "unknown to this crawl: no link that it followed leads there",
-  Rule: `one would be ${why.reason ? "skipped" : "followed"}, since ${ruleOf(why)}`,
-});
 
 async function explain(search) {
-  const { known, unknown, title } = await get("why", { url: search.text });
-  if (search !== latest || !(known || (unknown && search.explains))) return;
-  const facts = Object.entries(known ? factsOfKnown(known) : factsOfUnknown(unknown)).filter(([, fact]) => fact);
-  update(byId("why"), element("h3", {}, title || (known || unknown).url),
-    element("dl", {}, ...facts.flatMap(([name, fact]) => [element("dt", {}, name), element("dd", {}, fact)])));
+  const { known, unknown, title, text } = await get("why", { url: search.terms.text });
+  // Any word can be taken for a host's name, so an unknown URL is news only if it was typed with its scheme.
+  if (search !== latest || !(known || (unknown && /^https?:/i.test(search.terms.text)))) return;
+  update(byId("why"), ...(known
+    ? [element("h3", {}, title || readable(known.url)), element("dl", { class: "facts" }, ...factsOf(known, text))]
+    : [element("p", {}, ...prose(`${text}.`))]));
   byId("why").hidden = false;
 }
 
 const complain = error => update(byId("urls-note"), styled("bad", error.message));
 
-// With `explains`, the text is a whole URL for certain, so that it is news if the crawl has not met it.
-export function showUrls({ text = "", reason = "", explains = false }) {
-  latest = { text: text.trim(), reason, explains, rows: [], after: 0 };
-  byId("query").value = latest.text;
-  byId("why").hidden = true;
-  reveal();
+function show({ tab, text = "", reason = "", status = "", rows }) {
+  latest = tab === "urls" ? { terms: { text, reason, status }, rows: [], after: 0 } : null;
+  if (!latest) return;
+  byId("query").value = text;
+  byId("why").hidden = byId("urls-stale").hidden = true;
   drawUrls(latest, "");
-  byId("tabs").scrollIntoView({ block: "nearest" });
-  if (latest.text) explain(latest).catch(complain);
-  findMore(latest).catch(complain);
+  if (text) explain(latest).catch(complain);
+  findUpTo(latest, Number(rows) || PAGE).catch(complain);
 }
 
-export function startSearch(revealResults) {
-  reveal = revealResults;
-  byId("more").onclick = () => findMore(latest).catch(complain);
+export function drawStaleness({ stamp }) {
+  byId("urls-stale").hidden = !latest?.stamp || latest.stamp === stamp;
+}
+
+export function startSearch() {
+  byId("more").onclick = () => {
+    const rows = latest.rows.length + PAGE;
+    amend({ rows });
+    findUpTo(latest, rows).catch(complain);
+  };
+  byId("again").onclick = () => show(place());
   byId("search").onsubmit = event => {
     event.preventDefault();
-    showUrls({ text: byId("query").value, explains: /^\s*https?:/i.test(byId("query").value) });
+    showUrls({ text: byId("query").value.trim() });
   };
+  onPlace(show);
 }
