@@ -390,7 +390,7 @@ struct str tree_next_name(struct str *rest)
     while (start < rest->len && ascii_is_space(rest->ptr[start]))
         start++;
     size_t end = start;
-    while (end < rest->len && !ascii_is_space(rest->ptr[end]))
+    while (end < rest->len && (rest->ptr[end] > ' ' || !ascii_is_space(rest->ptr[end])))
         end++;
     struct str name = str_skip(str_head(*rest, end), start);
     *rest = str_skip(*rest, end);

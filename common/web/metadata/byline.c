@@ -10,7 +10,7 @@ enum {
     MOST_WORDS_SHOWN = 8, /* in a name that no tag vouches for */
     NEAR_HEADLINE = 400,  /* bytes of text after it, within which a line needs no class to be a byline */
     NODES_ABOVE = 24,     /* that are searched before it */
-    MAX_NODES = 3000,     /* that are searched after it */
+    MAX_NODES = 1000,     /* that are searched after it */
 };
 
 struct search {

@@ -8,11 +8,11 @@ enum { NEAR_SIBLINGS = 6 };
 static uint32_t count_visible(struct str text)
 {
     uint32_t count = 0;
-    for (size_t i = 0; i < text.len; i++) {
-        if (text.ptr[i] == '\xc2' && i + 1 < text.len && text.ptr[i + 1] == '\xa0')
-            i++;
-        else
-            count += (unsigned char)text.ptr[i] > ' ';
+    for (size_t i = 0; i < text.len; i++)
+        count += (unsigned char)text.ptr[i] > ' ';
+    while ((text = str_skip(text, str_find_char(text, '\xc2'))).len) {
+        text = str_skip(text, 1);
+        count -= str_starts(text, STR("\xa0")) ? 2 : 0;
     }
     return count;
 }

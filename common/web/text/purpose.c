@@ -93,7 +93,8 @@ static void read_name(struct name *name, struct str text)
 static enum purpose look_up(const struct claim *claims, size_t count, struct str word)
 {
     for (size_t i = 0; i < count; i++)
-        if (str_equal(word, claims[i].word))
+        if (word.len == claims[i].word.len && word.ptr[0] == claims[i].word.ptr[0] &&
+            str_equal(word, claims[i].word))
             return claims[i].purpose;
     return PURPOSE_NONE;
 }
@@ -193,7 +194,12 @@ static enum purpose purpose_of_class(struct str value)
     return purpose;
 }
 
-static enum purpose purpose_of_attribute(const struct tree_node *element, struct str name, struct str value)
+enum purpose purpose_of_tag(enum html_tag tag)
+{
+    return by_tag[tag];
+}
+
+enum purpose purpose_of_attribute(const struct tree_node *element, struct str name, struct str value)
 {
     if (str_equal_nocase(name, STR("role")))
         return look_up(roles, COUNT_OF(roles), tree_next_name(&value));
@@ -202,15 +208,4 @@ static enum purpose purpose_of_attribute(const struct tree_node *element, struct
     if (str_equal_nocase(name, STR("class")))
         return purpose_of_class(value);
     return str_equal_nocase(name, STR("id")) ? purpose_of_id(element, value) : PURPOSE_NONE;
-}
-
-enum purpose purpose_of(const struct tree_node *element)
-{
-    enum purpose purpose = by_tag[element->tag];
-    struct str rest = element->source;
-    for (struct html_attribute attribute; html_next_attribute(&rest, &attribute);) {
-        enum purpose claimed = purpose_of_attribute(element, attribute.name, attribute.value);
-        purpose = MAX(purpose, claimed);
-    }
-    return purpose;
 }

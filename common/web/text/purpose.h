@@ -22,4 +22,5 @@ enum purpose {
     PURPOSE_MAIN,
 };
 
-enum purpose purpose_of(const struct tree_node *element);
+enum purpose purpose_of_tag(enum html_tag tag);
+enum purpose purpose_of_attribute(const struct tree_node *element, struct str name, struct str value);

@@ -58,7 +58,7 @@ static enum visibility by_class(struct str value)
     for (struct str class; (class = tree_next_name(&value)).len;) {
         is_responsive |= str_ends(class, STR("-block")) || str_ends(class, STR("-flex"));
         for (size_t i = 0; i < COUNT_OF(classes); i++)
-            if (str_equal(class, classes[i].name))
+            if (class.ptr[0] == classes[i].name.ptr[0] && str_equal(class, classes[i].name))
                 visibility = MAX(visibility, classes[i].visibility);
     }
     return visibility == HIDDEN && is_responsive ? SHOWN : visibility;
@@ -149,6 +149,14 @@ static bool names_a_panel(struct str attribute)
            str_equal(attribute, STR("data-bs-target"));
 }
 
+/* A quick test by the first letter, which data-* and most other attributes fail. */
+static bool may_matter(struct str name)
+{
+    char first = ascii_lower(name.ptr[0]);
+    return first == 'c' || first == 'i' || first == 'r' || first == 'a' || first == 's' || first == 'h';
+}
+
+/* Also sets the element's purpose, so that its attributes are read only once. */
 static enum visibility visibility_of(struct sight *sight, struct tree_node *element)
 {
     enum visibility visibility = by_tag[element->tag];
@@ -158,14 +166,20 @@ static enum visibility visibility_of(struct sight *sight, struct tree_node *elem
         visibility = is_panel_title(element) ? SHOWN : UNREAD;
     if (element->tag == HTML_TEMPLATE && tree_has_attribute(element, STR("shadowrootmode")))
         visibility = SHOWN;
+    enum purpose purpose = purpose_of_tag(element->tag);
     struct str rest = element->source;
     for (struct html_attribute attribute; visibility != UNREAD && html_next_attribute(&rest, &attribute);) {
-        enum visibility claimed = by_attribute(attribute.name, attribute.value);
-        visibility = MAX(visibility, claimed);
+        if (may_matter(attribute.name)) {
+            enum visibility seen = by_attribute(attribute.name, attribute.value);
+            enum purpose claimed = purpose_of_attribute(element, attribute.name, attribute.value);
+            visibility = MAX(visibility, seen);
+            purpose = MAX(purpose, claimed);
+        }
         if (names_a_panel(attribute.name))
             map_put(&sight->controlled, str_skip(attribute.value, str_starts(attribute.value, STR("#"))),
                     element);
     }
+    element->purpose = (uint8_t)purpose;
     return visibility;
 }
 
@@ -181,7 +195,6 @@ static void classify(struct sight *sight, struct tree_node *parent)
             continue;
         }
         node->is_dropped = node->visibility != SHOWN;
-        node->purpose = (uint8_t)purpose_of(node);
         if (is_control(node) && tree_is_block(parent) && !is_title(parent) && parent->tag != HTML_P)
             node->tag = HTML_SUMMARY; /* which is also the title of a panel, and has a line of its own */
         classify(sight, node);
