@@ -107,8 +107,8 @@ bool outlinks_take(void *context, const struct reference *reference)
     route.is_guess = page->is_guessing || (step == ROUTE_REDIRECT && page->route.is_guess);
     uint32_t place = SEEN_NOWHERE;
     struct url url;
-    if ((!forward && !is_route && !route.is_guess &&
-         !seen_is_new(&outlinks->seen, reference, &route, &place)) ||
+    bool says_more = forward || is_route || route.is_guess || (route.flags & ROUTE_IN_SITEMAP);
+    if ((!says_more && !seen_is_new(&outlinks->seen, reference, &route, &place)) ||
         !resolve(page, reference, &url))
         return true;
     route.flags &= (uint8_t)~ROUTE_DOWNGRADED;
