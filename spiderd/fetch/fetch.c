@@ -1,5 +1,6 @@
 #include "spiderd/fetch/fetch.h"
 
+#include <openssl/ssl.h>
 #include <stdlib.h>
 
 #include "base/log.h"
@@ -55,6 +56,7 @@ static void deliver_all(void *shared, struct list *mail)
 
 struct fetch *fetch_new(struct event_base *events, size_t threads)
 {
+    OPENSSL_init_ssl(OPENSSL_INIT_NO_ATEXIT, NULL); /* a thread may still be closing a connection at exit */
     if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
         log_fatal("cannot start libcurl; check its installation");
     struct fetch *fetch = mem_zalloc(sizeof *fetch + threads * sizeof(struct lane *));
