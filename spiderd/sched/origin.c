@@ -23,25 +23,24 @@ void origin_table_advance(struct origin_table *table, int64_t now)
         origin_wake(CONTAINER_OF(timer, struct origin, timer));
 }
 
-static struct origin *first_of(const struct list *list)
-{
-    return list_is_empty(list) ? NULL : CONTAINER_OF(list->next, struct origin, node);
-}
-
 struct origin *origin_table_first_ready(struct origin_table *table)
 {
-    struct origin *origin = first_of(&table->ready);
-    if (origin && table->now < origin->turn_ends)
-        return origin;
-    /* An origin that never has to wait, as when all its URLs are skipped, still gives way after its turn. */
-    if (origin && origin->turn_ends) {
-        origin->turn_ends = 0;
-        list_append(&table->ready, &origin->node);
+    if (!list_is_empty(&table->ready)) {
+        struct origin *first = CONTAINER_OF(table->ready.next, struct origin, node);
+        if (table->now < first->turn_ends)
+            return first;
+        /* An origin that never has to wait, as when all its URLs are skipped, still gives way after a turn.
+         */
+        if (first->turn_ends)
+            list_append(&table->ready, &first->node);
+        first->turn_ends = 0;
     }
     if (!list_is_empty(&table->ready_seeds))
         list_prepend(&table->ready, table->ready_seeds.next);
-    origin = first_of(&table->ready);
-    if (origin && table->now >= origin->turn_ends)
+    if (list_is_empty(&table->ready))
+        return NULL;
+    struct origin *origin = CONTAINER_OF(table->ready.next, struct origin, node);
+    if (table->now >= origin->turn_ends)
         origin->turn_ends = table->now + TURN;
     return origin;
 }

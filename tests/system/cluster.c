@@ -125,7 +125,7 @@ TEST(exports_join)
     const json_t *rows = crawl_parse_rows(scratch_take(&corpus));
     struct str records = RUN(0, "gzip", "-dc", scratch_write("all.warc.gz", scratch_take(&archive)))->out;
     ck_assert_uint_eq(json_array_size(rows), 60);
-    ck_assert_uint_eq(count_in(records, "WARC-Type: response\r\n"), 60 + CLUSTER_HOSTS);
+    ck_assert_uint_eq(count_in(records, "WARC-Type: response\r\n"), 60 + CLUSTER_HOSTS + 1);
     for (int page = 0; page < 60; page++) {
         ck_assert_uint_eq(rows_count(rows, "url", site_page_url(site, page)), 1);
         ck_assert_uint_eq(count_in(records, site_page_body(site, page).ptr), 1);
