@@ -4,6 +4,7 @@
 
 enum {
     MOST_COMMAND_WORDS = 3, /* "remove-from-cart"; a longer name is the title of a page */
+    SHORTEST_OBJECT = 4,    /* "post"; anything shorter is an ending, as in "deleted" or "destroyers" */
     SHORTEST_TOKEN = 8,
     JOOMLA_TOKEN = 32, /* hexadecimal digits that are a parameter's name, with the value 1 */
 };
@@ -18,6 +19,9 @@ static const char commands[] =
     "disable enable approve unapprove disapprove reject unban revert rollback toggle unpublish uninstall "
     "unfollow unwatch unlike unstar unblock unmute unpin upvote downvote flush reboot shutdown impersonate "
     "markread markallread addtocart ";
+
+/* These do so even when they run into their object, as in "deletepost". */
+static const char *const prefixes[] = {"delete", "remove", "destroy", "purge"};
 
 /* These are also nouns or the names of views, as in /trash or /install. They name a command only when the URL
  * says what to apply them to. */
@@ -45,13 +49,20 @@ static const char files[] =
     " html htm xhtml md txt rst pdf css js mjs map png jpg jpeg gif svg webp avif ico ";
 
 static const char command_parameters[] =
-    " action act do op operation cmd command task mode method _method _action fn func function event submit ";
+    " action subaction act do op operation cmd command task mode method fn func function event submit ";
+
+/* As in "_task", "bulkAction" and "shop[action]". */
+static const char command_endings[] = " action task cmd command method ";
 
 /* These choose what a front controller runs, as in index.php?route=account/logout. */
 static const char route_parameters[] = " route r page module view controller ";
 
 /* These do so only with a namespace or a path. Otherwise they hold a search or the name of a page. */
 static const char title_parameters[] = " q title ";
+
+/* These hold a subject, which may be logging out. */
+static const char subject_parameters[] =
+    " s search query term terms keyword keywords text highlight id name slug tag topic category article ";
 
 static const char *const token_parts[] = {"nonce",   "csrf",     "xsrf",        "token",
                                           "sectok",  "sesskey",  "formhash",    "form_key",
@@ -97,12 +108,22 @@ static bool is_phrase(const struct words *words, const char *first, const char *
            words_is_in(words->list[words->count - 1], last);
 }
 
+static bool runs_into_object(const struct words *words)
+{
+    for (size_t i = 0; words->count == 1 && i < COUNT_OF(prefixes); i++)
+        if (str_starts(str_of(words->list[0]), str_of(prefixes[i])) &&
+            strlen(words->list[0]) >= strlen(prefixes[i]) + SHORTEST_OBJECT)
+            return true;
+    return false;
+}
+
 static enum action_sign sign_of_name(struct str name, bool has_object)
 {
     struct words words = words_split(name);
     if (has_verb(&words, logouts) || is_phrase(&words, " end close kill ", " session sessions "))
         return ACTION_LOGOUT;
-    bool changes = has_verb(&words, commands) || (has_object && has_verb(&words, verbs)) ||
+    bool changes = has_verb(&words, commands) || runs_into_object(&words) ||
+                   (has_object && has_verb(&words, verbs)) ||
                    is_phrase(&words, " add ", " cart basket wishlist favorites favourites ") ||
                    is_phrase(&words, " mark ", " read unread seen done spam ") ||
                    is_phrase(&words, " clear empty reset ", " cache cart trash log logs all ");
@@ -160,10 +181,16 @@ static bool is_token(struct str name, struct str value)
     return false;
 }
 
+static bool ends_with_any(struct str name, const char *list)
+{
+    struct words words = words_split(name);
+    return words.count && words.count <= WORDS_MOST && words_is_in(words.list[words.count - 1], list);
+}
+
 static enum action_sign sign_of_parameter(struct str name, struct str value)
 {
     enum action_sign sign = ACTION_NONE;
-    if (words_has(command_parameters, name)) {
+    if (words_has(command_parameters, name) || ends_with_any(name, command_endings)) {
         struct words words = words_split(value);
         sign = words_any_in(&words, logouts) ? ACTION_LOGOUT : sign_of_name(value, true);
         if (!sign && (words_any_in(&words, commands) || has_verb(&words, parameter_verbs)))
@@ -174,6 +201,8 @@ static enum action_sign sign_of_parameter(struct str name, struct str value)
         bool is_route = str_find_char(value, '/') != STR_NONE || str_find_char(value, ':') != STR_NONE ||
                         str_find_nocase(value, STR("%3A")) != STR_NONE;
         sign = is_route && sign_of_name(value, false) == ACTION_LOGOUT ? ACTION_LOGOUT : ACTION_NONE;
+    } else if (words_has(logouts, value) && !ends_with_any(name, subject_parameters)) {
+        sign = ACTION_LOGOUT;
     } else if (!words_has(" 0 false no ", value)) {
         /* ?logout and ?delete=7. A login page that is told to ask again ends the session first. */
         sign = words_has(" reauth force_login ", name) ? ACTION_CHANGE : sign_of_name(name, false);
