@@ -50,16 +50,21 @@ bool session_signs_redirect(const struct job *job, const struct outcome *outcome
     return redirects;
 }
 
-/* The user's login URL counts with any further parameters, such as the page to return to. */
-static bool is_login_url(const struct job *job, const struct url *url)
+/* Whether it is the user's login URL, perhaps with further parameters. */
+static bool extends_login_url(const struct job *job, const struct url *url, struct url *login)
 {
     const char *given = secrets_for(job).login;
+    return given && url_split(str_of(given), login) && url_same_origin(login, url) &&
+           str_equal(url_path(login), url_path(url)) &&
+           str_find(url_query(url), str_skip(url_query(login), 1)) != STR_NONE;
+}
+
+/* With further parameters the user's login URL may be any page, where one script serves a whole site. */
+static bool is_login_url(const struct job *job, const struct url *url)
+{
     struct url login;
-    if (!given || !url_split(str_of(given), &login))
-        return sign_in_is_login_url(url);
     return sign_in_is_login_url(url) ||
-           (url_same_origin(&login, url) && str_equal(url_path(&login), url_path(url)) &&
-            str_find(url_query(url), str_skip(url_query(&login), 1)) != STR_NONE);
+           (extends_login_url(job, url, &login) && str_equal(url_query(url), url_query(&login)));
 }
 
 static void suspect(struct session_signs *signs, enum suspicion suspicion, const char *what)
@@ -70,9 +75,13 @@ static void suspect(struct session_signs *signs, enum suspicion suspicion, const
 
 static void read_redirect(struct session_signs *signs, const struct job *job, const struct url *target)
 {
-    if (is_login_url(job, target))
+    bool may_be_login = extends_login_url(job, target, &(struct url){0});
+    bool returns = sign_in_returns_to(target, &job->url);
+    if (is_login_url(job, target) || (may_be_login && returns))
         suspect(signs, SUSPICION_STRONG, "it redirects to a login form");
-    else if (sign_in_returns_to(target, &job->url))
+    else if (may_be_login)
+        suspect(signs, SUSPICION_WEAK, "it redirects to the path of the login form");
+    else if (returns)
         suspect(signs, SUSPICION_WEAK, "it redirects to a page that offers to come back");
 }
 

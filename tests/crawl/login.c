@@ -16,6 +16,7 @@ struct app {
     int closed;            /* pages that are always refused */
     bool has_logout_link;  /* on each page */
     bool has_killer;       /* a link with an innocent name that ends the session */
+    bool is_one_script;    /* the pages are /?p=0 ..., and the login URL is / */
     const char *action;    /* of the form */
     int after_post_status; /* 302 if 0 */
 
@@ -65,7 +66,7 @@ static struct site_route page(struct app *app, const char *path)
     struct buf html = {0};
     buf_printf(&html, "<p>" PAGE_TEXT "%s", app->has_logout_link ? "<a href=/logout>Bye</a>" : "");
     for (int i = 0; !strcmp(path, "/") && i < PAGES; i++) {
-        buf_printf(&html, "<a href=/p/%d>x</a>", i);
+        buf_printf(&html, "<a href='/%s%d'>x</a>", app->is_one_script ? "?p=" : "p/", i);
         if (i < app->closed)
             buf_printf(&html, "<a href=/closed/%d>x</a>", i);
         if (i == 2 && app->has_killer)
@@ -118,7 +119,8 @@ static const char *signed_in(const struct app *app)
 
 static struct test_crawl *start_with_login(const struct app *app, const char *password)
 {
-    return CRAWL_START(crawl_new(), scratch_printf("--login=%s", site_url(app->site, "/login")), "--user=ada",
+    const char *login = site_url(app->site, app->is_one_script ? "/" : "/login");
+    return CRAWL_START(crawl_new(), scratch_printf("--login=%s", login), "--user=ada",
                        scratch_printf("--password=%s", password), signed_in(app), site_url(app->site, "/"));
 }
 
@@ -199,6 +201,13 @@ TEST_ROWS(logs_in_again_when_the_session_ends, REFUSALS)
     assert_all_pages(crawl, app);
     ck_assert_int_eq(app->posts, 2);
     ck_assert_uint_eq(json_array_size(ROWS(crawl, "ls", "--json", "--status=3xx,401")), 0);
+}
+
+TEST(notices_a_lost_session_where_every_page_has_the_path_of_the_login)
+{
+    struct app *app = start((struct app){SHOWS_FORM, .ends_after = 6, .is_one_script = true});
+    assert_all_pages(crawl_wait(start_with_login(app, PASSWORD), EXIT_DONE), app);
+    ck_assert_int_eq(app->posts, 2);
 }
 
 TEST_ROWS(stops_until_it_has_fresh_cookies, REFUSALS)
