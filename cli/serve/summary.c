@@ -2,6 +2,7 @@
 #include "base/json.h"
 #include "cli/diagnosis.h"
 #include "cli/serve/reply.h"
+#include "frontier/partition.h"
 
 static bool scan(struct crawl *crawl, const void *nothing, struct buf *out, struct error *error)
 {
@@ -12,7 +13,8 @@ static bool scan(struct crawl *crawl, const void *nothing, struct buf *out, stru
     struct txn txn;
     live_add_dir_flag(&dir_flag, crawl);
     store_read(crawl->store, &txn);
-    if (txn.totals.finished || !txn.totals.due) /* with keep-running, a crawl never finishes */
+    /* With keep-running a crawl never finishes. An idle node of a cluster may still be waiting for a seed. */
+    if (txn.totals.finished || (!txn.totals.due && !partition_is_on(&txn.totals)))
         diagnosis_of_seeds(&remarks, &txn);
     diagnosis_next_steps(&steps, &txn.totals, diagnosis_has_work(crawl, &txn), buf_cstr(&dir_flag));
     diagnosis_of_crawl(&remarks, crawl, &txn);

@@ -52,9 +52,10 @@ function figure(label, value, detail, style = "") {
 }
 
 // The time and the rates are this pass's, so the count beside them is too.
-function fetchedFigure({ pass, pages, fetched, seconds }) {
-  if (pass === 1) return figure("Fetched", count(fetched), `in ${duration(seconds)}`);
-  return figure("Fetched", count(pages), `in pass ${pass}, in ${duration(seconds)}; ${count(fetched)} in all`);
+function fetchedFigure({ pass, pages, fetched, truncated, seconds }) {
+  const cut = truncated ? `, ${count(truncated)} truncated` : "";
+  if (pass === 1) return figure("Fetched", count(fetched), `in ${duration(seconds)}${cut}`);
+  return figure("Fetched", count(pages), `in pass ${pass}, in ${duration(seconds)}; ${count(fetched)} in all${cut}`);
 }
 
 function errorsFigure({ failed, not_found, other_errors }) {
