@@ -19,13 +19,19 @@ size_t descriptors_raise_limit(size_t wanted)
     return limit.rlim_cur;
 }
 
+void descriptors_check(int error)
+{
+    if (error == EMFILE || error == ENFILE)
+        log_fatal("cannot open a connection: %s; raise %s, and run the same command to resume",
+                  strerror(error),
+                  error == EMFILE ? "`ulimit -Hn` or systemd's LimitNOFILE" : "the sysctl fs.file-max");
+}
+
 int descriptors_socket(int family, int type, int protocol)
 {
     int fd = socket(family, type | SOCK_CLOEXEC, protocol);
-    if (fd < 0 && (errno == EMFILE || errno == ENFILE))
-        log_fatal("cannot open a connection: %s; raise %s, and run the same command to resume",
-                  strerror(errno),
-                  errno == EMFILE ? "`ulimit -Hn` or systemd's LimitNOFILE" : "the sysctl fs.file-max");
+    if (fd < 0)
+        descriptors_check(errno);
     return fd;
 }
 

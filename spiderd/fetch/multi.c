@@ -1,8 +1,10 @@
 #include "spiderd/fetch/multi.h"
 
+#include <errno.h>
 #include <event2/event_struct.h>
 #include <stdlib.h>
 
+#include "spiderd/fetch/descriptors.h"
 #include "spiderd/fetch/events.h"
 
 struct shard {
@@ -151,7 +153,10 @@ static struct shard *new_shard(struct multi *multi)
 {
     struct shard *shard = mem_zalloc(sizeof *shard);
     shard->multi = multi;
-    shard->curl = mem_check(curl_multi_init());
+    shard->curl = curl_multi_init();
+    if (!shard->curl)
+        descriptors_check(errno);
+    mem_check(shard->curl);
     shard->timer = mem_check(evtimer_new(multi->events, on_timer, shard));
     list_init(&shard->node);
     curl_multi_setopt(shard->curl, CURLMOPT_SOCKETFUNCTION, watch_socket);
