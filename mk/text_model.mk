@@ -15,7 +15,7 @@ text-model:
 	+@$(SUBMAKE) $(BUILD)/text_model/dump
 	/usr/bin/python3 -B scripts/text_model/train.py $(BUILD)/text_model/dump $(WCXB) \
 		$(TRAINING_MANUALS) >$(BUILD)/text_model/model.def
-	mv $(BUILD)/text_model/model.def common/web/text/model.def
+	mv $(BUILD)/text_model/model.def common/web/content/model.def
 
 # SciPy has no type stubs.
 .PHONY: lint-python

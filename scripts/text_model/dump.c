@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 #include "base/log.h"
-#include "web/text/furniture.h"
-#include "web/text/graph.h"
+#include "web/content/furniture.h"
+#include "web/content/graph.h"
 #include "web/text/plain.h"
 #include "web/text/streamed.h"
 #include "web/text/visible.h"

@@ -1,4 +1,4 @@
-"""The network that common/web/text/model.c runs, and its training by gradient descent."""
+"""The network that common/web/content/model.c runs, and its training by gradient descent."""
 
 import random
 from dataclasses import dataclass

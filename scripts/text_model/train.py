@@ -1,4 +1,4 @@
-"""Train the model that finds a page's main text, and print its weights as common/web/text/model.def has them."""
+"""Train the model that finds a page's main text, and print its weights as common/web/content/model.def has them."""
 
 import argparse
 from pathlib import Path

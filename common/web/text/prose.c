@@ -1,9 +1,9 @@
 #include "web/text/prose.h"
 
+#include "web/content/content.h"
+#include "web/content/furniture.h"
 #include "web/html/entity.h"
 #include "web/metadata/headline.h"
-#include "web/text/content.h"
-#include "web/text/furniture.h"
 #include "web/text/markdown.h"
 #include "web/text/measure.h"
 #include "web/text/plain.h"

@@ -93,8 +93,7 @@ static void read_name(struct name *name, struct str text)
 static enum purpose look_up(const struct claim *claims, size_t count, struct str word)
 {
     for (size_t i = 0; i < count; i++)
-        if (word.len == claims[i].word.len && word.ptr[0] == claims[i].word.ptr[0] &&
-            str_equal(word, claims[i].word))
+        if (str_equal(word, claims[i].word))
             return claims[i].purpose;
     return PURPOSE_NONE;
 }

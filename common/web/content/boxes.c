@@ -1,4 +1,4 @@
-#include "web/text/boxes.h"
+#include "web/content/boxes.h"
 
 #include <stdlib.h>
 

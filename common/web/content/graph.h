@@ -2,7 +2,7 @@
  * Training reads the same graphs, so after any change here the model must be trained again. */
 #pragma once
 
-#include "web/text/boxes.h"
+#include "web/content/boxes.h"
 #include "web/text/cue.h"
 
 enum { GRAPH_FEATURES = 72 + 2 * CUE_COUNT };

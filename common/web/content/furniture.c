@@ -1,4 +1,4 @@
-#include "web/text/furniture.h"
+#include "web/content/furniture.h"
 
 #include "web/text/measure.h"
 #include "web/text/purpose.h"

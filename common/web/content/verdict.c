@@ -1,4 +1,4 @@
-#include "web/text/verdict.h"
+#include "web/content/verdict.h"
 
 #include "web/text/cue.h"
 #include "web/text/measure.h"

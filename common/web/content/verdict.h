@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "web/text/boxes.h"
+#include "web/content/boxes.h"
 
 struct verdict {
     const struct box *all;

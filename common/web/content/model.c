@@ -1,4 +1,4 @@
-#include "web/text/model.h"
+#include "web/content/model.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -9,7 +9,7 @@ enum { WIDTH = 16, ROUNDS = 2, ROUND_INPUTS = (1 + GRAPH_RELATIONS) * WIDTH };
 /* A layer has a row for each of its inputs, and then its bias. The last has one output, so it is one row. */
 enum { FIRST_ROUND = GRAPH_FEATURES + 1, LAST_LAYER = FIRST_ROUND + ROUNDS * (ROUND_INPUTS + 1) };
 static const float weights[][WIDTH] = {
-#include "web/text/model.def"
+#include "web/content/model.def"
 };
 static_assert(COUNT_OF(weights) == LAST_LAYER + 2, "the graph has changed: run `make text-model`");
 

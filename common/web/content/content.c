@@ -1,11 +1,11 @@
 /* content - the model gives each leaf a chance, the likely ones are kept, and verdict.c amends that. */
-#include "web/text/content.h"
+#include "web/content/content.h"
 
 #include <math.h>
 
+#include "web/content/model.h"
+#include "web/content/verdict.h"
 #include "web/text/measure.h"
-#include "web/text/model.h"
-#include "web/text/verdict.h"
 
 enum { THRESHOLD_STEPS = 4 };
 

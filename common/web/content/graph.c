@@ -1,4 +1,4 @@
-#include "web/text/graph.h"
+#include "web/content/graph.h"
 
 #include <assert.h>
 #include <math.h>

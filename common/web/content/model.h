@@ -5,7 +5,7 @@
  * heading as well as by itself. The weights are in model.def, which scripts/text_model/train.py writes. */
 #pragma once
 
-#include "web/text/graph.h"
+#include "web/content/graph.h"
 
 /* Fills `log_odds`, which has a place for each box. Only those of leaves mean anything. */
 void model_judge(const struct graph *graph, float *log_odds);
