@@ -210,7 +210,7 @@ static void filters(struct buf *out, const char *path, const char *first, const 
         return;
     }
     bool is_first = strcmp(path, "/") == 0;
-    for (char name = 'a'; name < 'k'; name++)
+    for (int name = 'a'; name < 'k'; name++)
         for (int value = 0; value < 2; value++)
             buf_printf(out, "<a href='%s%s%c=%d'>%c</a> ", is_first ? "" : path, is_first ? first : later,
                        name, value, name);

@@ -257,7 +257,8 @@ static uint32_t id_of(uint64_t hash, enum shape_kind kind, bool is_view)
 
 static struct shape_guess of_family(uint64_t hash, enum shape_kind kind, unsigned kin)
 {
-    return (struct shape_guess){id_of(hash, kind, false), id_of(hash, kind, false), kind, (uint8_t)kin};
+    return (struct shape_guess){id_of(hash, kind, false), id_of(hash, kind, false), (uint8_t)kind,
+                                (uint8_t)kin};
 }
 
 struct shape_guess shape_guess(const struct url *url, const struct shape_source *source)
@@ -287,6 +288,6 @@ struct shape_guess shape_guess(const struct url *url, const struct shape_source 
     uint32_t coarse = keywords_of(&parts, false) & ~inherited;
     uint32_t fine = has_query(&parts) || inherited ? keywords_of(&parts, true) & ~inherited : coarse;
     return (struct shape_guess){id_of(hash_parts(&parts, parts.count, fine), kind, inherited),
-                                id_of(hash_parts(&parts, parts.count, coarse), kind, inherited), kind,
-                                (uint8_t)kin};
+                                id_of(hash_parts(&parts, parts.count, coarse), kind, inherited),
+                                (uint8_t)kind, (uint8_t)kin};
 }
