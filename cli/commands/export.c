@@ -172,6 +172,7 @@ static enum exit_code report(const struct export_job *job, const struct format *
     report_count(job->truncated, "came out truncated", "`ringcrawl why URL` says by which limit");
     report_count(job->unselected, "had nothing that --select matches", "the text is empty there");
     report_count(job->duplicates, "repeated the text of another", "--unique left those out");
+    report_count(job->not_canonical, "named another URL as canonical", "a sitemap leaves those out");
     report_count(job->noindex, "said noindex and got no row", "`ringcrawl set robots=ignore` overrides that");
     report_count(job->textless, "had a type with no text",
                  "rows are made of HTML, PDF, plain text and Markdown");

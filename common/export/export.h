@@ -34,6 +34,7 @@ struct export_job {
     uint64_t damaged, crashed, unreadable;  /* pages that were passed over with a warning */
     uint64_t noindex, textless, duplicates; /* and those that a corpus left out by its rules */
     uint64_t unselected;                    /* pages in which --select finds nothing */
+    uint64_t not_canonical;                 /* pages that a sitemap left out, for naming another URL */
 
     /* For the formats. */
     struct totals totals; /* at the start */

@@ -14,6 +14,8 @@
     STR("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<" root \
         " xmlns=\"http://www.sitemaps.org/schemas/sitemap/0.9\">\n")
 
+#define NOT_CANONICAL STR("-") /* what a worker answers in place of an entry */
+
 enum {
     MOST_URLS = 50000,
     MOST_BYTES = 50 * 1000 * 1000 - KIB, /* for the entries */
@@ -107,6 +109,8 @@ static bool make_entry(void *context, struct store *store, const struct url_entr
     struct document *document = reader_document(reader);
     struct canonical canonical = {.own = &reader->url};
     document_links(document, take_canonical, &canonical);
+    if (canonical.is_another && !document->noindex)
+        spill_add(result, NOT_CANONICAL);
     if (document->noindex || canonical.is_another)
         return true;
     urlset->line.len = 0;
@@ -118,6 +122,10 @@ static bool make_entry(void *context, struct store *store, const struct url_entr
 static void take_entry(void *context, struct str line)
 {
     struct urlset *urlset = context;
+    if (str_equal(line, NOT_CANONICAL)) {
+        urlset->job->not_canonical++;
+        return;
+    }
     spill_add(&urlset->entries, line);
     urlset->job->count++;
 }

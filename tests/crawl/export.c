@@ -197,7 +197,9 @@ TEST(sitemap_leaves_out_pages_whose_canonical_url_is_another)
         {"/copy", .body = "<head><LINK REL=Canonical HREF=/></head>"},
         {"/a.pdf", .type = "application/pdf", .headers = "Link: </>; rel=\"canonical\"\r\n", .body = "%PDF-"},
         {"/%74ea", .body = "<link rel=canonical href=/tea#top>"});
-    struct str xml = EXPORT(CRAWL(site_url(site, "/")), "--format=sitemap")->out;
+    struct run *run = EXPORT(CRAWL(site_url(site, "/")), "--format=sitemap");
+    struct str xml = run->out;
+    ASSERT_CONTAINS(run->err, "2 pages named another URL as canonical");
     ASSERT_CONTAINS(xml, site_expand(site, "<loc>{1}/</loc>"));
     ASSERT_CONTAINS(xml, "ea</loc>");
     ASSERT_LACKS(xml, "/copy");
