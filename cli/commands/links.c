@@ -168,13 +168,15 @@ static enum exit_code run(struct args *args)
     progress_clear();
     list_targets(&listing);
     struct remarks remarks = {0};
-    if (listing.broken)
+    enum exit_code code = EXIT_DONE;
+    if (listing.broken) {
         gaps_of_links(&remarks, txn, listing.broken,
                       (struct gaps_links){listing.rows, listing.pages, listing.only != 0});
+        code = listing.rows ? EXIT_FAULTS : gaps_all_seeds_failed(txn) ? EXIT_TROUBLE : EXIT_DONE;
+    }
     store_end(txn);
 
     output_close(&listing.output);
-    enum exit_code code = listing.broken && listing.rows ? EXIT_FAULTS : EXIT_DONE;
     remarks_warn(&remarks);
     remarks_free(&remarks);
     if (listing.broken)
@@ -199,8 +201,9 @@ const struct command command_links = {
              "those to it.\n\n"
              "A link is broken if it is no valid URL, or ends, after any redirects, in a 4xx\n"
              "or 5xx, at a host that failed, in a loop (trap), or in a page that lacks its\n"
-             "fragment. Then the exit code is 4. Standard error says how many links were not\n"
-             "checked, and why. Those that leave the scope need a crawl with --check-links.\n",
+             "fragment. Then the exit code is 4; it is 1 if every seed gave an error.\n"
+             "Standard error says how many links were not checked, and why. Those that leave\n"
+             "the scope need a crawl with --check-links.\n",
     .examples = "  ringcrawl links --broken\n"
                 "  ringcrawl links --broken --by-target --accept 401,403 --ignore /old/\n"
                 "  ringcrawl links https://example.com/docs/old.html\n"

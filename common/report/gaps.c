@@ -7,11 +7,26 @@ static const char *plural(uint64_t count)
     return count == 1 ? "" : "s";
 }
 
+static bool gave_error(const struct url_row *seed)
+{
+    return seed->state == URL_FAILED || (seed->state == URL_FETCHED && seed->status >= 400);
+}
+
+bool gaps_all_seeds_failed(struct txn *txn)
+{
+    struct url_entry seed = {0};
+    bool has_any = false;
+    for (; urls_next_seed(txn, &seed); has_any = true)
+        if (!gave_error(&seed.row))
+            return false;
+    return has_any;
+}
+
 bool gaps_of_seeds(struct remarks *remarks, struct txn *txn)
 {
     uint64_t count = 0;
     for (struct url_entry seed = {0}; urls_next_seed(txn, &seed);)
-        count += seed.row.state == URL_FAILED || (seed.row.state == URL_FETCHED && seed.row.status >= 400);
+        count += gave_error(&seed.row);
     if (count)
         remarks_add(remarks, "gap", "%s seed%s gave an error or no answer, so what %s to may be missing here",
                     human_count(count).text, plural(count), count == 1 ? "it links" : "they link");

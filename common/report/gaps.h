@@ -32,3 +32,6 @@ void gaps_of_changes(struct remarks *remarks, const struct totals *totals, const
 /* Adds a remark, and returns true, if any seed failed or answered with an error. No link need lead to a seed,
  * and it need never have been there, so neither list would show it. */
 bool gaps_of_seeds(struct remarks *remarks, struct txn *txn);
+
+/* Whether that is so for every seed. Then a link check cannot pass. */
+bool gaps_all_seeds_failed(struct txn *txn);

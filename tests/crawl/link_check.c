@@ -61,6 +61,15 @@ TEST(says_which_links_were_not_checked)
     ASSERT_CONTAINS(said, "2 links not checked: on a page that says nofollow");
 }
 
+TEST(it_cannot_pass_if_no_seed_gave_a_page)
+{
+    struct site *site = SITE({"/closed", .status = 403, .body = "no"}, {"/", .body = "home"});
+    struct test_crawl *crawl = CRAWL(site_url(site, "/closed"));
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_TROUBLE, "links", "--broken")->err, "1 seed gave an error");
+    CRAWL_TO_END(crawl, EXIT_DONE, site_url(site, "/"));
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "links", "--broken")->err, "1 seed gave an error");
+}
+
 TEST(ignores_accepts_and_groups)
 {
     struct site *site = SITE({"/", .body = "<a href=a><a href=closed><a href=footer><a href=a#old>"},
