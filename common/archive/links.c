@@ -99,6 +99,7 @@ static void remember(struct links *links, const struct url_entry *entry)
     links->from.text = buf_str(&links->from_text);
     links->route = entry->row.route;
     links->follow = entry->row.follow;
+    links->is_html = false;
 }
 
 bool links_may_have(const struct url_row *row)
@@ -113,9 +114,10 @@ bool links_may_have(const struct url_row *row)
 static void find(struct links *links, struct reader *reader)
 {
     struct document *document = reader_document(reader);
-    if (document_is_html(document))
+    links->is_html = document_is_html(document);
+    if (links->is_html)
         links->follow = route_follow_level_in_html(links->follow, &links->route);
-    links->has_anchors = links->with_text && document_is_html(document);
+    links->has_anchors = links->with_text && links->is_html;
     if (links->has_anchors)
         anchor_begin(&links->anchors, document_text(document), document_syntax(document));
     bool has_lines = links->has_anchors || (links->with_text && document->type == DOCUMENT_CSS);

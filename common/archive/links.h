@@ -24,6 +24,7 @@ struct links {
     bool with_text;      /* set it to have the text and the line of each link */
     bool with_invalid;   /* set it to have links that are no valid URL, or too long a one */
     struct url from;     /* a copy of the page's URL */
+    bool is_html;        /* the page has been read, and is HTML */
 
     /* Private. */
     struct buf from_text, resolved, bare, key, text;

@@ -43,6 +43,7 @@ struct broken {
     const struct conf *conf;
     const struct broken_excuses *excuses;
     uint64_t unchecked[UNCHECKED_COUNT];
+    uint64_t cut_pages;
     bool says_nofollow; /* this page */
     struct links links;
     struct names names;
@@ -280,8 +281,10 @@ void broken_open(struct broken *broken, const struct conf *conf, struct txn *txn
     broken->conf = conf;
     broken->says_nofollow = entry->row.flags & URL_NOFOLLOW;
     broken->links.rest = STR("");
-    if (is_referrer(&entry->row))
-        links_open(&broken->links, conf, txn, entry);
+    if (!is_referrer(&entry->row))
+        return;
+    links_open(&broken->links, conf, txn, entry);
+    broken->cut_pages += broken->links.is_html && (entry->row.flags & URL_TRUNCATED);
 }
 
 bool broken_next(struct broken *broken, struct txn *txn, struct broken_link *link)
@@ -307,6 +310,11 @@ bool broken_next(struct broken *broken, struct txn *txn, struct broken_link *lin
 uint64_t broken_unchecked(const struct broken *broken, int cause)
 {
     return broken->unchecked[cause];
+}
+
+uint64_t broken_cut_pages(const struct broken *broken)
+{
+    return broken->cut_pages;
 }
 
 const char *broken_unchecked_text(int cause)

@@ -59,6 +59,9 @@ bool broken_next(struct broken *broken, struct txn *txn, struct broken_link *lin
 uint64_t broken_unchecked(const struct broken *broken, int cause);
 const char *broken_unchecked_text(int cause);
 
+/* How many of the HTML pages so far were stored only in part, so that their later links are not known. */
+uint64_t broken_cut_pages(const struct broken *broken);
+
 /* One object, and only its members: from, url, problem, kind, redirected_to, text, line. */
 void broken_add_json(struct buf *out, const struct broken_link *link);
 void broken_add_members(struct buf *out, const struct broken_link *link);

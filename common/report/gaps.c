@@ -36,7 +36,7 @@ bool gaps_of_seeds(struct remarks *remarks, struct txn *txn)
 void gaps_of_links(struct remarks *remarks, struct txn *txn, const struct broken *broken,
                    struct gaps_links found)
 {
-    uint64_t unchecked = 0, queued = txn->totals.states[URL_QUEUED];
+    uint64_t unchecked = 0, cut = broken_cut_pages(broken), queued = txn->totals.states[URL_QUEUED];
     for (int cause = 0; cause < UNCHECKED_COUNT; cause++)
         unchecked += broken_unchecked(broken, cause);
     bool lacks_seeds = gaps_of_seeds(remarks, txn);
@@ -45,13 +45,17 @@ void gaps_of_links(struct remarks *remarks, struct txn *txn, const struct broken
                     plural(found.links), human_count(found.pages).text, plural(found.pages));
     else
         remarks_add(remarks, "total", "no broken links%s",
-                    unchecked || lacks_seeds || txn->totals.due ? " among those that were checked" : "");
+                    unchecked || cut || lacks_seeds || txn->totals.due ? " among those that were checked"
+                                                                       : "");
     for (int cause = 0; cause < UNCHECKED_COUNT; cause++) {
         uint64_t count = broken_unchecked(broken, cause);
         if (count)
             remarks_add(remarks, "gap", "%s link%s not checked%s: %s", human_count(count).text, plural(count),
                         found.is_for_one_url ? " in the whole crawl" : "", broken_unchecked_text(cause));
     }
+    if (cut)
+        remarks_add(remarks, "gap", "%s page%s cut short, so any links after the cut are not checked",
+                    human_count(cut).text, cut == 1 ? " was" : "s were");
     if (queued)
         remarks_add(remarks, "gap", "%s URL%s still queued, so the links on those pages are not checked yet",
                     human_count(queued).text, queued == 1 ? " is" : "s are");

@@ -70,6 +70,16 @@ TEST(it_cannot_pass_if_no_seed_gave_a_page)
     ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "links", "--broken")->err, "1 seed gave an error");
 }
 
+TEST(says_when_a_page_was_cut_before_its_links)
+{
+    struct site *site = SITE({"/", .body = scratch_printf("<a href=a.txt></a>%2000s<a href=gone></a>", "")},
+                             {"/a.txt", .body = scratch_printf("%2000s", "a file with no links")});
+    struct test_crawl *crawl = CRAWL("--max-page-size=1k", site_url(site, "/"));
+    struct str said = COMMAND(crawl, EXIT_DONE, "links", "--broken")->err;
+    ASSERT_CONTAINS(said, "no broken links among those that were checked");
+    ASSERT_CONTAINS(said, "1 page was cut short");
+}
+
 TEST(ignores_accepts_and_groups)
 {
     struct site *site = SITE({"/", .body = "<a href=a><a href=closed><a href=footer><a href=a#old>"},
