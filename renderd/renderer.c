@@ -107,8 +107,9 @@ static enum rendering_end show(struct renderer *renderer)
         end = tab_render(&renderer->tab, &shown);
         if (end == RENDERING_NOT_TRIED && daemon_goes_on(renderer->daemon) && ++kills == MOST_KILLS)
             end = RENDERING_CRASHED;
+        bool may_be_chance = (end == RENDERING_CRASHED && kills < MOST_KILLS) || end == RENDERING_NOT_SHOWN;
         bool deserves_another = end == RENDERING_NOT_TRIED || (!renderer->tab.has_loaded && !is_fresh) ||
-                                (end == RENDERING_CRASHED && kills < MOST_KILLS && ++crashes < MOST_CRASHES);
+                                (may_be_chance && ++crashes < MOST_CRASHES);
         if (!deserves_another || !daemon_goes_on(renderer->daemon))
             break;
     }

@@ -226,6 +226,14 @@ static void take_turn(struct visit *visit)
     enforce_limits(visit);
 }
 
+/* A script in a loop can be interrupted. If that gets no answer either, some process of the browser may have
+ * been killed without its noticing. */
+static bool is_browser_sound(struct browser *browser)
+{
+    return devtools_call(&browser->devtools, browser->session, "Runtime.terminateExecution", NULL,
+                         clock_now() + LAST_CHANCE);
+}
+
 static bool navigate_to_blank(struct tab *tab)
 {
     tab->is_blank = devtools_call(&tab->browser.devtools, tab->browser.session, "Page.navigate",
@@ -283,6 +291,8 @@ enum rendering_end tab_render(struct tab *tab, const struct tab_page *page)
         if (visit.stage != OVER && (visit.devtools->is_closed || !daemon_goes_on(daemon)))
             conclude(&visit, RENDERING_NOT_TRIED);
     }
+    if (visit.end == RENDERING_HUNG && !is_browser_sound(&tab->browser))
+        visit.end = RENDERING_CRASHED;
     supply_end(&tab->supply);
     map_free(&tab->open);
     arena_reset(&tab->arena);

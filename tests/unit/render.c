@@ -44,6 +44,15 @@ TEST_ROWS(pages_with_the_same_code_share_a_fingerprint, COUNT_OF(scripts))
                scripts_fingerprint(str_of(scripts[_i].second), HTML_SYNTAX_HTML)) == scripts[_i].is_same);
 }
 
+TEST(words_count_the_same_however_they_are_escaped)
+{
+    struct str source =
+        STR("<p>&quot;one&quot; &#39;two&#39; &#8220;three&#8221; &#8212; &nbsp; &eacute;t&eacute; &gt;&gt;");
+    struct str dom = STR("<p>\"one\" 'two' “three” — \xc2\xa0 été &gt;&gt;");
+    ck_assert_uint_eq(scripts_count_words(source, HTML_SYNTAX_HTML, SIZE_MAX), 4);
+    ck_assert_uint_eq(scripts_count_words(dom, HTML_SYNTAX_HTML, SIZE_MAX), 4);
+}
+
 TEST(samples_grow_rarer_until_one_gains)
 {
     struct group_row group = {0};
@@ -85,6 +94,7 @@ static const char *const routes[][2] = {
     {"x#!b c", "#!b%20c"},
     {"#/guide?id=part", "#/guide"},
     {"#/list?a=1&id=2&page=3#top", "#/list?a=1&page=3"},
+    {"#/list?a=1&&id=2", "#/list?a=1"},
     {"#/?id=intro", ""},
     {"#!/", ""},
     {"#section", ""},

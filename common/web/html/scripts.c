@@ -1,6 +1,7 @@
 #include "web/html/scripts.h"
 
 #include "base/hash.h"
+#include "web/html/entity.h"
 
 enum {
     SHELL_WORDS = 30,  /* a shell has fewer */
@@ -20,16 +21,21 @@ static bool begins_ideograph(char c)
     return (uint8_t)c >= 0xe3 && (uint8_t)c <= 0xe9;
 }
 
+/* A letter or a digit. In UTF-8, what begins with 0xc2 or 0xe2 is mostly spaces, punctuation and arrows. */
+static bool begins_word(char c)
+{
+    return ascii_is_alpha(c) || ascii_is_digit(c) || ((uint8_t)c > 0xc2 && (uint8_t)c != 0xe2);
+}
+
 static size_t count_in(struct str text, size_t most)
 {
     size_t count = 0;
     bool in_word = false;
     for (size_t i = 0; i < text.len && count < most; i++) {
         char c = text.ptr[i];
-        if (ascii_is_space(c) || c == '&') { /* "&nbsp;" and "&gt;" are no words */
-            in_word = c == '&';
-        } else if (begins_ideograph(c) ||
-                   (!in_word && (ascii_is_alpha(c) || ascii_is_digit(c) || (c & 0x80)))) {
+        if (ascii_is_space(c)) {
+            in_word = false;
+        } else if (begins_ideograph(c) || (!in_word && begins_word(c))) {
             in_word = true;
             count++;
         }
@@ -42,15 +48,17 @@ size_t scripts_count_words(struct str text, enum html_syntax syntax, size_t most
     struct html html;
     struct html_token token;
     size_t count = 0, hidden = 0;
+    struct buf decoded = {0}; /* a page and its DOM must count the same, however each escapes its text */
     html_start(&html, text, syntax);
     while (count < most && html_next(&html, &token)) {
         if (token.type == HTML_TOKEN_TEXT && !hidden)
-            count += count_in(token.text, most - count);
+            count += count_in(entity_view(&decoded, token.text, ENTITY_IN_TEXT), most - count);
         else if (token.type == HTML_TOKEN_START && !token.empty)
             hidden += hides_text(token.tag);
         else if (token.type == HTML_TOKEN_END && hidden)
             hidden -= hides_text(token.tag);
     }
+    buf_free(&decoded);
     return count;
 }
 

@@ -1,4 +1,4 @@
-/* scripts - what a page's markup says about whether scripts build it. No I/O and no allocation. */
+/* scripts - what a page's markup says about whether scripts build it. No I/O. */
 #pragma once
 
 #include "web/html/html.h"

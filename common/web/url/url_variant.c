@@ -7,7 +7,7 @@ static void drop_anchor(struct buf *out, size_t start)
     out->len = start + str_cut(&query, '?').len;
     for (char separator = '?'; query.len;) {
         struct str parameter = str_cut(&query, '&');
-        if (str_starts(parameter, STR("id=")))
+        if (!parameter.len || str_starts(parameter, STR("id=")))
             continue;
         out->ptr[out->len++] = separator;
         memmove(out->ptr + out->len, parameter.ptr, parameter.len);
