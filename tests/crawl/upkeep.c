@@ -89,6 +89,15 @@ TEST(prune_keeps_the_latest_versions_and_the_bodies_that_they_share)
     COMMAND(crawl, EXIT_USAGE, "prune", "--keep=0");
 }
 
+TEST(prune_keeps_the_page_of_a_url_that_only_ever_says_not_modified)
+{
+    struct site *site = SITE({"/", .body = "<a href=odd>"}, {"/odd", .status = 304});
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
+    COMMAND(crawl, EXIT_DONE, "recrawl");
+    COMMAND(crawl, EXIT_DONE, "prune", "--keep=1");
+    COMMAND(crawl, EXIT_DONE, "check");
+}
+
 static void assert_forgotten(struct test_crawl *crawl, struct site *site)
 {
     COMMAND(crawl, EXIT_DONE, "check");

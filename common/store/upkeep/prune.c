@@ -51,7 +51,7 @@ static bool make_plan(struct work *work, const struct url_row *row, struct plan 
             plan->oldest_pass = page.row.pass;
             set_add(&plan->kept, hash_of(rendering_in_force(&work->txn, id, &(struct rendering){0})));
         }
-        needs_earlier = page.row.status == 304;
+        needs_earlier = page.row.status == 304 && page.row.previous; /* a first 304 is itself the page */
         if (is_recent || !needs_earlier) {
             set_add(&plan->kept, hash_of(id));
             set_add(&plan->kept, hash_of(page.row.body_of));
