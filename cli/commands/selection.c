@@ -66,8 +66,9 @@ void selection_queue(const struct selection *selection, struct txn *txn)
 {
     progress_begin("choosing", "URLs", txn->totals.last_url);
     for (struct url_entry entry = {0}; urls_next(txn, &entry);) {
-        if (entry.row.pass != txn->totals.pass && entry.row.due != DUE_FETCH &&
-            is_chosen(selection, txn, &entry)) {
+        /* With no response so far no pass has begun, and what failed in the first one is tried again. */
+        bool is_done = entry.row.pass == txn->totals.pass && txn->totals.responses;
+        if (!is_done && entry.row.due != DUE_FETCH && is_chosen(selection, txn, &entry)) {
             urls_want_fetch(txn, &entry.row);
             urls_save(txn, &entry);
         }

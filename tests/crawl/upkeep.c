@@ -229,6 +229,16 @@ TEST(recrawl_fetches_only_the_chosen_urls)
     ASSERT_STR(site_paths(site), "/ / /a /a /a /b.css /b.css /b.css /gone /gone /gone");
 }
 
+TEST(recrawl_of_a_url_tries_it_even_if_nothing_has_answered_yet)
+{
+    struct site *site = SITE({"/", .body = "up again"});
+    site_stop(site);
+    struct test_crawl *crawl = CRAWL_TO_END(crawl_new(), EXIT_TROUBLE, "--retries=0", site_url(site, "/"));
+    site_restart(site);
+    COMMAND(crawl, EXIT_DONE, "recrawl", site_url(site, "/"));
+    ASSERT_STR(crawl_cat(crawl, site_url(site, "/")), "up again");
+}
+
 TEST(a_partial_pass_outlasts_a_kill)
 {
     struct site *site = SITE({"/", .body = "<a href=a>"}, {"/a", .body = "a"});
