@@ -5,6 +5,7 @@
 #include "archive/reader.h"
 #include "frontier/junk/learn.h"
 #include "frontier/outlinks.h"
+#include "frontier/rescan.h"
 #include "frontier/sitemap_guess.h"
 #include "proc/modules_page.h"
 #include "store/derived.h"
@@ -244,6 +245,9 @@ static void enqueue(void *context, struct txn *txn, size_t index, const struct r
     learn_from(txn, &parser->sampler, &draft->sample); /* first, since it may decide on the links */
     outlinks_commit(&draft->page_links, txn, &parser->daemon->crawl.rules);
     settle_parsed(txn, &record->report, &draft->reading);
+    if (record->report.kind == REPORT_PAGE)
+        rescan_cut_in_flight(txn, parser->daemon->crawl.rules.scope, record->report.url,
+                             record->report.max_size);
 }
 
 static void committed(void *context)

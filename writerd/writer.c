@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "frontier/rescan.h"
 #include "web/http/coding.h"
 #include "writerd/unchanged.h"
 
@@ -125,6 +126,9 @@ static void commit(void *context, struct txn *txn, size_t index, const struct re
     while (writer->pieces_put < writer->piece_count && writer->pieces[writer->pieces_put].draft == index)
         put_piece(writer, txn, &writer->pieces[writer->pieces_put++]);
     settle_written(txn, &record->report, &writer->drafts[index]);
+    if (record->report.kind == REPORT_PAGE)
+        rescan_cut_in_flight(txn, writer->daemon->crawl.rules.scope, record->report.url,
+                             record->report.max_size);
 }
 
 static void committed(void *context)

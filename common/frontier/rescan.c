@@ -40,6 +40,11 @@ bool rescan_may_fetch(const struct url_row *row)
     return !(row->flags & URL_OUT_OF_RULES) && row->state != URL_ELSEWHERE;
 }
 
+static uint64_t size_limit(const struct scope *scope, const struct url_entry *entry)
+{
+    return (uint64_t)conf_for_host(scope->conf, url_hostname(&entry->url))->max_page_size;
+}
+
 /* If the whole body came, and only its decoding passed the limit, it need not be fetched again. */
 static void complete_cut_page(struct txn *txn, const struct scope *scope, struct url_entry *entry)
 {
@@ -48,11 +53,23 @@ static void complete_cut_page(struct txn *txn, const struct scope *scope, struct
     if (!(row->flags & URL_TRUNCATED) || row->cut_by != URL_LIMIT_PAGE_SIZE || row->due == DUE_FETCH ||
         !pages_get(txn, row->page, &page))
         return;
-    uint64_t limit = (uint64_t)conf_for_host(scope->conf, url_hostname(&entry->url))->max_page_size;
+    uint64_t limit = size_limit(scope, entry);
     if (page.row.truncation && page.row.size < limit)
         urls_want_fetch(txn, row);
     else if (!page.row.truncation && row->bytes < limit)
         row->due = DUE_REPARSE;
+}
+
+void rescan_cut_in_flight(struct txn *txn, const struct scope *scope, uint64_t url, uint64_t max_size)
+{
+    struct url_entry entry;
+    if (!txn->totals.limits[URL_LIMIT_PAGE_SIZE] || !urls_get(txn, url, &entry))
+        return;
+    bool has_own_limit = entry.row.route.role == ROLE_ROBOTS || entry.row.route.step == ROUTE_SCRIPT;
+    if (has_own_limit || max_size >= size_limit(scope, &entry))
+        return;
+    complete_cut_page(txn, scope, &entry);
+    urls_save(txn, &entry);
 }
 
 /* Queues the URL if it is owed a fetch, or else moves it to the band that the settings now give it. */

@@ -29,6 +29,10 @@ bool rescan_may_fetch(const struct url_row *row);
 /* Finishes any rescan, renewing the write transaction as it goes. */
 void rescan_run(struct txn *txn, const struct frontier_rules *rules);
 
+/* For a URL whose fetch began under the limit `max_size`, after each part of it is settled. If max-page-size
+ * has been raised since, the rescan came too early to see that the page is cut. */
+void rescan_cut_in_flight(struct txn *txn, const struct scope *scope, uint64_t url, uint64_t max_size);
+
 /* Queues the URLs that failed for a transient cause, renewing the write transaction as it goes. */
 void rescan_transients(struct txn *txn);
 

@@ -3,6 +3,7 @@
 #include "frontier/forward.h"
 #include "frontier/frontier.h"
 #include "frontier/rendered.h"
+#include "frontier/rescan.h"
 #include "store/origins.h"
 
 enum {

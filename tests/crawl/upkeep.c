@@ -265,3 +265,16 @@ TEST(a_higher_max_page_size_completes_what_was_cut)
     ck_assert(str_equal(crawl_cat(crawl, site_url(site, "/big.bin")), big));
     ASSERT_STR(COMMAND(crawl, EXIT_DONE, "ls")->err, "");
 }
+
+TEST(a_higher_max_page_size_also_completes_what_was_in_flight)
+{
+    struct str big = noise(1, 64 * (size_t)KIB);
+    struct site *site = SITE({"/big.bin", .held = true, .bytes = big});
+    struct test_crawl *crawl = CRAWL_START(crawl_new(), "--max-page-size=16k", site_url(site, "/big.bin"));
+    WAIT_UNTIL(site_held(site) > 0);
+    COMMAND(crawl, EXIT_DONE, "set", "max-page-size=1M");
+    site_release(site);
+    crawl_wait(crawl, EXIT_DONE);
+    ck_assert(str_equal(crawl_cat(crawl, site_url(site, "/big.bin")), big));
+    ck_assert_int_eq(site_hits(site, "/big.bin"), 2);
+}
