@@ -96,9 +96,8 @@ static void store_seed(struct seeding *seeding, struct str text, struct buf *scr
         apply_options_give_secrets(txn, url_origin(&url), &seeding->secrets);
     if (url_userinfo(&given).len && !take_userinfo(txn, url_userinfo(&given), url_origin(&url), &error))
         log_usage("%s", error.text);
-    if (frontier_add_seed(txn, &seeding->crawl->rules, &url))
-        apply_options_rescan(txn, REASON_BIT(REASON_ADDRESS) |
-                                      (++seeding->new_seeds > FEW_SEEDS ? REASON_BIT(REASON_SCOPE) : 0));
+    if (frontier_add_seed(txn, &seeding->crawl->rules, &url) && ++seeding->new_seeds > FEW_SEEDS)
+        apply_options_rescan(txn, REASON_BIT(REASON_SCOPE));
 }
 
 static void store_cookie(struct txn *txn, struct str domain, struct str line)

@@ -131,6 +131,8 @@ bool frontier_add_seed(struct txn *txn, const struct frontier_rules *rules, cons
     if (entry.row.flags & URL_SEED)
         return grew;
     entry.row.flags |= URL_SEED;
+    if (entry.row.reason == REASON_ADDRESS) /* as a seed it may open its range */
+        urls_want_fetch(txn, &entry.row);
     urls_save(txn, &entry);
     origins_add_seed(txn, url);
     partition_post_seed(txn, url);

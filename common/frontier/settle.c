@@ -41,12 +41,20 @@ static void give_up(struct url_row *row, enum reason reason, enum url_limit limi
     }
 }
 
+/* A seed's address may open a private range, and the URLs that were refused there deserve another try. */
+static void open_ranges(struct txn *txn, const struct report *report)
+{
+    if ((report->opened & ~txn->totals.opened) && txn->totals.reasons[REASON_ADDRESS])
+        rescan_ask(txn, REASON_BIT(REASON_ADDRESS));
+    txn->totals.opened |= report->opened;
+}
+
 /* Stores what the spider has reported about the origin and the run, since the fetch loop never takes the
  * write lock itself. `pages` is added to the origin's count. */
 static void update_origin(struct txn *txn, const struct report *report, uint32_t id, unsigned pages)
 {
     txn->totals.elapsed = MAX(txn->totals.elapsed, report->elapsed);
-    txn->totals.opened |= report->opened;
+    open_ranges(txn, report);
     struct origin_entry origin;
     origins_need(txn, id, &origin);
     origin.row.pages = (origin.row.pass == txn->totals.pass ? origin.row.pages : 0) + pages;
@@ -141,7 +149,7 @@ static void add_part(struct txn *txn, const struct report *report, struct unsett
                      enum part part)
 {
     unsettled->parts |= (uint8_t)part;
-    txn->totals.opened |= report->opened; /* at once: the page's links may need it after a kill */
+    open_ranges(txn, report); /* at once: the page's links may need it after a kill */
     if (unsettled->parts == (PART_WRITTEN | PART_PARSED))
         settle(txn, report, unsettled);
     else
@@ -225,7 +233,7 @@ void settle_seed_resolved(struct txn *txn, const struct report *report)
 {
     struct url_entry seed;
     struct origin_entry origin;
-    txn->totals.opened |= report->opened;
+    open_ranges(txn, report);
     urls_need(txn, report->url, &seed);
     if (!origins_find(txn, url_origin(&seed.url), &origin))
         return;
@@ -269,8 +277,8 @@ void settle_noted(struct txn *txn, const struct frontier_rules *rules, const str
         row->settled = report->id;
         row->due = DUE_NOTHING;
     }
-    urls_save(txn, &entry);
     update_origin(txn, report, row->origin, 0);
+    urls_save(txn, &entry);
     if (report->kind != REPORT_RETRY && (row->route.flags & ROUTE_FROM_SEED))
         open_folder(txn, rules, entry.id);
     if (row->reason == REASON_JUNK) /* the spider has only handed it back: see junk_advise() */

@@ -172,3 +172,17 @@ TEST(loopback_is_closed_unless_a_seed_or_allow_net_opens_it)
     CRAWL_TO_END(crawl, EXIT_DONE, "--allow-net=127.0.0.1");
     ASSERT_STR(crawl_cat(crawl, site_url(local, "/")), "private");
 }
+
+TEST(a_new_seed_revives_refused_addresses_only_if_it_opens_a_range)
+{
+    struct site *local = SITE({"/*", .body = "private"});
+    struct site *proxy = SITE({"http://public.test/a", .location = site_url(local, "/a")},
+                              {"http://public.test/b", .location = site_url(local, "/b")});
+    const char *config =
+        scratch_write("conf", str_of(site_expand(proxy, "[host public.test]\nproxy = {1}\ndelay = 0\n")));
+    struct test_crawl *crawl = CRAWL("--config", config, "http://public.test/a", "http://public.test/b");
+    COMMAND(crawl, EXIT_DONE, "add", "http://public.test/c");
+    ASSERT_STR(crawl_outcome(crawl, site_url(local, "/b")), "skipped address");
+    CRAWL_TO_END(crawl, EXIT_DONE, site_url(local, "/a"));
+    ASSERT_STR(site_paths(local), "/a /b");
+}
