@@ -1,5 +1,7 @@
 #include "shm/presence.h"
 
+#include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdint.h>
@@ -57,18 +59,43 @@ void presence_show(int folder, enum presence presence)
 }
 
 /* A pid from another namespace may be an unrelated process here, so the link is read before it is opened. */
+static int open_removed(int parent, const char *link, const char *name, int flags)
+{
+    char target[PATH_MAX], ending[NAME_MAX];
+    snprintf(ending, sizeof ending, "%s (deleted)", name);
+    ssize_t len = readlinkat(parent, link, target, sizeof target);
+    return len > 0 && str_ends((struct str){target, len}, str_of(ending))
+               ? openat(parent, link, flags | O_CLOEXEC)
+               : -1;
+}
+
 int presence_reopen(int folder, const char *name, int flags)
 {
     off_t byte = find_lock(folder, FIRST_MEMBER_BYTE, 0);
     if (byte < 0)
         return -1;
-    char link[64], target[PATH_MAX], ending[NAME_MAX];
+    char link[64];
     snprintf(link, sizeof link, "/proc/%jd/fd/%jd", (intmax_t)(byte / FIRST_MEMBER_BYTE),
              (intmax_t)(byte % FIRST_MEMBER_BYTE));
-    snprintf(ending, sizeof ending, "%s (deleted)", name);
-    ssize_t len = readlink(link, target, sizeof target);
-    return len > 0 && str_ends((struct str){target, len}, str_of(ending)) ? open(link, flags | O_CLOEXEC)
-                                                                          : -1;
+    return open_removed(AT_FDCWD, link, name, flags);
+}
+
+int presence_open_fifo(int folder)
+{
+    int fifo = openat(folder, PRESENCE_FIFO, O_RDWR | O_NONBLOCK | O_CLOEXEC);
+    if (fifo >= 0 || errno != ENOENT)
+        return fifo;
+    off_t byte = find_lock(folder, FIRST_MEMBER_BYTE, 0);
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%jd/fd", (intmax_t)(byte / FIRST_MEMBER_BYTE));
+    DIR *links = byte < 0 ? NULL : opendir(path);
+    if (links) {
+        for (const struct dirent *link; fifo < 0 && (link = readdir(links));)
+            fifo = open_removed(dirfd(links), link->d_name, "/" PRESENCE_FIFO, O_RDWR | O_NONBLOCK);
+        closedir(links);
+    }
+    errno = ENOENT;
+    return fifo;
 }
 
 enum presence presence_of(const char *directory)
@@ -86,9 +113,11 @@ enum presence presence_of(const char *directory)
 
 bool presence_send(const char *directory, enum presence_order order)
 {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/" PRESENCE_FIFO, directory);
-    int fifo = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
+    int folder = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return false;
+    int fifo = presence_open_fifo(folder);
+    close(folder);
     if (fifo < 0)
         return false;
     bool sent = write(fifo, &(char){(char)order}, 1) == 1;

@@ -44,3 +44,7 @@ void presence_show(int folder, enum presence presence);
 /* Opens the segment whose `name` has been removed, through a member's descriptor in /proc. -1 if it still has
  * its name, or there is no member that this process can see. */
 int presence_reopen(int folder, const char *name, int flags);
+
+/* Opens the spider's FIFO, through a member's descriptor if it has been removed. -1, with errno set, on
+ * failure. */
+int presence_open_fifo(int folder);

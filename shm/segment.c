@@ -91,11 +91,6 @@ static int open_segment(const struct ring *ring, int flags)
     return fd >= 0 ? fd : shm_open(ring->name, flags, 0600);
 }
 
-static int open_fifo(const struct ring *ring)
-{
-    return openat(ring->folder, PRESENCE_FIFO, O_RDWR | O_NONBLOCK | O_CLOEXEC);
-}
-
 static void detach(struct ring *ring)
 {
     presence_withdraw(ring->folder);
@@ -245,7 +240,7 @@ struct ring *segment_join(const char *directory, struct ring_shape shape, bool a
     ring->is_member = true;
     if (as_supervisor)
         ring->segment->supervisor = getpid();
-    ring->fifo = open_fifo(ring);
+    ring->fifo = presence_open_fifo(ring->folder);
     if (ring->fifo < 0)
         error_set(error, "cannot open %s/" PRESENCE_FIFO ": %m; stop the crawl and start it again",
                   directory);
@@ -285,7 +280,7 @@ struct ring *segment_visit(const char *directory, enum segment_access access)
         return NULL;
     }
     if (access == SEGMENT_STEER)
-        ring->fifo = open_fifo(ring);
+        ring->fifo = presence_open_fifo(ring->folder);
     return ring;
 }
 

@@ -60,11 +60,12 @@ TEST(a_crawl_of_another_build_can_be_stopped)
     run_wait(crawl->run);
 }
 
-TEST(a_crawl_outlives_the_name_of_its_ring)
+TEST_ROWS(a_crawl_outlives_the_name_of_its_ring_or_its_fifo, 2)
 {
     struct site *site = running_site();
     struct test_crawl *crawl = RUNNING_START(crawl_new(), site, "--parsers=1", "--keep-running");
-    ck_assert_int_eq(unlink(scratch_segment_of(crawl->dir)), 0);
+    ck_assert_int_eq(
+        unlink(_i ? scratch_printf("%s/" PRESENCE_FIFO, crawl->dir) : scratch_segment_of(crawl->dir)), 0);
 
     pid_t parser = crawl_worker(crawl, "parser");
     kill(parser, SIGKILL);
