@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "store/store.h"
 #include "tests/support/crawl.h"
 #include "tests/support/namespace.h"
 
@@ -191,6 +192,23 @@ TEST(a_running_crawl_can_be_backed_up_but_not_pruned)
     struct stat folder;
     ck_assert(stat(copy->dir, &folder) == 0 && (folder.st_mode & 077) == 0);
     crawl_assert_whole(CRAWL_TO_END(copy, EXIT_DONE), site, 110);
+}
+
+/* With no lock.mdb before or after, only data.mdb itself shows the change. */
+TEST(a_reader_without_the_lock_file_sees_what_was_forgotten)
+{
+    struct site *site = new_site();
+    struct test_crawl *crawl = crawl_passes(site, 1);
+    const char *lock = scratch_printf("%s/lock.mdb", crawl->dir);
+    struct error error;
+    ck_assert_int_eq(unlink(lock), 0);
+    struct store *store = store_open(crawl->dir, STORE_READ, &error);
+    uint64_t size = store_size(store);
+    COMMAND(crawl, EXIT_DONE, "forget", site_url(site, "/big.bin"));
+    ck_assert_int_eq(unlink(lock), 0);
+    ck_assert_uint_eq(store_totals(store).removed_responses, 1);
+    ck_assert_uint_lt(store_size(store), size);
+    store_close(store);
 }
 
 TEST(too_little_disk_is_refused_before_anything_is_removed)

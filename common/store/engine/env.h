@@ -35,7 +35,7 @@ struct store {
     MDB_dbi tables[TABLE_COUNT]; /* 0 for one that the file lacks */
     bool lacks_tables;
     uint64_t tables_in_file; /* when the handles were got */
-    ino_t lock_inode;
+    ino_t lock_inode, data_inode;
     bool is_unlisted; /* as a reader in lock.mdb: see locks.h */
 
     struct store_costs costs;

@@ -86,6 +86,7 @@ static int open_env(struct store *store, bool without_list)
         return code;
     fcntl(fd, F_SETFD, FD_CLOEXEC);
     store->lock_inode = inode_of(store, "lock.mdb");
+    store->data_inode = inode_of(store, "data.mdb");
     return 0;
 }
 
@@ -106,10 +107,13 @@ int locks_open_env(struct store *store, bool without_list)
     return code;
 }
 
-/* If data.mdb has gone too, there is nothing to open again. */
+/* If data.mdb has gone too, there is nothing to open again. An unlisted reader does not keep lock.mdb open,
+ * so a new one may get the same inode. */
 bool locks_are_stale(const struct store *store)
 {
-    return inode_of(store, "lock.mdb") != store->lock_inode && inode_of(store, "data.mdb");
+    bool has_changed = inode_of(store, "lock.mdb") != store->lock_inode ||
+                       (store->is_unlisted && inode_of(store, "data.mdb") != store->data_inode);
+    return has_changed && inode_of(store, "data.mdb");
 }
 
 /* lock.mdb goes first. After a kill in between, the old file is still the store, and it gets a new lock.mdb.

@@ -13,7 +13,7 @@
  * to. */
 int locks_open_env(struct store *store, bool without_list);
 
-/* Whether lock.mdb is no longer the one that it was then. If so, the store has to be opened again. */
+/* Whether lock.mdb or data.mdb has been replaced since. If so, the store has to be opened again. */
 bool locks_are_stale(const struct store *store);
 
 /* Opens write.lock or lock.mdb for writing. If it has to be made, it gets the owner of data.mdb. */
