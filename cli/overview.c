@@ -59,6 +59,7 @@ void overview_take(struct overview *overview, struct crawl *crawl)
     store_end(&txn);
     if (overview->state == CRAWL_STOPPED)
         overview->failure = lockfile_last_failure(crawl);
+    overview->stalled_reader = overview_is_live(overview) ? store_stalled_reader(crawl->store) : 0;
     overview->waiting =
         waiting_explain(overview->snapshot, crawl->conf->global->keep_running && !overview->totals.due);
 }
@@ -119,6 +120,8 @@ void overview_json(struct buf *out, const struct overview *overview)
     json_add_int(out, "pages", (int64_t)totals->pages);
     json_add_int(out, "bytes", (int64_t)totals->bytes);
     json_add_int(out, "disk_bytes", (int64_t)overview->disk_bytes);
+    if (overview->stalled_reader)
+        json_add_int(out, "stalled_reader", overview->stalled_reader);
     json_add_real(out, "seconds", (double)totals->elapsed / SECOND);
     json_add_real(out, "pages_per_second", overview->pages_per_second);
     json_add_real(out, "bytes_per_second", overview->bytes_per_second);

@@ -12,6 +12,7 @@ struct overview {
     enum crawl_state state;
     struct totals totals;
     uint64_t disk_bytes;
+    int stalled_reader;                        /* see store_stalled_reader() */
     double pages_per_second, bytes_per_second; /* lately; or over the whole pass, if nothing is running */
     struct snapshot *snapshot;                 /* if nothing is running, one with no slots and no workers */
     struct waiting waiting;

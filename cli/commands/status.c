@@ -71,6 +71,18 @@ static void draw_renderings(struct screen *screen, const struct totals *totals)
     buf_free(&text);
 }
 
+static void draw_stalled_reader(struct screen *screen, int pid)
+{
+    struct buf text = {0};
+    if (pid)
+        buf_printf(&text,
+                   "process %d has stayed in one read, so the file grows faster than it should; if it is "
+                   "suspended, resume or end it",
+                   pid);
+    prose_line(screen, "", INK_YELLOW, buf_cstr(&text));
+    buf_free(&text);
+}
+
 static void draw_counts(struct screen *screen, const struct overview *overview)
 {
     for (int state = 0; state < URL_STATE_COUNT; state++) {
@@ -85,6 +97,7 @@ static void draw_counts(struct screen *screen, const struct overview *overview)
     screen_add(screen, INK_PLAIN, "%s received, %s on disk", human_size(overview->totals.bytes).text,
                human_size(overview->disk_bytes).text);
     screen_end_line(screen);
+    draw_stalled_reader(screen, overview->stalled_reader);
     begin_line(screen, "rate");
     screen_add(screen, INK_PLAIN, "%.1f pages/s, %s/s%s", overview->pages_per_second,
                human_size((uint64_t)overview->bytes_per_second).text,

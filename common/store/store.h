@@ -148,6 +148,9 @@ struct totals store_totals(struct store *store);
  * has stayed in one transaction while the file grows. */
 void store_forget_dead_readers(struct store *store);
 
+/* The pid of a reader that has stayed in one transaction through hundreds of commits, or 0. */
+int store_stalled_reader(struct store *store);
+
 struct store_costs {
     uint64_t commits;
     int64_t locked; /* time under the write lock */

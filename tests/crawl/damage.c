@@ -228,13 +228,16 @@ TEST(a_reader_that_stays_in_a_transaction_is_reported)
     struct test_crawl *crawl = crawl_new();
     struct error error;
     struct txn txn;
-    COMMAND(crawl, EXIT_DONE, "init", "--per-host=1", site_url(site, "/"));
+    COMMAND(crawl, EXIT_DONE, "init", "--per-host=1", "--keep-running", site_url(site, "/"));
     struct store *store = store_open(crawl->dir, STORE_READ, &error);
     store_read(store, &txn);
     CRAWL_START(crawl);
     const char *warning = scratch_printf("process %d has stayed in one read", getpid());
     WAIT_UNTIL(run_has_ended(crawl->run) || str_find(crawl->run->err, str_of(warning)) != STR_NONE);
     ASSERT_CONTAINS(crawl->run->err, warning);
+    WAIT_UNTIL(json_object_get(crawl_status(crawl), "stalled_reader"));
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "status")->out, warning);
     store_end(&txn);
+    ck_assert_int_ne(store_stalled_reader(store), getpid());
     store_close(store);
 }

@@ -11,6 +11,9 @@
 /* Each commit copies some tens of pages, so fewer than this cost little. */
 enum { HARMLESS_COMMITS = 32 };
 
+/* A single look cannot tell how long a reader has stayed, so it allows more. */
+enum { STALLED_COMMITS = 256 };
+
 struct oldest {
     int pid;
     uint64_t snapshot;
@@ -57,4 +60,11 @@ void store_forget_dead_readers(struct store *store)
         "process %d has stayed in one read of the store, so %s/data.mdb grows faster than it should; if that "
         "reader is suspended, resume or end it",
         oldest.pid, store->directory);
+}
+
+int store_stalled_reader(struct store *store)
+{
+    uint64_t latest;
+    struct oldest oldest = find_oldest(store, &latest);
+    return latest - oldest.snapshot >= STALLED_COMMITS ? oldest.pid : 0;
 }
