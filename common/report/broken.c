@@ -141,7 +141,8 @@ static const char *follow(struct broken *broken, struct txn *txn, struct url_ent
             break;
         broken->location.len = 0;
         enum url_result result = links_redirect(&broken->location, &entry->url, &page, &next);
-        if (result == URL_INVALID)
+        struct str location = headers_get(page.head, STR("Location"));
+        if (result == URL_INVALID || (headers_is_redirect(entry->row.status) && !location.len))
             return status_text(broken, entry->row.status);
         if (result == URL_OK && hops == ROUTE_MAX_HOPS)
             return reason_name(REASON_TRAP);
@@ -153,7 +154,6 @@ static const char *follow(struct broken *broken, struct txn *txn, struct url_ent
             return reason_name(REASON_TRAP);
 
         /* A browser carries the fragment along, unless the redirect has its own. */
-        struct str location = headers_get(page.head, STR("Location"));
         if (str_find_char(location, '#') != STR_NONE) {
             broken->fragment.len = 0;
             url_fragment(&broken->fragment, location);
@@ -260,7 +260,7 @@ static const char *find_problem(struct broken *broken, struct txn *txn, const st
         return unchecked(broken, broken->says_nofollow ? UNCHECKED_NOFOLLOW : UNCHECKED_UNKNOWN);
     buf_add(&broken->url, target.url.text);
     buf_add(&broken->fragment, link->fragment);
-    return target.row.route.role == ROLE_ROBOTS ? NULL : problem_of_target(broken, txn, link, &target);
+    return problem_of_target(broken, txn, link, &target);
 }
 
 /* A redirect is blamed on the pages that link to it, unless it is a seed, which may have none. */

@@ -49,6 +49,15 @@ TEST(names_invalid_links_with_their_text_and_line)
     ck_assert_int_eq(field_int(row, "line"), 4);
 }
 
+TEST(a_redirect_to_nowhere_and_a_missing_robots_txt_are_broken)
+{
+    struct site *site =
+        SITE({"/", .body = "<a href=nowhere></a><a href=choices></a><a href=robots.txt></a>"},
+             {"/nowhere", .status = 302, .body = ""}, {"/choices", .status = 300, .body = "a, b"});
+    ASSERT_STR(COMMAND(CRAWL(site_url(site, "/")), EXIT_FAULTS, "links", "--broken")->out,
+               site_expand(site, "{1}/\t{1}/nowhere\t302\n{1}/\t{1}/robots.txt\t404\n"));
+}
+
 TEST(says_which_links_were_not_checked)
 {
     struct site *site = SITE({"/robots.txt", .body = "User-agent: *\nDisallow: /private"},

@@ -34,8 +34,7 @@ TEST(names_every_referrer_once)
     struct site *site = SITE(
         {"/",
          .body = "<a href=a><a href=gone#1><a href=gone#2><img src=gone><link rel=stylesheet href=s.css>"},
-        {"/a", .body = "<a href=gone><a href=error><a href=robots.txt>"},
-        {"/s.css", .body = "a { background: url(lost.png) }"},
+        {"/a", .body = "<a href=gone><a href=error>"}, {"/s.css", .body = "a { background: url(lost.png) }"},
         {"/error", .status = 500, .body = "<a href=gone>"});
     struct test_crawl *crawl = CRAWL("--retries=0", site_url(site, "/"));
     assert_broken(
