@@ -14,9 +14,9 @@
 
 enum { BATCH_MOST_SEEDS = 50000, BATCH_MOST_BYTES = 16 * MIB };
 
-/* Each new seed sweeps its own host for URLs to revive. For more than these, one rescan of all URLs costs
- * less. */
-enum { FEW_SEEDS = 100 };
+/* Each new seed sweeps its own host for URLs to revive. One rescan of all URLs costs less only if the seeds
+ * are more than these, and a fair share of the crawl. */
+enum { FEW_SEEDS = 100, URLS_TO_A_SEED = 16 };
 
 struct seeding {
     struct crawl *crawl;
@@ -96,7 +96,8 @@ static void store_seed(struct seeding *seeding, struct str text, struct buf *scr
         apply_options_give_secrets(txn, url_origin(&url), &seeding->secrets);
     if (url_userinfo(&given).len && !take_userinfo(txn, url_userinfo(&given), url_origin(&url), &error))
         log_usage("%s", error.text);
-    if (frontier_add_seed(txn, &seeding->crawl->rules, &url) && ++seeding->new_seeds > FEW_SEEDS)
+    if (frontier_add_seed(txn, &seeding->crawl->rules, &url) &&
+        ++seeding->new_seeds > FEW_SEEDS + txn->totals.last_url / URLS_TO_A_SEED)
         apply_options_rescan(txn, REASON_BIT(REASON_SCOPE));
 }
 
