@@ -52,6 +52,13 @@ TEST_ROWS(every_format_is_read_as_it_is_and_after_a_write, STORE_FORMAT - STORE_
     assert_whole(crawl);
 }
 
+TEST(a_crawl_that_began_before_junk_was_known_skips_none)
+{
+    struct test_crawl *crawl = load(2);
+    COMMAND(crawl, EXIT_DONE, "set", "retries=2");
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "options")->out, "junk = fetch");
+}
+
 /* As the release of format 2 would: by LMDB alone. With no value, this only tells if the row is there. */
 static bool access_row(struct test_crawl *crawl, const char *table, struct key key, struct str value)
 {

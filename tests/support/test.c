@@ -13,7 +13,7 @@
 
 /* These are only there to end a test that hangs: no test may depend on how fast the machine is. */
 #define PATIENCE (90 * SECOND)
-enum { TIMEOUT_SECONDS = 180 };
+enum { SLOW_SECONDS = 10, TIMEOUT_SECONDS = 180 };
 
 enum { MOST_JOBS = 8, LONGEST_MESSAGE = 64 * KIB };
 
@@ -84,7 +84,11 @@ static bool check_passes(const struct row *row)
     Suite *suite = suite_create(str_copy_to(name, sizeof name, row->suite));
     suite_add_tcase(suite, test_case);
     SRunner *runner = srunner_create(suite);
+    int64_t started = clock_now();
     srunner_run_all(runner, CK_SILENT);
+    int64_t seconds = (clock_now() - started) / SECOND;
+    if (seconds >= SLOW_SECONDS) /* it may be waiting for a time-out by mistake */
+        printf("slow: %s/%s[%d] took %d s\n", name, row->test->name, row->index, (int)seconds);
 
     bool passed = srunner_ntests_failed(runner) == 0;
     if (!passed) {

@@ -71,6 +71,24 @@ TEST(every_node_makes_a_new_pass_over_its_own_share)
     ck_assert_int_eq(site_repeats(site), 40);
 }
 
+TEST(a_node_learns_the_junk_of_its_site_and_can_fetch_it_later)
+{
+    enum { COPIES = 60 };
+    struct buf home = {0};
+    for (int i = 0; i < COPIES; i++)
+        buf_printf(&home, "<a href='w?id=%d'></a>", i);
+    struct site *site = site_start((struct site_plan){
+        ROUTES({"/", .bytes = scratch_take(&home)},
+               {"/w*", .body = "<p>Every one of these pages has the very same eleven words."}),
+        .hosts = CLUSTER_HOSTS});
+    struct cluster *cluster = new_cluster(2);
+    cluster_wait(CLUSTER_START(cluster, url_on(site, cluster, 2, "/")), EXIT_DONE);
+    ck_assert_int_lt(site_hits(site, "/w*"), COPIES);
+    ck_assert_uint_eq(rows_count(ROWS(cluster->node[2], "shapes", "--json"), "verdict", "junk"), 1);
+    cluster_wait(CLUSTER_START(cluster, "--junk=fetch"), EXIT_DONE);
+    ck_assert_int_eq(site_hits(site, "/w*"), COPIES);
+}
+
 TEST(a_seed_opens_its_range_for_every_node)
 {
     struct cluster *cluster = new_cluster(2);

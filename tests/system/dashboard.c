@@ -232,6 +232,20 @@ static void open_tab(struct browser *browser, struct test_crawl *crawl, const ch
     browser_open(browser, scratch_printf("%s#tab=%s", DASHBOARD(crawl)->link, tab));
 }
 
+TEST(browser_lists_the_shapes)
+{
+    struct browser *browser = browser_start();
+    struct buf home = {0};
+    for (int i = 0; i < 60; i++)
+        buf_printf(&home, "<a href='w?id=%d'></a>", i);
+    struct site *site = SITE({"/", .bytes = scratch_take(&home)},
+                             {"/w*", .body = "<p>Every one of these pages has the very same eleven words."});
+    open_tab(browser, CRAWL(site_url(site, "/")), "shapes");
+    WAIT_UNTIL(browser_shows(browser, "#list", site_url(site, "/w?id=*")));
+    ck_assert(browser_shows(browser, "#list .bad", "junk"));
+    ASSERT_STR(browser_errors(browser), "");
+}
+
 TEST(browser_gives_no_false_all_clear)
 {
     struct browser *browser = browser_start();
