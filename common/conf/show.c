@@ -34,8 +34,10 @@ static struct line *sort_lines(const struct settings *settings)
         struct str host = str_of(setting->host);
         if (host.len && !map_get(&firsts, host))
             map_put(&firsts, host, setting);
-        /* An empty value is the default, and matters only in a section, where it undoes what is inherited. */
-        if (host.len || *setting->value)
+        /* An empty value matters only where it undoes something: a section's inheritance, or a default list.
+         */
+        bool clears_default = (setting->option->flags & OPTION_REPEATABLE) && *setting->option->initial;
+        if (host.len || *setting->value || clears_default)
             lines[count++] = (struct line){setting, map_get(&firsts, host)};
     }
     map_free(&firsts);

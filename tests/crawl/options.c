@@ -25,6 +25,12 @@ TEST(prints_a_config_file_that_gives_the_same_options)
         "\"b.test\":{\"exclude\":[\"\",\"a #b\"],\"retries\":\"1\"},\"a.test\":{\"insecure\":\"on\"}}}\n");
 }
 
+TEST(shows_that_a_default_list_was_cleared)
+{
+    const char *config = "drop-param =\ndrop-param = sid\n";
+    ASSERT_STR(COMMAND(init_with(config, "http://127.0.0.1/"), EXIT_DONE, "options")->out, config);
+}
+
 TEST(masks_every_secret)
 {
     struct test_crawl *crawl = init_with(
@@ -49,4 +55,11 @@ TEST(a_line_break_in_a_value_does_not_become_a_setting)
     struct str printed = COMMAND(crawl, EXIT_DONE, "options")->out;
     ck_assert(str_starts(printed, STR("# exclude = a")));
     ck_assert_uint_eq(str_find_char(printed, '\n'), printed.len - 1);
+}
+
+TEST(a_cookie_file_with_no_cookie_is_named)
+{
+    const char *file = scratch_write("cookies.txt", STR("# Netscape HTTP Cookie File\n"));
+    ASSERT_CONTAINS(COMMAND(crawl_new(), EXIT_DONE, "init", "--cookies", file, "http://127.0.0.1/")->err,
+                    "cookies.txt has no cookie");
 }

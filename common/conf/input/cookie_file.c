@@ -119,6 +119,8 @@ bool cookie_file_read(const char *path, struct cookie_file_reader *reader, struc
         good = read_line(&file, str_trim(line), error);
     if (good && file.any_bad && !file.any_good)
         good = error_set(error, "%s has no cookie; export the cookies in Netscape format", file.lines.name);
+    else if (good && !file.any_good)
+        log_warn("%s has no cookie, so the crawl gains no session from it", file.lines.name);
 
     cells_free(&file.cells);
     buf_free(&file.tabbed);
