@@ -16,8 +16,10 @@ static const int codes[REASON_COUNT] = {
     [REASON_DNS] = -1,       [REASON_CONNECT] = -2,    [REASON_TLS] = -2,        [REASON_PROTOCOL] = -3,
     [REASON_TIMEOUT] = -4,   [REASON_CRASH] = -5,      [REASON_DEPTH] = -4001,   [REASON_SCOPE] = -5000,
     [REASON_TRAP] = -5000,   [REASON_BLOCKED] = -5001, [REASON_ADDRESS] = -5001, [REASON_LIMIT] = -5003,
-    [REASON_ROBOTS] = -9998, [REASON_TYPE] = -5000,
+    [REASON_ROBOTS] = -9998, [REASON_TYPE] = -5000,    [REASON_JUNK] = -5000,    [REASON_ACTION] = -5001,
+    [REASON_LOGIN] = -62,
 };
+_Static_assert(REASON_COUNT == REASON_JUNK + 1, "a new reason needs a code");
 
 struct logbook {
     struct export_job *job;
