@@ -1,6 +1,6 @@
 # ringcrawl. `make` builds into build/bin and installs nothing; the other targets are in mk/.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD ?= build
 
 .DEFAULT_GOAL := all

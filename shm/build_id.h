@@ -4,5 +4,5 @@
 
 enum { BUILD_ID_SIZE = 48 };
 
-/* The version and a digest of the sources, padded with zeros: "ringcrawl 0.1.0 9f2c...". */
+/* The version and a digest of the sources, padded with zeros: "ringcrawl 0.2.0 9f2c...". */
 extern const char build_id[BUILD_ID_SIZE];

@@ -1,7 +1,8 @@
 /* sitemap_guess - try /sitemap.xml on a seed's host whose robots.txt names no sitemap.
  *
- * Nobody has said that it exists, so a wrong guess must leave no trace in the results. It is not listed as
- * skipped if the rules refuse it, and a page that answers in its place leads nowhere. */
+ * Nobody has said that it exists, so a wrong guess is no fault. Like a missing robots.txt, its 404 is stored
+ * but not counted as an error. It is not listed as skipped if the rules refuse it, and a page that answers in
+ * its place leads nowhere. */
 #pragma once
 
 #include "frontier/scope.h"

@@ -91,9 +91,9 @@ TEST(any_flipped_bit_lost_end_or_other_key_is_noticed)
     ck_assert(!is_damaged_as(key, (MDB_val){len, bytes}) &&
               is_damaged_as(key_of_id(2), (MDB_val){len, bytes}));
     for (size_t bit = 0; bit < 8 * len; bit++) {
-        bytes[bit / 8] ^= 1 << bit % 8;
+        bytes[bit / 8] ^= (uint8_t)(1 << bit % 8);
         ck_assert(is_damaged_as(key, (MDB_val){len, bytes}));
-        bytes[bit / 8] ^= 1 << bit % 8;
+        bytes[bit / 8] ^= (uint8_t)(1 << bit % 8);
         ck_assert(is_damaged_as(key, (MDB_val){bit / 8, bytes}));
     }
     close_store();

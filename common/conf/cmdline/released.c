@@ -9,9 +9,16 @@
     "ca-certificate insecure no-insecure allow-net deny-net writers parsers slots slot-size bound "   \
     "module module-option keep-running no-keep-running cluster node cluster-replicas "                \
     "cluster-credentials cluster-ca-certificate cluster-certificate cluster-key"
+#define CRAWL_2                                                                                          \
+    CRAWL_1                                                                                              \
+    " exclude-type sitemaps no-sitemaps prefer junk drop-param nofollow certificate private-key login "  \
+    "login-field signed-in actions render render-timeout render-post renderers browser browser-sandbox " \
+    "no-browser-sandbox fetch-threads"
+#define TEXT_2 " select drop whole"
+#define PAGE_2 " headers rendered text markdown json field" TEXT_2
 
 const struct released_flags released_flags[] = {
-    /* The first release. */
+    /* 0.1 */
     {"ringcrawl COMMAND", CRAWL_1},
     {"ringcrawl crawl", CRAWL_1},
     {"ringcrawl recrawl", CRAWL_1},
@@ -38,6 +45,24 @@ const struct released_flags released_flags[] = {
     {"spiderd", COMMON_1},
     {"writerd", COMMON_1},
     {"parserd", COMMON_1},
+    /* 0.2 */
+    {"ringcrawl COMMAND", CRAWL_2},
+    {"ringcrawl crawl", CRAWL_2},
+    {"ringcrawl recrawl", CRAWL_2 " match status type"},
+    {"ringcrawl init", CRAWL_2},
+    {"ringcrawl add", CRAWL_2 " all-nodes"},
+    {"ringcrawl get", CRAWL_2 PAGE_2},
+    {"ringcrawl cat", COMMON_1 PAGE_2 " pass"},
+    {"ringcrawl shapes", COMMON_1 " json top"},
+    {"ringcrawl links", COMMON_1 " broken ignore accept by-target long json"},
+    {"ringcrawl changes", COMMON_1 TEXT_2 " content diff since all json match status type"},
+    {"ringcrawl export", COMMON_1 TEXT_2
+     " format out split base match status type pass changed field unique follow title description operator"},
+    {"ringcrawl options", COMMON_1 " json"},
+    {"ringcrawl backup", COMMON_1 " out"},
+    {"ringcrawl prune", COMMON_1 " keep dry-run"},
+    {"ringcrawl forget", COMMON_1 " match dry-run"},
+    {"renderd", COMMON_1},
     {0},
 };
 
