@@ -5,6 +5,7 @@
 
 #include "base/hook.h"
 #include "frontier/outlinks.h"
+#include "proc/sandbox.h"
 #include "renderd/choice.h"
 #include "renderd/claims.h"
 #include "renderd/stored_page.h"
@@ -16,6 +17,8 @@
 /* Tries at one page. A browser may crash of what an earlier page left behind, so a new one gets a second. One
  * that is killed says nothing about the page, unless it happens every time, as when memory runs out. */
 enum { MOST_CRASHES = 2, MOST_KILLS = 8 };
+
+enum { MOST_OWN_CRASHES = 2 }; /* of renderd itself, after which the page is given up */
 
 struct renderer {
     struct daemon *daemon;
@@ -117,6 +120,12 @@ static enum rendering_end show(struct renderer *renderer)
     return end;
 }
 
+static void count_page(struct renderer *renderer)
+{
+    workers_add_pages(renderer->daemon->ring, 1);
+    counters_add(renderer->daemon->ring, COUNTER_rendered, 1);
+}
+
 static void render(struct renderer *renderer, struct verdict_on_page verdict)
 {
     struct tab *tab = &renderer->tab;
@@ -146,8 +155,19 @@ static void render(struct renderer *renderer, struct verdict_on_page verdict)
     verdicts_put_rendered(&txn, verdict, has_gained);
     store_end(&txn);
     HOOK_CRASH("after-commit");
-    workers_add_pages(renderer->daemon->ring, 1);
-    counters_add(renderer->daemon->ring, COUNTER_rendered, 1);
+    count_page(renderer);
+    after_commit(renderer);
+}
+
+static void give_up(struct renderer *renderer, struct verdict_on_page verdict)
+{
+    struct txn txn;
+    log_event("%.*s is not rendered: %s", STR_ARG(str_head(renderer->page.entry.url.text, KIB)),
+              rendering_end_text(RENDERING_GIVEN_UP));
+    store_write(renderer->crawl->store, &txn);
+    verdicts_put_given_up(&txn, verdict);
+    store_end(&txn);
+    count_page(renderer);
     after_commit(renderer);
 }
 
@@ -191,6 +211,14 @@ static void commit_verdicts(struct renderer *renderer)
         renderer->cursor = 0;
 }
 
+static bool read_page(struct renderer *renderer, struct txn *txn)
+{
+    struct stored_page *page = &renderer->page;
+    sandbox_enter(page->id, page->entry.row.bytes);
+    HOOK_PAGE(page->entry.url.text);
+    return stored_page_read(page, renderer->crawl, txn);
+}
+
 /* For a task that has been claimed. */
 static void do_task(struct renderer *renderer, uint64_t id)
 {
@@ -201,7 +229,9 @@ static void do_task(struct renderer *renderer, uint64_t id)
     store_read(renderer->crawl->store, &txn);
     crawl_refresh(renderer->crawl, &txn);
     bool is_owed = tasks_get(&txn, TASK_RENDER, id, &(struct task){0});
-    bool is_page = is_owed && stored_page_open(page, renderer->crawl, &txn, id);
+    bool is_found = is_owed && stored_page_find(page, renderer->crawl, &txn, id);
+    bool is_deadly = is_found && claims_crashes(renderer->claims, id) >= MOST_OWN_CRASHES;
+    bool is_page = is_found && !is_deadly && read_page(renderer, &txn);
     bool is_done = is_page && has_good_rendering(page);
     bool is_open = is_page && !is_done && choose(renderer, &txn, &verdict);
     store_end(&txn);
@@ -210,10 +240,15 @@ static void do_task(struct renderer *renderer, uint64_t id)
 
     verdict.url = page->entry.id;
     verdict.rendering.row.settings = page->settings;
-    if (is_done || (is_open && rendering_is_chosen(verdict.rendering.row.choice))) {
+    if (is_deadly || is_done || (is_open && rendering_is_chosen(verdict.rendering.row.choice))) {
         workers_url(renderer->daemon->ring, page->entry.url.text);
         commit_verdicts(renderer);
-        is_done ? offer_links_again(renderer) : render(renderer, verdict);
+        if (is_deadly)
+            give_up(renderer, verdict);
+        else if (is_done)
+            offer_links_again(renderer);
+        else
+            render(renderer, verdict);
         return;
     }
     verdicts_add(&renderer->verdicts, is_open ? verdict : (struct verdict_on_page){.page = id});
@@ -245,6 +280,7 @@ static void take_turn(struct renderer *renderer)
     bool may_work = !run_state_pause_asked(ring) && !run_state_stops_asked(ring);
     if (may_work && claim_next(renderer)) {
         do_task(renderer, renderer->cursor);
+        sandbox_leave();
     } else if (renderer->verdicts.count) {
         commit_verdicts(renderer);
         after_commit(renderer);
@@ -256,6 +292,11 @@ static void take_turn(struct renderer *renderer)
     }
 }
 
+static void blame(void *renderer, uint64_t page)
+{
+    claims_blame(((struct renderer *)renderer)->claims, page);
+}
+
 void renderer_run(struct daemon *daemon)
 {
     struct renderer *renderer = mem_zalloc(sizeof *renderer);
@@ -263,6 +304,7 @@ void renderer_run(struct daemon *daemon)
     renderer->crawl = &daemon->crawl;
     renderer->claims = claims_open(&daemon->crawl);
     renderer->packer = packer_new();
+    sandbox_start(blame, renderer);
     while (daemon_goes_on(daemon))
         take_turn(renderer);
 

@@ -38,17 +38,21 @@ static void read_earlier(struct stored_page *page, struct txn *txn)
     buf_add(&page->earlier_dom, page->has_earlier ? dom : STR(""));
 }
 
-bool stored_page_open(struct stored_page *page, struct crawl *crawl, struct txn *txn, uint64_t id)
+bool stored_page_find(struct stored_page *page, struct crawl *crawl, struct txn *txn, uint64_t id)
 {
     page->id = id;
     if (!find_entry(page, txn))
         return false;
     const struct options *options = stored_page_options(page, crawl);
-    if (options->render == RENDER_NEVER ||
-        !reader_open_fetch(&page->reader, crawl->conf, txn, page->entry.row.page, READER_MARKUP))
-        return false;
     const int64_t settings[] = {options->render, options->render_timeout, options->render_post};
     page->settings = hash_64((struct str){(const char *)settings, sizeof settings}, 0);
+    return options->render != RENDER_NEVER;
+}
+
+bool stored_page_read(struct stored_page *page, struct crawl *crawl, struct txn *txn)
+{
+    if (!reader_open_fetch(&page->reader, crawl->conf, txn, page->entry.row.page, READER_MARKUP))
+        return false;
     page->document = reader_document(&page->reader);
     read_earlier(page, txn);
     return document_is_html(page->document);

@@ -22,9 +22,12 @@ struct stored_page {
     struct packer *packer;
 };
 
-/* False if it is nothing to render: not HTML, no longer its URL's latest response, or on a host for which
- * `render` is never. */
-bool stored_page_open(struct stored_page *page, struct crawl *crawl, struct txn *txn, uint64_t id);
+/* Sets `id`, `entry` and `settings`, without touching what the server sent. False if it is nothing to render:
+ * no longer its URL's latest response, or on a host for which `render` is never. */
+bool stored_page_find(struct stored_page *page, struct crawl *crawl, struct txn *txn, uint64_t id);
+
+/* Sets the rest, for a page that was found in this transaction. False if it is not HTML. */
+bool stored_page_read(struct stored_page *page, struct crawl *crawl, struct txn *txn);
 
 const struct options *stored_page_options(const struct stored_page *page, const struct crawl *crawl);
 

@@ -1,5 +1,6 @@
 #include "renderd/tab.h"
 
+#include "proc/sandbox.h"
 #include "shm/snapshot.h"
 #include "web/url/url_variant.h"
 
@@ -287,6 +288,7 @@ enum rendering_end tab_render(struct tab *tab, const struct tab_page *page)
     tab->supply.devtools = visit.devtools;
     supply_begin(&tab->supply, page->entry);
     while (visit.stage != OVER) {
+        sandbox_renew();
         take_turn(&visit);
         if (visit.stage != OVER && (visit.devtools->is_closed || !daemon_goes_on(daemon)))
             conclude(&visit, RENDERING_NOT_TRIED);

@@ -81,3 +81,12 @@ void verdicts_put_rendered(struct txn *txn, struct verdict_on_page verdict, bool
         learn_credit(txn, verdict.url);
     tasks_remove(txn, TASK_RENDER, verdict.page);
 }
+
+void verdicts_put_given_up(struct txn *txn, struct verdict_on_page verdict)
+{
+    struct rendering earlier;
+    verdict.rendering.row.end = RENDERING_GIVEN_UP;
+    if (!rendering_get(txn, verdict.page, &earlier) || !earlier.row.size)
+        put(txn, &verdict);
+    tasks_remove(txn, TASK_RENDER, verdict.page);
+}

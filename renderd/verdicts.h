@@ -30,3 +30,6 @@ bool verdicts_commit(struct verdicts *verdicts, struct crawl *crawl);
 
 /* For a page that the browser has had. `has_gained` is what choice_has_gained() said. */
 void verdicts_put_rendered(struct txn *txn, struct verdict_on_page verdict, bool has_gained);
+
+/* For a page that crashes renderers. It keeps a DOM that it has already. */
+void verdicts_put_given_up(struct txn *txn, struct verdict_on_page verdict);

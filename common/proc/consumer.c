@@ -184,13 +184,19 @@ static void yield_to_the_spider(void)
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
 }
 
+static void blame_slot(void *context, uint64_t slot)
+{
+    const struct daemon *daemon = context;
+    ring_blame(daemon->ring, daemon->type, (uint32_t)slot);
+}
+
 void consumer_run(struct daemon *daemon, const struct consumer *consumer)
 {
     static struct batch batch;
     batch.daemon = daemon;
     batch.consumer = consumer;
     yield_to_the_spider();
-    sandbox_start(daemon);
+    sandbox_start(blame_slot, daemon);
     if (!daemon->crawl.conf->global->module.count)
         sandbox_lock_down();
     if (has_audience(daemon))

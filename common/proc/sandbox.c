@@ -3,21 +3,28 @@
 #include <errno.h>
 #include <malloc.h>
 #include <seccomp.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 
-/* A page may take this many seconds of CPU, and one more for each megabyte. */
-enum { PAGE_SECONDS = 60, MOST_MEMORY = 1024 * MIB, NO_SLOT = -1 };
+#include "base/log.h"
+#include "base/mem.h"
 
-static struct daemon *worker;
-static volatile sig_atomic_t current_slot = NO_SLOT, seconds_left;
+/* A page may take this many seconds of CPU, and one more for each megabyte. */
+enum { PAGE_SECONDS = 60, MOST_MEMORY = 1024 * MIB };
+
+static void (*blame_page)(void *context, uint64_t page);
+static void *blame_context;
+static volatile uint64_t current_page;
+static volatile sig_atomic_t has_page, seconds_left;
 
 static void on_crash(int number)
 {
-    if (current_slot != NO_SLOT)
-        ring_blame(worker->ring, worker->type, (uint32_t)current_slot);
-    current_slot = NO_SLOT;
+    if (has_page)
+        blame_page(blame_context, current_page);
+    has_page = false;
     signal(number, SIG_DFL);
     raise(number);
 }
@@ -26,7 +33,7 @@ static void on_crash(int number)
 static void on_tick(int number)
 {
     (void)number;
-    if (current_slot != NO_SLOT && --seconds_left < 0)
+    if (has_page && --seconds_left < 0)
         on_crash(SIGXCPU);
 }
 
@@ -35,14 +42,15 @@ static void on_tick(int number)
 static void on_exhaustion(void)
 {
     struct mallinfo2 heap = mallinfo2();
-    if (current_slot != NO_SLOT && heap.uordblks + heap.hblkhd > MOST_MEMORY / 3)
+    if (has_page && heap.uordblks + heap.hblkhd > MOST_MEMORY / 3)
         abort();
 }
 
-void sandbox_start(struct daemon *daemon)
+void sandbox_start(void (*blame)(void *context, uint64_t page), void *context)
 {
     static char stack[64 * KIB];
-    worker = daemon;
+    blame_page = blame;
+    blame_context = context;
     mem_on_exhaustion(on_exhaustion);
     struct rlimit memory;
     if (!SANITIZED && getrlimit(RLIMIT_DATA, &memory) == 0) {
@@ -80,13 +88,19 @@ void sandbox_lock_down(void)
     seccomp_release(filter);
 }
 
-void sandbox_enter(uint32_t slot, uint64_t bytes)
+void sandbox_enter(uint64_t page, uint64_t bytes)
 {
     seconds_left = (sig_atomic_t)(PAGE_SECONDS + bytes / MIB);
-    current_slot = (sig_atomic_t)slot;
+    current_page = page;
+    has_page = true;
 }
 
 void sandbox_leave(void)
 {
-    current_slot = NO_SLOT;
+    has_page = false;
+}
+
+void sandbox_renew(void)
+{
+    seconds_left = MAX(seconds_left, PAGE_SECONDS);
 }

@@ -11,8 +11,8 @@ static void add_outcome(struct buf *out, const struct rendering *rendering)
 {
     const struct rendering_row *row = &rendering->row;
     const char *choice = rendering_choice_text(row->choice), *end = rendering_end_text(row->end);
-    if (row->end == RENDERING_NOT_TRIED) {
-        buf_printf(out, "no, since %s", choice);
+    if (row->end == RENDERING_NOT_TRIED || row->end == RENDERING_GIVEN_UP) {
+        buf_printf(out, "no, since %s", row->end == RENDERING_GIVEN_UP ? end : choice);
         return;
     }
     if (row->end == RENDERING_SETTLED)

@@ -64,21 +64,9 @@ void tasks_claim(struct txn *txn, struct task *task, int64_t owner)
     save(txn, task);
 }
 
-void tasks_release(struct txn *txn, struct task *task)
-{
-    task->row.owner = TASK_UNCLAIMED;
-    task->row.tries--;
-    save(txn, task);
-}
-
 bool tasks_remove(struct txn *txn, enum task_kind kind, uint64_t page)
 {
     bool was_owed = table_delete(txn, TABLE_TASKS, task_key(kind, page));
     txn->totals.tasks[kind] -= was_owed;
     return was_owed;
-}
-
-bool tasks_any(struct txn *txn)
-{
-    return table_count(txn, TABLE_TASKS) > 0;
 }

@@ -3,7 +3,7 @@
  * Add a task in the transaction that stores or judges the page. A worker claims it in one transaction, does
  * the work outside any, and removes it in the transaction that stores the result (see derived.h). If the
  * worker dies in between, another claims the task. totals.tasks counts them, and the crawl is not finished
- * while some are owed. */
+ * while some are owed. Renderers claim theirs without a commit: see renderd/claims.h. */
 #pragma once
 
 #include "store/store.h"
@@ -43,14 +43,8 @@ bool tasks_next_free(struct txn *txn, struct task *task, bool (*is_alive)(void *
 /* Counts a try. Find the task in the same write transaction, so that no two workers claim it. */
 void tasks_claim(struct txn *txn, struct task *task, int64_t owner);
 
-/* Gives a claimed task back without counting the try, as a worker does that is asked to stop. */
-void tasks_release(struct txn *txn, struct task *task);
-
 /* False if there was none. */
 bool tasks_remove(struct txn *txn, enum task_kind kind, uint64_t page);
-
-/* Of any kind. */
-bool tasks_any(struct txn *txn);
 
 /* Tasks that are left from when the crawl rendered are kept, but hold nothing up. */
 static inline uint64_t tasks_renderings_owed(const struct totals *totals)

@@ -37,6 +37,24 @@ TEST(without_a_browser_nothing_is_fetched)
     ck_assert_int_eq(site_hits(site, "/*"), 0);
 }
 
+static const char *const troubles[] = {"POISON", "SPIN", "HOARD"};
+
+/* No page here has a script, so the browser is never started. */
+TEST_ROWS(a_page_that_crashes_renderers_is_given_up, COUNT_OF(troubles) - SANITIZED)
+{
+    struct site *site = SITE({"/", .body = "<a href=bad></a>"},
+                             {"/bad", .body = "<p>Kept. <a href=next></a>"}, {"/next", .body = "<p>Fine."});
+    struct test_crawl *crawl = crawl_new();
+    crawl->environment = ARGS(scratch_printf("RINGCRAWL_%s=renderd:/bad", troubles[_i]));
+    CRAWL_TO_END(crawl, EXIT_DONE, "--render=auto", "--renderers=2", "--browser=/bin/false",
+                 site_url(site, "/"));
+    ASSERT_STR(scripted_why(crawl, site_url(site, "/bad")), "no, since it crashed two renderers");
+    ASSERT_CONTAINS(scripted_text(crawl, site_url(site, "/bad")), "Kept.");
+    ASSERT_STR(scripted_why(crawl, site_url(site, "/next")), "no, since it has no script");
+    ck_assert_int_eq(field_int(crawl_status(crawl), "render_failed"), 1);
+    COMMAND(crawl, EXIT_DONE, "check");
+}
+
 TEST(a_browser_that_cannot_start_ends_the_run_and_loses_nothing)
 {
     struct site *site = shop();

@@ -123,8 +123,6 @@ TEST(a_task_has_one_living_owner_and_counts_its_tries)
 
     struct task orphan = claim(3, 2);
     ck_assert(orphan.page == 20 && orphan.row.tries == 2);
-    tasks_release(&txn, &orphan);
-    ck_assert_uint_eq(claim(4, 2).row.tries, 2);
 
     ck_assert(tasks_remove(&txn, TASK_RENDER, 20) && !tasks_remove(&txn, TASK_RENDER, 20));
     ck_assert(txn.totals.tasks[TASK_RENDER] == 1 && txn.totals.tasks[TASK_STORED_HOOK] == 1);
