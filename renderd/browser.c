@@ -185,7 +185,7 @@ void browser_start(struct browser *browser, const struct options *options, const
         if (spawn(browser, path, options->browser_sandbox, directory, &error)) {
             if (prepare_tab(browser))
                 return;
-            container_stop(&browser->container, 0);
+            container_stop(&browser->container);
             read_complaint(browser, &error);
         }
         close_pipes(browser);
@@ -199,10 +199,10 @@ void browser_start(struct browser *browser, const struct options *options, const
               error.text);
 }
 
-void browser_stop(struct browser *browser, int64_t patience)
+void browser_stop(struct browser *browser)
 {
     if (!browser_is_running(browser))
         return;
+    container_stop(&browser->container);
     close_pipes(browser);
-    container_stop(&browser->container, patience);
 }

@@ -28,8 +28,8 @@ static inline bool browser_is_running(const struct browser *browser)
     return browser->container.pid != 0;
 }
 
-/* Gives it `patience` to exit in good order. It need not be running. */
-void browser_stop(struct browser *browser, int64_t patience);
+/* Kills it. It need not be running. */
+void browser_stop(struct browser *browser);
 
 /* devtools_send() to the tab. */
 int64_t browser_send(struct browser *browser, const char *method, json_t *params);

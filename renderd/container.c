@@ -5,6 +5,7 @@
 #include <ftw.h>
 #include <glob.h>
 #include <limits.h>
+#include <poll.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdalign.h>
@@ -28,7 +29,10 @@
 #define OPEN_HOMES "/tmp/ringcrawl-browser-"
 #define OLD_ROOT "/old"
 
+#define LONGEST_DEATH (2 * SECOND)
+
 enum { NOBODY = 65534 };
+enum { DEEPEST_PROCESS = 8 }; /* any below that end with their namespace */
 
 static const char *const visible[] = {
     "/usr",         "/bin",
@@ -44,7 +48,7 @@ static const char *const visible[] = {
 struct child {
     const struct container_plan *plan;
     const char *home;
-    int channel;
+    int channel, parents_end;
 };
 
 struct failure {
@@ -144,6 +148,7 @@ static int run_child(void *argument)
     struct child *child = argument;
     const struct container_plan *plan = child->plan;
     char home[128], temporary[128], go;
+    close(child->parents_end); /* or the parent's death would leave us waiting */
     if (read(child->channel, &go, 1) != 1)
         return EXIT_FAILURE;
     setsid(); /* a Ctrl-C is for the crawl, which then stops it in good order */
@@ -233,7 +238,7 @@ static bool launch(struct container *container, const struct container_plan *pla
                    struct error *error)
 {
     static alignas(16) char stack[256 * KIB];
-    struct child child = {plan, container->home, channel[1]};
+    struct child child = {plan, container->home, channel[1], channel[0]};
     struct failure failure;
     pid_t pid = clone(run_child, stack + sizeof stack, SIGCHLD | (plan->is_open ? 0 : NAMESPACES), &child);
     int cause = errno;
@@ -244,6 +249,7 @@ static bool launch(struct container *container, const struct container_plan *pla
     container->pid = pid;
     if ((!plan->is_open && !map_ids(pid)) || write(channel[0], "", 1) != 1)
         return error_set(error, "cannot give it a user: %s", strerror(errno));
+    container->has_namespaces = !plan->is_open;
     if (read(channel[0], &failure, sizeof failure) == sizeof failure)
         return error_set(error, "cannot %s: %s", failure.step, strerror(failure.cause));
     return true;
@@ -262,21 +268,54 @@ bool container_start(struct container *container, const struct container_plan *p
         close(channel[0]);
     }
     if (!started)
-        container_stop(container, 0);
+        container_stop(container);
     return started;
 }
 
-static bool has_exited(pid_t pid)
+static void end_process(pid_t pid, int depth);
+
+static void end_children(pid_t parent, int depth)
 {
-    siginfo_t info = {0};
-    return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) < 0 || info.si_pid;
+    char pattern[64];
+    glob_t threads;
+    snprintf(pattern, sizeof pattern, "/proc/%d/task/*/children", parent);
+    if (glob(pattern, GLOB_NOSORT, NULL, &threads) != 0)
+        return;
+    for (size_t i = 0; i < threads.gl_pathc; i++) {
+        char text[4 * KIB];
+        int fd = open(threads.gl_pathv[i], O_RDONLY | O_CLOEXEC);
+        if (fd < 0)
+            continue;
+        ssize_t len = read(fd, text, sizeof text);
+        close(fd);
+        /* Each pid has a space after it. One that has none was cut short. */
+        struct str rest = {text, (size_t)MAX(len, 0)};
+        for (uint64_t pid; str_find_char(rest, ' ') != STR_NONE && str_to_u64(str_cut(&rest, ' '), &pid);)
+            end_process((pid_t)pid, depth + 1);
+    }
+    globfree(&threads);
 }
 
-void container_stop(struct container *container, int64_t patience)
+/* Kills a process after its children. When the first process of a pid namespace dies, the kernel discards the
+ * CPU time of those that are still alive, and `time ringcrawl crawl` would miss most of the work. A parent is
+ * stopped first, so that it neither starts new children nor frees their pids. */
+static void end_process(pid_t pid, int depth)
+{
+    int handle = depth < DEEPEST_PROCESS ? (int)syscall(SYS_pidfd_open, pid, 0) : -1;
+    if (handle < 0)
+        return;
+    syscall(SYS_pidfd_send_signal, handle, SIGSTOP, NULL, 0);
+    end_children(pid, depth);
+    syscall(SYS_pidfd_send_signal, handle, SIGKILL, NULL, 0);
+    poll(&(struct pollfd){handle, POLLIN, 0}, 1, LONGEST_DEATH / MILLISECOND);
+    close(handle);
+}
+
+void container_stop(struct container *container)
 {
     if (container->pid) {
-        for (int64_t end = clock_now() + patience; !has_exited(container->pid) && clock_now() < end;)
-            clock_sleep(5 * MILLISECOND);
+        if (container->has_namespaces)
+            end_process(container->pid, 0);
         kill(-container->pid, SIGKILL);
         kill(container->pid, SIGKILL);
         waitpid(container->pid, NULL, 0);

@@ -28,10 +28,11 @@ struct container {
     /* Private. */
     char home[64];
     int home_lock;
+    bool has_namespaces;
 };
 
 /* The program starts in an empty folder, which is also its HOME and TMPDIR. */
 bool container_start(struct container *container, const struct container_plan *plan, struct error *error);
 
-/* Gives the program `patience` to exit by itself, and then kills it. */
-void container_stop(struct container *container, int64_t patience);
+/* Kills the program and all that it has started. Their CPU time is added to that of our children. */
+void container_stop(struct container *container);

@@ -10,7 +10,6 @@
 #define LONGEST_GLANCE (16 * MILLISECOND) /* between two looks in the store for an answer */
 #define LONGEST_SLEEP (200 * MILLISECOND)
 #define SIGN_OF_LIFE (SNAPSHOT_STUCK / 2) /* so that `status` calls only a frozen renderer stuck */
-#define FAREWELL (2 * SECOND)
 
 enum { MOST_SCROLLS = 30 };
 enum { PAGES_FOR_A_BROWSER = 2000 }; /* since whatever they leak adds up */
@@ -245,7 +244,7 @@ static bool navigate_to_blank(struct tab *tab)
 void tab_rest(struct tab *tab)
 {
     if (browser_is_running(&tab->browser) && !tab->is_blank && !navigate_to_blank(tab))
-        browser_stop(&tab->browser, 0);
+        browser_stop(&tab->browser);
 }
 
 static int64_t navigate(struct tab *tab, const struct tab_page *page)
@@ -255,7 +254,7 @@ static int64_t navigate(struct tab *tab, const struct tab_page *page)
     struct str url = page->entry->url.text;
     uint32_t pass = store_totals(crawl->store).pass;
     if (tab->pass != pass || ++tab->pages > PAGES_FOR_A_BROWSER) /* it keeps the scripts of its pass */
-        browser_stop(browser, FAREWELL);
+        browser_stop(browser);
     if (url_names_route(url)) /* from another route of its document, the browser would not load it anew */
         tab_rest(tab);
     if (!browser_is_running(browser)) {
@@ -301,13 +300,13 @@ enum rendering_end tab_render(struct tab *tab, const struct tab_page *page)
     tab->duration = visit.spent;
     if (!tab->dom.len ||
         visit.end == RENDERING_TIMED_OUT) /* whatever is wrong must not reach the next page */
-        browser_stop(&tab->browser, 0);
+        browser_stop(&tab->browser);
     return visit.end;
 }
 
 void tab_free(struct tab *tab)
 {
-    browser_stop(&tab->browser, FAREWELL);
+    browser_stop(&tab->browser);
     supply_free(&tab->supply);
     buf_free(&tab->dom);
     arena_free(&tab->arena);

@@ -1,4 +1,5 @@
 /* The browser's confinement, pages that misbehave, and kills. */
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "tests/support/namespace.h"
@@ -53,6 +54,42 @@ TEST(the_browser_has_no_network_no_files_and_no_root)
     site_release(site);
     crawl_wait(crawl, EXIT_DONE);
     ck_assert(has_ended(browser));
+}
+
+static int64_t cpu_of_children(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * SECOND + usage.ru_utime.tv_usec +
+           usage.ru_stime.tv_usec;
+}
+
+/* Of a process and all below it that are alive. */
+static int64_t cpu_of_family(pid_t pid)
+{
+    uint64_t ticks;
+    ck_assert(
+        str_to_u64(str_trim(SHELL("walk() { cat /proc/$1/stat; for child in $(cat /proc/$1/task/*/children);"
+                                  "do walk $child; done; }; set +e;"
+                                  "walk %d | sed 's/.*) //' | awk '{ sum += $12 + $13 } END { print sum }'",
+                                  pid)),
+                   &ticks));
+    return (int64_t)ticks * SECOND / sysconf(_SC_CLK_TCK);
+}
+
+TEST(the_browsers_cpu_time_counts_as_the_crawls)
+{
+    namespace_enter_network();
+    struct site *site =
+        SITE({"/", .body = APP("for (let i = 0, x = 1; i < 2e8; i++) x = x * 3 % 1009; get('/he' + 'ld')")},
+             {"/held", .held = true});
+    struct test_crawl *crawl = CRAWL_START(crawl_new(), "--render=always", "--renderers=1",
+                                           "--render-timeout=1h", site_url(site, "/"));
+    WAIT_UNTIL(site_held(site));
+    int64_t used = cpu_of_family(browser_of(crawl_worker(crawl, "renderer"))), before = cpu_of_children();
+    site_release(site);
+    crawl_wait(crawl, EXIT_DONE);
+    ck_assert_int_ge(cpu_of_children() - before, used);
 }
 
 /* Run by any other user, every test here is of this kind. */
