@@ -85,13 +85,13 @@ static void after_commit(struct renderer *renderer)
 
 /* The page has a better route than when it was rendered, or the rules have changed, so its links are judged
  * anew. */
-static void offer_links_again(struct renderer *renderer)
+static void offer_links_again(struct renderer *renderer, const struct verdict_on_page *verdict)
 {
     struct page_links links;
     struct txn txn;
     take_links(renderer, buf_str(&renderer->page.earlier_dom), &links);
     begin_commit(renderer, &txn, &links);
-    tasks_remove(&txn, TASK_RENDER, renderer->page.id);
+    verdicts_end_task(&txn, verdict);
     store_end(&txn);
     after_commit(renderer);
 }
@@ -238,7 +238,9 @@ static void do_task(struct renderer *renderer, uint64_t id)
     if (!is_owed)
         return;
 
-    verdict.url = page->entry.id;
+    verdict.url = is_deadly || is_done || is_open ? page->entry.id : 0;
+    verdict.route_version = page->entry.row.route_version;
+    verdict.settings_digest = renderer->crawl->settings_digest;
     verdict.rendering.row.settings = page->settings;
     if (is_deadly || is_done || (is_open && rendering_is_chosen(verdict.rendering.row.choice))) {
         workers_url(renderer->daemon->ring, page->entry.url.text);
@@ -246,12 +248,12 @@ static void do_task(struct renderer *renderer, uint64_t id)
         if (is_deadly)
             give_up(renderer, verdict);
         else if (is_done)
-            offer_links_again(renderer);
+            offer_links_again(renderer, &verdict);
         else
             render(renderer, verdict);
         return;
     }
-    verdicts_add(&renderer->verdicts, is_open ? verdict : (struct verdict_on_page){.page = id});
+    verdicts_add(&renderer->verdicts, verdict);
     if (renderer->verdicts.count == VERDICTS_AT_ONCE) {
         commit_verdicts(renderer);
         after_commit(renderer);

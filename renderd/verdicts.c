@@ -3,11 +3,22 @@
 #include "frontier/junk/learn.h"
 #include "frontier/rendered.h"
 #include "renderd/choice.h"
+#include "store/settings.h"
 #include "store/tasks.h"
 
 void verdicts_add(struct verdicts *verdicts, struct verdict_on_page verdict)
 {
     verdicts->list[verdicts->count++] = verdict;
+}
+
+/* Whoever changed the route or the options meanwhile found the task there, and so added none. */
+void verdicts_end_task(struct txn *txn, const struct verdict_on_page *verdict)
+{
+    struct url_entry entry;
+    bool has_new_route = verdict->url && urls_get(txn, verdict->url, &entry) &&
+                         entry.row.route_version != verdict->route_version;
+    if (!has_new_route && hash_equal(verdict->settings_digest, hash_128(settings_get_stored(txn), 0)))
+        tasks_remove(txn, TASK_RENDER, verdict->page);
 }
 
 static void put(struct txn *txn, const struct verdict_on_page *verdict)
@@ -43,7 +54,7 @@ bool verdicts_commit(struct verdicts *verdicts, struct crawl *crawl)
         if (verdict->url && rendering_is_chosen(verdict->rendering.row.choice))
             some_stay = true;
         else
-            tasks_remove(&txn, TASK_RENDER, verdict->page);
+            verdicts_end_task(&txn, verdict);
     }
     store_end(&txn);
     verdicts->count = 0;
@@ -79,7 +90,7 @@ void verdicts_put_rendered(struct txn *txn, struct verdict_on_page verdict, bool
     put(txn, &verdict);
     if (has_gained) /* the parser may have taken it for a repeat of other pages */
         learn_credit(txn, verdict.url);
-    tasks_remove(txn, TASK_RENDER, verdict.page);
+    verdicts_end_task(txn, &verdict);
 }
 
 void verdicts_put_given_up(struct txn *txn, struct verdict_on_page verdict)
@@ -88,5 +99,5 @@ void verdicts_put_given_up(struct txn *txn, struct verdict_on_page verdict)
     verdict.rendering.row.end = RENDERING_GIVEN_UP;
     if (!rendering_get(txn, verdict.page, &earlier) || !earlier.row.size)
         put(txn, &verdict);
-    tasks_remove(txn, TASK_RENDER, verdict.page);
+    verdicts_end_task(txn, &verdict);
 }

@@ -10,6 +10,11 @@ enum { VERDICTS_AT_ONCE = 64 };
 struct verdict_on_page {
     uint64_t page, url;
     uint64_t group; /* or 0; see choice.h */
+
+    /* As they were when the page was read. If either has changed by the commit, the task stays. */
+    uint16_t route_version;
+    struct hash128 settings_digest;
+
     struct rendering rendering;
     struct str packed_dom;
 };
@@ -27,6 +32,9 @@ void verdicts_add(struct verdicts *verdicts, struct verdict_on_page verdict);
 /* Returns whether some of the pages are to be rendered after all. Their tasks stay, with that choice stored.
  */
 bool verdicts_commit(struct verdicts *verdicts, struct crawl *crawl);
+
+/* For a page whose links have been offered again. */
+void verdicts_end_task(struct txn *txn, const struct verdict_on_page *verdict);
 
 /* For a page that the browser has had. `has_gained` is what choice_has_gained() said. */
 void verdicts_put_rendered(struct txn *txn, struct verdict_on_page verdict, bool has_gained);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "tests/support/namespace.h"
+#include "tests/support/running.h"
 #include "tests/support/scripted.h"
 
 #define SHELL(...) shell(scratch_printf(__VA_ARGS__))
@@ -145,6 +146,51 @@ TEST(kills_repeat_no_request_and_lose_no_rendering)
     crawl_wait(crawl, EXIT_DONE);
     ASSERT_STR(site_paths(site), "/ /held");
     ASSERT_STR(scripted_text(crawl, site_url(site, "/")), "Done.\n");
+}
+
+TEST(a_renderer_started_by_hand_takes_over_from_one_that_kill_removes)
+{
+    namespace_enter_network();
+    struct site *site = held_site();
+    struct test_crawl *crawl =
+        CRAWL_START(crawl_new(), "--render=always", "--renderers=2", site_url(site, "/"));
+    WAIT_UNTIL(site_held(site) && json_array_size(running_pool(crawl, "renderer")) == 2);
+    json_t *busy;
+    WAIT_UNTIL((busy = rows_find(running_pool(crawl, "renderer"), "step", "request")));
+    pid_t browser = browser_of((pid_t)field_int(busy, "pid"));
+    COMMAND(crawl, EXIT_DONE, "kill", scratch_printf("%d", (int)field_int(busy, "serial")));
+    WAIT_UNTIL(has_ended(browser) && rows_find(running_pool(crawl, "renderer"), "step", "request"));
+    ck_assert_uint_eq(json_array_size(running_pool(crawl, "renderer")), 1);
+
+    /* The supervisor is held up, so that only the one started by hand is left to render the page. */
+    pid_t last = crawl_worker(crawl, "renderer");
+    struct run *by_hand = CRAWL_SPAWN(crawl, "renderd");
+    WAIT_UNTIL(json_array_size(running_pool(crawl, "renderer")) == 2);
+    crawl_signal(crawl, SIGSTOP);
+    kill(last, SIGKILL);
+    site_release(site);
+    run_expect(by_hand, EXIT_DONE);
+    crawl_signal(crawl, SIGCONT);
+    crawl_wait(crawl, EXIT_DONE);
+    ASSERT_STR(site_paths(site), "/ /held");
+    ASSERT_STR(scripted_text(crawl, site_url(site, "/")), "Done.\n");
+}
+
+TEST(a_route_that_improves_while_its_page_is_in_the_browser_reaches_its_links)
+{
+    namespace_enter_network();
+    struct site *site =
+        SITE({"/", .body = "<a href=app></a>"},
+             {"/app", .body = "<a href=plain></a>" APP("get('/he' + 'ld').then(() => add(link('made')))")},
+             {"/held", .held = true});
+    struct test_crawl *crawl =
+        CRAWL_START(crawl_new(), "--render=auto", "--renderers=1", "--max-depth=1", site_url(site, "/"));
+    WAIT_UNTIL(site_held(site));
+    COMMAND(crawl, EXIT_DONE, "add", site_url(site, "/app"));
+    WAIT_UNTIL(site_hits(site, "/plain"));
+    site_release(site);
+    crawl_wait(crawl, EXIT_DONE);
+    ASSERT_STR(site_paths(site), "/ /app /held /made /plain");
 }
 
 static const struct {
