@@ -152,7 +152,8 @@ static bool read_url(struct request *request, struct arena *arena, struct str te
     return is_valid;
 }
 
-struct request *request_read(struct arena *arena, const json_t *paused, const struct url *page)
+struct request *request_read(struct arena *arena, const json_t *paused, const struct url *page,
+                             bool has_credentials)
 {
     struct request *request = arena_alloc(arena, sizeof *request);
     *request = (struct request){
@@ -169,7 +170,7 @@ struct request *request_read(struct arena *arena, const json_t *paused, const st
     bool is_special = read_headers(request, arena, devtools_get(paused, "request.headers"));
     script->is_post = str_equal(request->method, STR("POST"));
     script->is_third_party =
-        request->kind == REQUEST_DATA &&
+        (request->kind == REQUEST_DATA || has_credentials) &&
         !str_equal(domain_of(url_hostname(&request->url)), domain_of(url_hostname(page)));
     script->body = read_body(arena, devtools_get(paused, "request.postDataEntries"));
     if (is_special || script->is_post || script->is_third_party)

@@ -26,8 +26,11 @@ struct request {
     struct script_request script;
 };
 
-/* Reads the parameters of Fetch.requestPaused, copying them to `arena`. */
-struct request *request_read(struct arena *arena, const json_t *paused, const struct url *page);
+/* Reads the parameters of Fetch.requestPaused, copying them to `arena`. If the crawl `has_credentials`, code
+ * from another domain is a third party's request too, since a page can read it by running it, as with JSONP.
+ */
+struct request *request_read(struct arena *arena, const json_t *paused, const struct url *page,
+                             bool has_credentials);
 
 /* Gives the URL a variant that stands for this method, these headers and this body. */
 void request_make_variant(struct request *request, struct arena *arena);

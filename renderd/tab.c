@@ -76,7 +76,8 @@ static void on_paused(struct visit *visit, const json_t *params)
 {
     struct tab *tab = visit->tab;
     const struct url *url = &visit->page->entry->url;
-    struct request *request = request_read(&tab->arena, params, url);
+    struct request *request =
+        request_read(&tab->arena, params, url, store_totals(tab->supply.daemon->crawl.store).has_credentials);
     bool is_document = !visit->has_document && request->kind == REQUEST_DOCUMENT &&
                        str_equal(request->frame, str_of(tab->browser.frame)) &&
                        url_same_origin(&request->url, url);

@@ -6,6 +6,7 @@
 #include "store/origins.h"
 #include "store/pages.h"
 #include "web/http/headers.h"
+#include "web/url/url_variant.h"
 
 static void note_robots(struct txn *txn, const struct url_entry *robots)
 {
@@ -305,6 +306,8 @@ void admission_judge_again(struct txn *txn, struct scope *scope, uint64_t id)
     bool is_unplaced = row->state == URL_ELSEWHERE && !row->pass && partition_has_joined(&txn->totals);
     if (!refused && !is_unplaced && row->follow == FOLLOW_ALL)
         return;
+    if (row->route.step == ROUTE_SCRIPT && url_variant(&entry.url).len)
+        return; /* only the page that asks for it has its method, its headers and its body */
     const struct found_url found = {.route = row->route,
                                     .verdict = scope_judge(scope, txn, &entry.url, &row->route)};
     if (is_unplaced) {

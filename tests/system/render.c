@@ -206,16 +206,41 @@ TEST(a_login_holds_for_scripts_over_https)
     ASSERT_LACKS(scratch_read(scratch_path("all.warc")), "t0ken");
 }
 
+static void answer_by_key(struct exchange *exchange, const struct visit *visit)
+{
+    exchange_reply(
+        exchange,
+        (struct site_route){.type = "text/javascript",
+                            .body = visit_header(visit, "X-Key").len ? "add('Private.')" : "add('Public.')"});
+}
+
 TEST(another_sites_script_gets_none_of_the_users_secrets)
 {
     namespace_enter_network();
-    struct site *site = site_start(
-        (struct site_plan){ROUTES({"/", .body = APP("get('{1}/api/' + location.hostname).then(add)")},
-                                  {"/api/*", .answer = echo}),
-                           .hosts = 2});
-    RENDER("--header=X-Key: k3y", site_url(site, "/"), site_url(site, "{2}/"));
+    struct site *site = site_start((struct site_plan){
+        ROUTES(
+            {"/", .body = APP(
+                      "get('{1}/api/' + location.hostname).then(add);"
+                      "document.head.appendChild(document.createElement('script')).src = '{1}/js' + 'onp'")},
+            {"/jsonp", .answer = answer_by_key}, {"/api/*", .answer = echo}),
+        .hosts = 2});
+    struct test_crawl *crawl = RENDER("--header=X-Key: k3y", site_url(site, "/"), site_url(site, "{2}/"));
+    ASSERT_STR(scripted_text(crawl, site_url(site, "/")), "Private.\n");
+    ASSERT_STR(scripted_text(crawl, site_url(site, "{2}/")), "Public.\n");
     ASSERT_STR(visit_header(site_visit(site, "/api/127.0.0.1", 0), "X-Key"), "k3y");
     ASSERT_STR(visit_header(site_visit(site, "/api/127.0.0.2", 0), "X-Key"), "");
+}
+
+TEST(a_post_that_the_rules_refused_does_not_become_a_get_when_they_change)
+{
+    namespace_enter_network();
+    struct site *site =
+        SITE({"/", .body = APP("get('/a' + 'pi', {method: 'POST', body: 'Sent.'}).then(add)")},
+             {"/api", .answer = echo});
+    struct test_crawl *crawl = RENDER("--render-post=all", "--exclude=/api", site_url(site, "/"));
+    CRAWL_TO_END(crawl, EXIT_DONE, "--exclude=", "--render-timeout=1h");
+    ASSERT_STR(scripted_text(crawl, site_url(site, "/")), "Sent.\n");
+    ASSERT_STR(site_paths(site), "/ /api");
 }
 
 TEST(limits_and_patterns_leave_a_page_what_it_needs)
