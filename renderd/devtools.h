@@ -8,6 +8,7 @@
 #include "base/buf.h"
 
 enum { DEVTOOLS_MOST_BYTES = 128 * MIB }; /* of one message from the browser */
+enum { DEVTOOLS_BACKLOG = 8 * MIB };
 
 struct devtools {
     int from, to;   /* the pipes, which do not block */
@@ -31,6 +32,12 @@ json_t *devtools_next(struct devtools *devtools, int64_t until);
 /* Sends a command and returns its result, passing over all other messages. NULL if it fails or is late. */
 json_t *devtools_call(struct devtools *devtools, const char *session, const char *method, json_t *params,
                       int64_t until);
+
+/* Whether so much waits to be sent that no more bodies should be queued. */
+static inline bool devtools_is_congested(const struct devtools *devtools)
+{
+    return devtools->out.len > DEVTOOLS_BACKLOG;
+}
 
 /* Closes the pipes, which asks the browser to exit. */
 void devtools_close(struct devtools *devtools);

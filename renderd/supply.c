@@ -83,7 +83,9 @@ static enum outcome look_up(struct supply *supply, struct waiting_request *waiti
         return OUTCOME_NEEDS_ORDER;
     if (!entry.id)
         return refuse(supply, waiting->request, "the crawl's rules refuse it");
-    return entry.row.due == DUE_FETCH ? OUTCOME_WAITS : answer(supply, waiting, txn, &entry, arena);
+    if (entry.row.due == DUE_FETCH || devtools_is_congested(supply->devtools))
+        return OUTCOME_WAITS;
+    return answer(supply, waiting, txn, &entry, arena);
 }
 
 static void order(struct supply *supply)

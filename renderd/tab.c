@@ -178,12 +178,12 @@ static void glance(struct visit *visit, int64_t now)
 
 static void enforce_limits(struct visit *visit)
 {
-    bool is_late = visit->spent >= visit->deadline;
+    bool is_late = visit->spent >= visit->deadline, has_waited_long = visit->waited >= LONGEST_WAITS;
     if (visit->stage == SETTLING && visit->tab->supply.requests > SUPPLY_MOST_REQUESTS)
         finish(visit, RENDERING_TOO_MANY_REQUESTS);
-    else if (visit->stage == SETTLING && (is_late || visit->waited >= LONGEST_WAITS))
+    else if (visit->stage == SETTLING && (is_late || has_waited_long))
         finish(visit, is_late ? RENDERING_TIMED_OUT : RENDERING_WAITED_TOO_LONG);
-    else if (visit->stage != OVER && is_late)
+    else if ((visit->stage != OVER && is_late) || (visit->stage == LOADING && has_waited_long))
         conclude(visit, RENDERING_HUNG);
 }
 
@@ -221,8 +221,9 @@ static void take_turn(struct visit *visit)
     /* A turn that took far longer than it asked for is a process that was stopped, or a machine that slept.
      */
     int64_t took = MIN(now - began, 2 * LONGEST_SLEEP);
-    visit->spent += waits ? 0 : took;
-    visit->waited += waits && !run_state_pause_asked(ring) ? took : 0;
+    bool is_spiders = waits && !devtools_is_congested(visit->devtools);
+    visit->spent += is_spiders ? 0 : took;
+    visit->waited += is_spiders && !run_state_pause_asked(ring) ? took : 0;
     visit->tab->has_loaded |= visit->stage == SETTLING;
     enforce_limits(visit);
 }

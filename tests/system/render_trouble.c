@@ -193,6 +193,32 @@ TEST(a_route_that_improves_while_its_page_is_in_the_browser_reaches_its_links)
     ASSERT_STR(site_paths(site), "/ /app /held /made /plain");
 }
 
+static int64_t peak_memory(pid_t pid)
+{
+    uint64_t kib;
+    ck_assert(str_to_u64(str_trim(SHELL("awk '/^VmHWM/ { print $2 }' /proc/%d/status", pid)), &kib));
+    return (int64_t)kib * KIB;
+}
+
+TEST(many_large_answers_are_not_held_at_once)
+{
+    if (SANITIZED)
+        test_skip("a sanitizer keeps freed memory");
+    static char large[4 * MIB];
+    namespace_enter_network();
+    struct site *site =
+        SITE({"/", .body = APP("const all = Array.from({length: 100}, () => fetch('/lar' + 'ge'));"
+                               "Promise.any(all).then(() => get('/held'))")},
+             {"/large", .type = "text/plain", .bytes = {large, sizeof large}}, {"/held", .held = true});
+    struct test_crawl *crawl = CRAWL_START(crawl_new(), "--render=always", "--renderers=1",
+                                           "--render-timeout=1h", site_url(site, "/"));
+    WAIT_UNTIL(site_held(site));
+    ck_assert_int_lt(peak_memory(crawl_worker(crawl, "renderer")), 200 * MIB);
+    COMMAND(crawl, EXIT_DONE, "set", "render=never");
+    site_release(site);
+    crawl_wait(crawl, EXIT_DONE);
+}
+
 static const struct {
     const char *script, *why, *text;
 } misbehaviour[] = {
