@@ -307,7 +307,8 @@ static void end_process(pid_t pid, int depth)
     syscall(SYS_pidfd_send_signal, handle, SIGSTOP, NULL, 0);
     end_children(pid, depth);
     syscall(SYS_pidfd_send_signal, handle, SIGKILL, NULL, 0);
-    poll(&(struct pollfd){handle, POLLIN, 0}, 1, LONGEST_DEATH / MILLISECOND);
+    while (poll(&(struct pollfd){handle, POLLIN, 0}, 1, LONGEST_DEATH / MILLISECOND) < 0 && errno == EINTR)
+        continue;
     close(handle);
 }
 
