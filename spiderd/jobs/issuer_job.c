@@ -65,9 +65,12 @@ static bool admit(struct job *job)
     return false;
 }
 
+/* The URL comes from a certificate that nobody has vouched for, so whoever is on the path may have chosen it.
+ */
 static void prepare(const struct job *job, struct request *request)
 {
     (void)job;
+    request_make_anonymous(request);
     request->fetch.max_size = LARGEST_FILE;
     request->fetch.in_memory = true;
     request_add_header(request, STR("Accept-Encoding"), STR("identity"));

@@ -66,6 +66,8 @@ void request_make_anonymous(struct request *request)
     request->is_anonymous = true;
     request->secrets = (struct secrets){0};
     request->fetch.user = request->fetch.password = NULL;
+    request->fetch.uses_digest = false;
+    request->fetch.tls.certificate = request->fetch.tls.private_key = NULL;
 }
 
 static bool has_cookie(struct str cookies, struct str name)
@@ -143,9 +145,12 @@ static void write_headers(struct request *request, const struct job *job)
     buf_add(&request->stored, url_path_and_query(&job->url));
     buf_add(&request->stored, STR(" HTTP/1.1\r\n"));
     add_line(&request->stored, STR("Host"), url_host(&job->url));
-    request_add_header(request, STR("User-Agent"), str_of(origin_options(job->origin)->user_agent));
+    struct str agent = str_of(origin_options(job->origin)->user_agent);
+    request_add_header(request, STR("User-Agent"), agent);
     if (job->kind->prepare)
         job->kind->prepare(job, request);
+    if (request->is_anonymous) /* the user's own User-Agent header may have gone with the others */
+        request_add_header(request, STR("User-Agent"), agent);
     request_add_header(request, STR("Accept"), STR("*/*"));
     request_add_header(request, STR("Accept-Encoding"), STR("gzip, deflate, br, zstd"));
     buf_add(&request->stored, STR("\r\n"));

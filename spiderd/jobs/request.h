@@ -36,5 +36,5 @@ bool request_was_excluded(const struct request *request, const struct fetch_resp
 void request_add_header(struct request *request, struct str name, struct str value);
 bool request_add_secret(struct request *request, struct str name, struct str value);
 
-/* For `prepare`: sets `is_anonymous`, and leaves out the user's headers and credentials too. */
+/* For `prepare`: sets `is_anonymous`, and leaves out the user's headers, credentials and certificate too. */
 void request_make_anonymous(struct request *request);

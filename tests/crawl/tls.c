@@ -25,6 +25,22 @@ TEST(missing_intermediates_are_fetched_once_for_all_hosts)
     ASSERT_STR(crawl_outcome(crawl, site_url(authority, "/old")), "unknown");
 }
 
+TEST(no_secret_goes_to_a_url_that_a_certificate_names)
+{
+    const struct pki *root = pki_authority(NULL, NULL), *middle = pki_authority(root, NULL);
+    struct site *authority =
+        site_start((struct site_plan){ROUTES({"/middle.cer", .bytes = middle->der}), .hosts = 2});
+    struct site *site = start_site(pki_leaf(middle, site_url(authority, "{2}/middle.cer")), NULL, 2);
+    CRAWL("--ca-certificate", root->path, "--config",
+          scratch_write("conf", STR("[host 127.0.0.2]\nuser = me:s3cret\nheader = User-Agent: s3cret\n")),
+          "--cookies", scratch_write("jar", STR("127.0.0.2\tFALSE\t/\tFALSE\t0\ta\ts3cret\n")),
+          site_url(site, "/"));
+    const struct visit *visit = site_visit(authority, "/middle.cer", 0);
+    ASSERT_LACKS(visit->head, "s3cret");
+    ASSERT_STR(visit_header(visit, "Authorization"), "");
+    ASSERT_CONTAINS(visit_header(visit, "User-Agent"), "ringcrawl");
+}
+
 TEST_ROWS(an_issuer_that_is_absent_denied_or_untrusted_fails_the_host, 3)
 {
     const struct pki *root = pki_authority(NULL, NULL), *middle = pki_authority(_i == 2 ? NULL : root, NULL);
