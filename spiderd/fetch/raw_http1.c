@@ -49,6 +49,7 @@ static CURLcode receive_some(struct raw_http1 *raw_http1)
     char bytes[16 * KIB];
     size_t len = 0;
     if (throttle_is_over(raw_http1->throttle)) {
+        raw_http1->reader.take(raw_http1->reader.context, STR(""));
         await(raw_http1, 0, clock_now() + THROTTLE_POLL);
         return CURLE_AGAIN;
     }

@@ -10,8 +10,9 @@
 #include "spiderd/fetch/throttle.h"
 
 struct raw_http1_reader {
-    bool (*take)(void *context, struct str bytes); /* false if it wants no more */
-    void (*done)(void *context, CURLcode code);    /* the last call; it must call raw_http1_close() */
+    /* False if it wants no more. It gets no bytes while limit-rate holds us back, which is no silence. */
+    bool (*take)(void *context, struct str bytes);
+    void (*done)(void *context, CURLcode code); /* the last call; it must call raw_http1_close() */
     void *context;
 };
 
