@@ -197,6 +197,6 @@ void diagnosis_make(struct transfer *transfer, CURLcode code)
     error->may_pass = faults[error->fault].may_pass && !(error->fault == FETCH_MAX_TIME && heard);
     error->is_silence = error->may_pass && error->reason != REASON_PROTOCOL && !heard;
     error->needs_http1 = error->fault == FETCH_HTTP2 && transfer->request.client == FETCH_ANY_HTTP &&
-                         transfer_is_safe(transfer);
+                         fetch_request_is_safe(&transfer->request);
     error->is_malformed = error->fault != FETCH_PROXY_LOGIN && is_malformed(transfer, code);
 }

@@ -70,6 +70,11 @@ static void set_method(struct easy *easy, const struct fetch_request *request)
         append(&easy->headers, "Expect:");
         append(&easy->headers, "Content-Type:");
     }
+    /* If a connection that was used before closes without an answer, libcurl sends the request again. So a
+     * POST gets a connection of its own, as each request of the lenient client does anyway. */
+    bool goes_alone = !fetch_request_is_safe(request) && request->client != FETCH_LENIENT;
+    curl_easy_setopt(easy->curl, CURLOPT_FRESH_CONNECT, (long)goes_alone);
+    curl_easy_setopt(easy->curl, CURLOPT_FORBID_REUSE, (long)goes_alone);
     if (strcmp(request->method, "HEAD") == 0)
         curl_easy_setopt(easy->curl, CURLOPT_NOBODY, 1L);
     else if (strcmp(request->method, "GET") != 0 || request->body.len)

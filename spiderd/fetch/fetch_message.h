@@ -60,6 +60,13 @@ static inline bool fetch_request_has_body(const struct fetch_request *request)
     return request->body.len || str_equal(method, STR("POST")) || str_equal(method, STR("PUT"));
 }
 
+/* Whether it may be sent a second time. A POST may not. */
+static inline bool fetch_request_is_safe(const struct fetch_request *request)
+{
+    struct str method = str_of(request->method);
+    return !method.len || str_equal(method, STR("GET")) || str_equal(method, STR("HEAD"));
+}
+
 enum fetch_fault {
     FETCH_OK,
     FETCH_CANCELLED, /* by the caller */

@@ -74,16 +74,9 @@ static inline bool transfer_suits_lenient(const struct transfer *transfer)
     return (!request->endpoint.proxy || url_is_https(&request->url)) && !request->uses_digest;
 }
 
-/* Whether it may be sent a second time, in another way. A POST may not. */
-static inline bool transfer_is_safe(const struct transfer *transfer)
-{
-    struct str method = str_of(transfer->request.method);
-    return str_equal(method, STR("GET")) || str_equal(method, STR("HEAD"));
-}
-
 static inline bool transfer_could_be_lenient(const struct transfer *transfer)
 {
-    return transfer_suits_lenient(transfer) && transfer_is_safe(transfer);
+    return transfer_suits_lenient(transfer) && fetch_request_is_safe(&transfer->request);
 }
 
 static inline bool transfer_is_http2(const struct transfer *transfer)

@@ -50,7 +50,7 @@ void attempt_begin(struct job *job, const struct fetch_endpoint *endpoint, int64
 void attempt_drop(struct share_use *use)
 {
     struct attempt *attempt = CONTAINER_OF(use, struct attempt, flight.use);
-    if (!attempt->job->method) /* only a GET is safe to send again */
+    if (fetch_request_is_safe(&attempt->request.fetch))
         fetch_cancel(attempt->job->spider->fetch, attempt->transfer, MOST_LOST);
 }
 

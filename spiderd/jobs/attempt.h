@@ -6,7 +6,7 @@
 #include "spiderd/jobs/job.h"
 #include "spiderd/spider.h"
 
-/* Takes over the job. If the fetch is cancelled, its origin gets the job back. */
+/* Takes over the job. If the fetch of a GET is cancelled, its origin gets the job back. */
 void attempt_begin(struct job *job, const struct fetch_endpoint *endpoint, int64_t now);
 
 /* For scheduler_relieve(): cancels the attempt, unless that would lose much. It does not count as a failure.

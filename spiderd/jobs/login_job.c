@@ -260,11 +260,8 @@ static void prepare(const struct job *job, struct request *request)
     request->fetch.body = buf_str(&login->body);
 }
 
-/* A form that may have reached the server is not sent again, since failed logins can lock an account. */
 static int64_t retry_wait(const struct job *job, const struct outcome *outcome)
 {
-    if (job->method && (outcome->status || outcome->response->error.connected))
-        return OUTCOME_GIVE_UP;
     return outcome_retry_wait(job, outcome, origin_options(job->owner)->retries);
 }
 

@@ -86,10 +86,19 @@ static void retry_after(struct outcome *outcome, int64_t wait)
     pending_keep(job->origin, &job->pending, outcome->now + wait);
 }
 
+/* A POST that may have reached the server is not sent again. Failed logins, for one, can lock an account. */
+static bool may_have_had_effect(const struct outcome *outcome)
+{
+    return !fetch_request_is_safe(&outcome->request->fetch) &&
+           (outcome->response->has_head || outcome->response->error.connected);
+}
+
 /* False if the job has had all its retries. An attempt during an outage of the origin does not use one. */
 static bool retry(struct outcome *outcome, enum health_verdict verdict)
 {
     struct job *job = outcome->job;
+    if (may_have_had_effect(outcome))
+        return false;
     if (verdict == HEALTH_OUTAGE) {
         retry_after(outcome, MAX(outcome->asked_wait, 0));
         return true;
@@ -187,11 +196,11 @@ static bool asks_for_digest(const struct outcome *outcome)
 
 static void skip_for_type(struct outcome *outcome)
 {
-    struct error why;
-    error_set(&why, "%.*s is in exclude-type",
+    struct error *why = &outcome->response->error.detail;
+    error_set(why, "%.*s is in exclude-type",
               STR_ARG(headers_content_type(buf_str(&outcome->response->head)).media));
     end_flight(outcome);
-    fail(outcome->job, outcome, &outcome->record, REASON_TYPE, why.text);
+    fail(outcome->job, outcome, &outcome->record, REASON_TYPE, why->text);
 }
 
 /* Returns whether it is the final one. */
@@ -302,18 +311,28 @@ static enum url_limit limit_of(enum fetch_fault fault)
     return fault < COUNT_OF(limits) ? limits[fault] : URL_LIMIT_NONE;
 }
 
+/* A login is kept even if its form was sent, since its failure would turn a pause or a stop into an error. */
+static void take_cancellation(struct outcome *outcome)
+{
+    struct job *job = outcome->job;
+    scheduler_cancel(&job->spider->scheduler, outcome->flight, outcome->now);
+    if (may_have_had_effect(outcome) && !job_is_precondition(job))
+        fail(job, outcome, &outcome->record, REASON_TIMEOUT, "the crawl was halted before the answer came");
+    else
+        pending_keep(job->origin, &job->pending, job->pending.due);
+}
+
 bool outcome_of_response(struct job *job, struct flight *flight, const struct request *request,
                          struct fetch_response *response)
 {
     struct outcome outcome = {request,    response,        .asked_wait = RETRY_NOT_ASKED, .now = clock_now(),
                               .job = job, .flight = flight};
-    if (response->error.fault == FETCH_CANCELLED) {
-        scheduler_cancel(&job->spider->scheduler, flight, outcome.now);
-        pending_keep(job->origin, &job->pending, job->pending.due);
-        return false;
-    }
     outcome.record.report.limit = (uint8_t)limit_of(response->error.fault);
     outcome.record.note = (struct note_row){.time = response->began_wall, .duration = response->duration};
+    if (response->error.fault == FETCH_CANCELLED) {
+        take_cancellation(&outcome);
+        return false;
+    }
     job->origin->hostname->avoid_http2 |= response->error.fault == FETCH_HTTP2;
     if (is_usable(request, response))
         return take_response(&outcome);

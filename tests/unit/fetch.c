@@ -192,6 +192,17 @@ TEST(odd_chunks_are_for_the_lenient_client_unless_it_was_a_post)
     ASSERT_STR(run(request)->body, "hello");
 }
 
+TEST(a_post_is_not_sent_again_when_a_kept_connection_closes_under_it)
+{
+    struct site *site = SITE({"/", .body = ""}, {"/order", .raw = STR("")});
+    ck_assert_int_eq(run(request_for(site_url(site, "/")))->status, 200);
+    struct fetch_request request = request_for(site_url(site, "/order"));
+    request.method = "POST";
+    const struct fetch_error *error = &run(request)->error;
+    ck_assert(error->fault == FETCH_DISCONNECT && error->connected);
+    ck_assert_int_eq(site_hits(site, "/order"), 1);
+}
+
 TEST_ROWS(cancelling_calls_each_back_once, 2)
 {
     struct site *site = SITE({"/", .held = true});
@@ -260,6 +271,18 @@ TEST(threads_share_one_rate)
     finish();
     ck_assert_int_ge(clock_now() - began, 200 * MILLISECOND); /* 400, less a burst and the last reads */
     ck_assert_int_eq(fetch_take_received(fetch), 400 * KIB);
+}
+
+/* The first read costs more than the timeout. */
+TEST(a_wait_for_the_rate_is_not_the_silence_of_a_lenient_clients_server)
+{
+    struct site *site = SITE({"/", .bytes = {scratch_alloc(17 * KIB), 17 * KIB}});
+    begin(1);
+    fetch_set_limits(fetch, 64, 12 * KIB);
+    struct fetch_request request = request_for(site_url(site, "/"));
+    request.client = FETCH_LENIENT;
+    request.timeout = SECOND;
+    ck_assert_int_eq(run(request)->error.fault, FETCH_OK);
 }
 
 static void answer_hello(int client, void *reply)
