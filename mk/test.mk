@@ -9,7 +9,8 @@ $(SUPPORT): $(call objects,tests/support/*.c)
 	$(call say,AR)
 	$(Q)rm -f $@ && $(AR) qcs $@ $^
 
-$(BUILD)/tests/unit: $(call objects,tests/unit/*.c renderd/choice.c spiderd/sched/*.c spiderd/fetch/*.c spiderd/certificate_cache.c)
+$(BUILD)/tests/unit: $(call objects,tests/unit/*.c renderd/choice.c spiderd/*/*.c \
+	$(filter-out spiderd/main.c,$(wildcard spiderd/*.c)))
 $(BUILD)/tests/crawl: $(call objects,tests/crawl/*.c) | $(PROGRAMS) $(BUILD)/demo/serve
 $(BUILD)/tests/system: $(call objects,tests/system/*.c) | $(PROGRAMS)
 

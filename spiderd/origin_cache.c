@@ -30,6 +30,18 @@ static struct page_count stored_pages(const struct txn *txn, const struct origin
     return (struct page_count){.pages = entry->row.pass == txn->totals.pass ? (int64_t)entry->row.pages : 0};
 }
 
+/* A rest that the server has asked for holds in any run. One of our own holds in the run that began it, even
+ * if the origin has been out of memory since. */
+static void resume_rests(struct origin *origin, const struct origin_row *row, uint32_t run)
+{
+    struct politeness *politeness = &origin->hostname->politeness;
+    int64_t now = clock_now(), wall = clock_wall();
+    politeness_hold(politeness, now + retry_time_left(row->rest_since, row->rest_until, wall));
+    int64_t left = retry_time_left(row->rest_since, row->rest_since + row->rest, wall);
+    if (left && row->rest_fetch >> REPORT_RUN_SHIFT == run)
+        politeness_rest_all(politeness, origin_options(origin), now + left - row->rest, now + left);
+}
+
 struct origin *origin_cache_add(struct spider *spider, const struct origin_entry *entry)
 {
     struct cached_origin *cached = new_origin(spider, entry->name);
@@ -38,9 +50,7 @@ struct origin *origin_cache_add(struct spider *spider, const struct origin_entry
         origin_make_seed(&cached->origin);
     cached->used = stored_pages(spider_txn(spider), entry);
     map_put(&spider->origins, MAP_KEY(cached->id), cached);
-    politeness_hold(&cached->origin.hostname->politeness,
-                    clock_now() +
-                        retry_time_left(entry->row.rest_since, entry->row.rest_until, clock_wall()));
+    resume_rests(&cached->origin, &entry->row, spider_txn(spider)->totals.run);
     return &cached->origin;
 }
 
@@ -143,7 +153,12 @@ bool origin_cache_place(struct origin *origin, struct job *job, const struct add
 void origin_cache_note_idle(struct origin *origin)
 {
     leave_groups(origin_cached(origin));
-    if (!origin_cached(origin)->id)
+    if (origin_cached(origin)->id)
+        return;
+    int64_t rested_at = politeness_rested_at(&origin->hostname->politeness);
+    if (origin->hostname->holders == 1 && rested_at > origin->table->now)
+        origin_wait(origin, ORIGIN_BUSY, NULL, rested_at);
+    else
         free_origin(origin_cached(origin));
 }
 

@@ -48,7 +48,8 @@ void origin_cache_offer(struct spider *spider, const struct origin_entry *entry,
  * its domain, and this one has gone back to the backlog. It has then been freed, with its job. */
 bool origin_cache_place(struct origin *origin, struct job *job, const struct address *address);
 
-/* For an origin that has become idle. A temporary one is freed. */
+/* For an origin that has become idle. A temporary one is freed, but not while its host's rests would be
+ * forgotten with it. */
 void origin_cache_note_idle(struct origin *origin);
 
 /* Frees some of the idle origins whose URLs are all settled, while more than `keep` are idle. */

@@ -48,17 +48,35 @@ void politeness_begin(struct politeness *politeness)
     politeness->in_flight++;
 }
 
+static void add_rest(struct politeness *politeness, struct rest rest)
+{
+    politeness->rests = mem_resize(politeness->rests, politeness->rest_count + 1, sizeof *politeness->rests);
+    politeness->rests[politeness->rest_count++] = rest;
+}
+
 int64_t politeness_end(struct politeness *politeness, const struct options *options, int64_t crawl_delay,
                        int64_t took, int64_t now)
 {
     politeness->in_flight--;
     int64_t rest = rest_after(politeness, options, crawl_delay, took);
-    if (rest) {
-        politeness->rests =
-            mem_resize(politeness->rests, politeness->rest_count + 1, sizeof *politeness->rests);
-        politeness->rests[politeness->rest_count++] = (struct rest){now, took, now + rest};
-    }
+    if (rest)
+        add_rest(politeness, (struct rest){now, took, now + rest});
     return rest;
+}
+
+void politeness_rest_all(struct politeness *politeness, const struct options *options, int64_t since,
+                         int64_t until)
+{
+    while (politeness->in_flight + politeness->rest_count < options->per_host)
+        add_rest(politeness, (struct rest){since, .until = until});
+}
+
+int64_t politeness_rested_at(const struct politeness *politeness)
+{
+    int64_t last = politeness->held_until;
+    for (uint32_t i = 0; i < politeness->rest_count; i++)
+        last = MAX(last, politeness->rests[i].until);
+    return last;
 }
 
 void politeness_hold(struct politeness *politeness, int64_t until)

@@ -31,6 +31,13 @@ void politeness_begin(struct politeness *politeness);
 int64_t politeness_end(struct politeness *politeness, const struct options *options, int64_t crawl_delay,
                        int64_t took, int64_t now);
 
+/* Has each of the free places rest, for a server of which only the latest rest is still known. */
+void politeness_rest_all(struct politeness *politeness, const struct options *options, int64_t since,
+                         int64_t until);
+
+/* When the last of the rests that are under way ends. */
+int64_t politeness_rested_at(const struct politeness *politeness);
+
 /* Lets no request begin before `until`. */
 void politeness_hold(struct politeness *politeness, int64_t until);
 
