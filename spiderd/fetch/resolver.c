@@ -20,8 +20,11 @@ struct resolver {
     ares_channel channel;
     struct stat settings; /* of resolv.conf, when the channel was made */
     struct list waiting;  /* lookups that have not been given to the channel */
+    struct list asked;    /* those that have, the oldest first, until they are answered or overdue */
     struct list sockets;
-    size_t in_flight;
+    size_t in_flight; /* lookups that are not yet answered */
+    size_t queries;   /* that the channel has yet to call back for */
+    int64_t patience; /* after which a lookup is overdue */
     struct event *starter, *ticker;
 };
 
@@ -31,6 +34,9 @@ struct lookup {
     const char *name;
     void (*done)(void *context, const struct resolver_answer *answer);
     void *context;
+    int64_t asked_at;
+    unsigned queries;
+    bool is_answered;
 };
 
 struct socket {
@@ -83,6 +89,7 @@ static void open_channel(struct resolver *resolver)
                                        ARES_OPT_SOCK_STATE_CB);
     if (status != ARES_SUCCESS)
         log_fatal("cannot look up names: %s; check %s", ares_strerror(status), _PATH_RESCONF);
+    resolver->patience = options.timeout * MILLISECOND * 3 / 2; /* one lost packet has been made up for */
     res_nclose(&glibc);
 }
 
@@ -109,29 +116,60 @@ static void take_family(struct resolver_answer *answer, const struct ares_addrin
             answer->count += address_from_sockaddr(one->ai_addr, &answer->addresses[answer->count]);
 }
 
-static void on_answer(void *context, int status, int timeouts, struct ares_addrinfo *found)
+static void end_lookup(struct lookup *lookup, int status, const struct resolver_answer *answer)
 {
-    struct lookup *lookup = context;
     struct resolver *resolver = lookup->resolver;
+    resolver->in_flight--;
+    list_remove(&lookup->node);
+    if (status == ARES_EDESTRUCTION) {
+        list_prepend(&resolver->waiting, &lookup->node);
+        return;
+    }
+    if (answer->may_pass)
+        descriptors_require();
+    if (!list_is_empty(&resolver->waiting))
+        event_active(resolver->starter, 0, 0);
+    lookup->is_answered = true;
+    lookup->done(lookup->context, answer);
+}
+
+/* Only the query for both families can say that a name has no address. */
+static void end_query(struct lookup *lookup, int status, struct ares_addrinfo *found, bool is_for_both)
+{
     struct resolver_answer answer = {.may_pass = status != ARES_SUCCESS && status != ARES_ENOTFOUND &&
                                                  status != ARES_ENODATA && status != ARES_EBADNAME};
-    (void)timeouts;
-    resolver->in_flight--;
     if (found) {
         take_family(&answer, found, AF_INET);
         take_family(&answer, found, AF_INET6);
         ares_freeaddrinfo(found);
     }
-    if (status == ARES_EDESTRUCTION) {
-        list_prepend(&resolver->waiting, &lookup->node);
-        return;
-    }
-    if (answer.may_pass)
-        descriptors_require();
-    if (!list_is_empty(&resolver->waiting))
-        event_active(resolver->starter, 0, 0);
-    lookup->done(lookup->context, &answer);
-    free(lookup);
+    if (!lookup->is_answered && (answer.count || is_for_both))
+        end_lookup(lookup, status, &answer);
+    lookup->resolver->queries--;
+    if (!--lookup->queries && lookup->is_answered)
+        free(lookup);
+}
+
+static void on_both(void *lookup, int status, int timeouts, struct ares_addrinfo *found)
+{
+    (void)timeouts;
+    end_query(lookup, status, found, true);
+}
+
+static void on_ipv4(void *lookup, int status, int timeouts, struct ares_addrinfo *found)
+{
+    (void)timeouts;
+    end_query(lookup, status, found, false);
+}
+
+/* The lookup may have been freed by the time that this returns. */
+static void ask(struct lookup *lookup, int family)
+{
+    lookup->queries++;
+    lookup->resolver->queries++;
+    ares_getaddrinfo(lookup->resolver->channel, lookup->name, NULL,
+                     &(struct ares_addrinfo_hints){.ai_flags = ARES_AI_NOSORT, .ai_family = family},
+                     family == AF_INET ? on_ipv4 : on_both, lookup);
 }
 
 static void on_start(evutil_socket_t fd, short what, void *context)
@@ -141,20 +179,33 @@ static void on_start(evutil_socket_t fd, short what, void *context)
     follow_settings(resolver);
     while (resolver->in_flight < MOST_LOOKUPS && !list_is_empty(&resolver->waiting)) {
         struct lookup *lookup = CONTAINER_OF(resolver->waiting.next, struct lookup, node);
-        list_remove(&lookup->node);
+        list_append(&resolver->asked, &lookup->node);
+        lookup->asked_at = clock_now();
         resolver->in_flight++;
-        ares_getaddrinfo(resolver->channel, lookup->name, NULL,
-                         &(struct ares_addrinfo_hints){.ai_flags = ARES_AI_NOSORT, .ai_family = AF_UNSPEC},
-                         on_answer, lookup);
+        ask(lookup, AF_UNSPEC);
     }
-    if (resolver->in_flight && !evtimer_pending(resolver->ticker, NULL))
+    if (resolver->queries && !evtimer_pending(resolver->ticker, NULL))
         events_set_timer(resolver->ticker, clock_now() + TICK);
+}
+
+/* Some name servers drop queries for IPv6 addresses, and c-ares keeps the IPv4 ones back until it has given
+ * up on those. So an overdue lookup also asks for IPv4 alone. */
+static void hasten_overdue(struct resolver *resolver)
+{
+    while (!list_is_empty(&resolver->asked)) {
+        struct lookup *lookup = CONTAINER_OF(resolver->asked.next, struct lookup, node);
+        if (clock_now() < lookup->asked_at + resolver->patience)
+            return;
+        list_remove(&lookup->node);
+        ask(lookup, AF_INET);
+    }
 }
 
 static void on_tick(evutil_socket_t fd, short what, void *context)
 {
-    const struct resolver *resolver = context;
+    struct resolver *resolver = context;
     ares_process_fd(resolver->channel, ARES_SOCKET_BAD, ARES_SOCKET_BAD);
+    hasten_overdue(resolver);
     on_start(fd, what, context);
 }
 
@@ -165,6 +216,7 @@ struct resolver *resolver_new(struct event_base *events)
     resolver->starter = mem_check(evtimer_new(events, on_start, resolver));
     resolver->ticker = mem_check(evtimer_new(events, on_tick, resolver));
     list_init(&resolver->waiting);
+    list_init(&resolver->asked);
     list_init(&resolver->sockets);
     return resolver;
 }

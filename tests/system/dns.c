@@ -18,6 +18,8 @@ static struct name {
     const char *hosts; /* the last byte of each address in 127.0.0.0/24 */
     atomic_int trouble, queries;
     int64_t delay; /* of the IPv4 answer */
+    bool drops_ipv6;
+    atomic_int dropped;
 } names[] = {
     {"one", "\1", .trouble = 0},
     {"two", "\2", .trouble = 0},
@@ -25,6 +27,7 @@ static struct name {
     {"slow", "\1", .trouble = SILENCE},
     {"broken", "\1", .trouble = SERVER_FAILURE},
     {"late", "\1", .delay = 700 * MILLISECOND},
+    {"four", "\1", .drops_ipv6 = true},
     {"many", TEN_HOSTS TEN_HOSTS TEN_HOSTS TEN_HOSTS, .trouble = 0},
 };
 
@@ -51,6 +54,10 @@ static size_t answer(uint8_t *packet, size_t room)
     struct name *name = name_of((struct str){labels.ptr + 1, packet[HEADER]});
     int trouble = name ? name->trouble : NO_SUCH_NAME;
     bool has_addresses = name && packet[len - 3] == TYPE_A && !str_ends(labels, STR("empty"));
+    if (name && name->drops_ipv6 && packet[len - 3] != TYPE_A) {
+        name->dropped++;
+        return 0;
+    }
     if (has_addresses) {
         name->queries++;
         clock_sleep(name->delay);
@@ -234,6 +241,17 @@ TEST_ROWS(what_glibc_resolves_we_resolve, COUNT_OF(resolvable))
     struct site *site = SITE({"/", .body = ""});
     CRAWL("--retries=0", site_expand(site, scratch_printf("http://%s:{port}/", resolvable[_i].name)));
     ck_assert_int_eq(site_hits(site, "/"), 1);
+}
+
+/* With five attempts, c-ares would give up after its sixth query. */
+TEST(a_name_server_that_drops_queries_for_ipv6_is_not_waited_for)
+{
+    enter_own_network();
+    replace_file("/etc/resolv.conf", "nameserver 127.0.0.1\noptions timeout:1 attempts:5\n");
+    struct site *site = SITE({"/", .body = ""});
+    CRAWL("--retries=0", url_at(site, "four"));
+    ck_assert_int_eq(site_hits(site, "/"), 1);
+    ck_assert_int_lt(name_of(STR("four"))->dropped, 6);
 }
 
 TEST(a_change_of_resolv_conf_is_followed_by_lookups_in_flight)
