@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -79,6 +80,9 @@ void log_fatal(const char *format, ...)
     char message[MESSAGE_SIZE];
     FORMAT_MESSAGE(message, format);
     to_file(message);
+    /* Never unlocked: a second thread that fails must not end the process before the handler has run. */
+    static pthread_mutex_t ending = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    pthread_mutex_lock(&ending);
     bool (*handler)(const char *) = fatal_handler;
     fatal_handler = NULL;
     if (!handler || handler(message))

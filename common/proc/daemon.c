@@ -66,10 +66,12 @@ static void leave(void)
     segment_leave(self.ring);
 }
 
+/* Another thread does not leave, since the main one is still using the ring and the modules. */
 static bool fail_the_run(const char *message)
 {
     run_state_fail(self.ring, message);
-    leave();
+    if (gettid() == getpid())
+        leave();
     return !self.supervised;
 }
 

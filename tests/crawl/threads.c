@@ -38,6 +38,20 @@ TEST(a_second_stop_drops_what_the_threads_hold)
     crawl_assert_whole(CRAWL_TO_END(crawl, EXIT_DONE), site, 8);
 }
 
+/* The roots are read by the thread that first needs them, while the main thread goes on. */
+TEST(trouble_in_a_thread_ends_the_spider_with_its_cause)
+{
+    struct site *site = site_start((struct site_plan){.pages = 8, .hosts = 8, .tls = true});
+    struct test_crawl *crawl = crawl_new();
+    const char *roots = scratch_write("roots.pem", scratch_read(site_certificate()));
+    COMMAND(crawl, EXIT_DONE, "init", "--fetch-threads=4", "--ca-certificate", roots, site_url(site, "/"),
+            site_url(site, "{2}/"), site_url(site, "{3}/"));
+    scratch_write("roots.pem", STR("gone"));
+    for (int i = 0; i < 10; i++)
+        ASSERT_CONTAINS(run_expect(CRAWL_SPAWN(crawl, "spiderd"), EXIT_TROUBLE)->err,
+                        "cannot read certificates");
+}
+
 static const int descriptor_limits[] = {16, 18, 20, 22, 32, 100};
 
 /* A run that has too few must end with the remedy, and leave the rest for the next. */
