@@ -1,6 +1,9 @@
 #include "shm/snapshot.h"
 
+#include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "shm/layout.h"
 #include "shm/presence.h"
@@ -17,6 +20,20 @@ static int by_serial(const void *a, const void *b)
     return (int)((const struct worker_view *)a)->serial - (int)((const struct worker_view *)b)->serial;
 }
 
+/* Whether a signal has stopped it. No slot tells that of the spider, which may rightly sleep for hours. */
+static bool is_stopped(const struct worker_view *worker)
+{
+    char path[32], text[128];
+    snprintf(path, sizeof path, "/proc/%d/stat", worker->pid);
+    int fd = worker->is_elsewhere ? -1 : open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    ssize_t len = read(fd, text, sizeof text);
+    close(fd);
+    struct str line = {text, len > 0 ? (size_t)len : 0};
+    return str_starts(str_skip(line, str_find_last_char(line, ')')), STR(") T"));
+}
+
 static void copy_workers(struct snapshot *snapshot, const struct ring *ring)
 {
     uint64_t pid_namespace = workers_pid_namespace();
@@ -31,7 +48,8 @@ static void copy_workers(struct snapshot *snapshot, const struct ring *ring)
                                        entry->step, clock_now() - since, .pages = entry->pages};
         worker->is_elsewhere = entry->pid_namespace != pid_namespace;
         worker->active = worker->step != STEP_WAIT;
-        worker->stuck = worker->active && worker->in_step >= SNAPSHOT_STUCK;
+        worker->stuck = (worker->active && worker->in_step >= SNAPSHOT_STUCK) ||
+                        (worker->type == RING_SPIDER && is_stopped(worker));
         copy_text(worker->url, entry->url);
         snapshot->pool_size[worker->type]++;
         snapshot->active += worker->active;

@@ -41,6 +41,18 @@ TEST_ROWS(names_a_worker_that_is_frozen_while_idle, 2)
     WAIT_UNTIL(waits_on(crawl, scratch_printf("%ss (serial", role)));
 }
 
+TEST(names_a_spider_that_is_frozen_while_idle)
+{
+    struct site *site = site_start((struct site_plan){.pages = 50});
+    struct test_crawl *crawl = CRAWL_START(crawl_new(), "--delay=1h", site_url(site, "/"));
+    WAIT_UNTIL(waits_on(crawl, "politeness for") && !field_int(crawl_status(crawl), "active"));
+    pid_t spider = crawl_worker(crawl, "spider");
+    kill(spider, SIGSTOP);
+    WAIT_UNTIL(waits_on(crawl, "the spider (serial"));
+    kill(spider, SIGCONT);
+    WAIT_UNTIL(waits_on(crawl, "politeness for"));
+}
+
 TEST(names_the_limit)
 {
     struct test_crawl *crawl =
