@@ -128,6 +128,7 @@ TEST(a_migration_survives_a_kill_at_each_step)
         assert_added_rows_read(reader, false);
         ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "check")->out, "10 URLs, 14 responses");
     }
+    crawl->environment = NULL;
     ck_assert_int_eq(kills, 21);
     assert_added_rows_read(reader, true);
     store_close(reader);

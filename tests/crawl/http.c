@@ -77,8 +77,9 @@ TEST(an_odd_server_gets_the_same_request_over_tls_and_is_soon_asked_only_once)
                 .headers = "Set-Cookie: a=1\r\n"},
                {"/robots.txt", .body = ""}, {"/*", .raw = STR(OK "junk\r\nContent-Length: 2\r\n\r\nhi")}),
         .tls = true});
-    struct test_crawl *crawl = CRAWL("--per-host=1", "--user=ann", "--password=s3cret", "--header=X-Token: t",
-                                     "--ca-certificate", site_certificate(), site_url(site, "/"));
+    struct test_crawl *crawl =
+        CRAWL("--per-host=1", "--no-sitemaps", "--user=ann", "--password=s3cret", "--header=X-Token: t",
+              "--ca-certificate", site_certificate(), site_url(site, "/"));
     ASSERT_STR(crawl_cat(crawl, site_url(site, "/4")), "hi");
     ck_assert_int_eq(site_repeats(site), 2);
     for (const char *const *name = ARGS("Host", "User-Agent", "Authorization", "Cookie", "X-Token"); *name;
