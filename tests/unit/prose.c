@@ -57,6 +57,16 @@ static const char *const texts[][2] = {
 };
 TEST_FIELD(writes_plain_text, text, texts)
 
+static const char *const notations[][2] = {
+    {"2<sup>n+1</sup> 2<sup><i>n</i>-1</sup> 10<sup>-3</sup> Ca<sup>2+</sup>",
+     "2^(n+1) 2^(n-1) 10^-3 Ca^2+\n"},
+    {"1<sup>3</sup>/<sub>4</sub> cups, <sup>1</sup>25 g", "1 3/4 cups, ^1 25 g\n"},
+    {"H<sub>2</sub>O 101<sub>2</sub> log<sub>2</sub>8", "H2O 101_2 log_2 8\n"},
+    {"<q>Ebb</q>, not <q>«flood»</q>", "“Ebb”, not «flood»\n"},
+    {"<ruby>港<rp>(<rt>みなと<rp>)</ruby>の<ruby>船<rt>ふね</ruby>", "港の船\n"},
+};
+TEST_FIELD(spells_out_notation, text, notations)
+
 static const char *const blocks[][2] = {
     {"<h1>a</h1><h3><b>b</b><br>c</h3><h2> </h2>d<hr>e", "# a\n\n### b c\n\nd\n\n---\n\ne\n"},
     {"<h2><a href=#a>a</a><a href=#a>#</a></h2>", "## a\n"},
@@ -110,6 +120,8 @@ static const char *const images[][2] = {
     {"<img src=/grey.gif data-lazy-srcset='/a.jpg 1x, /b.jpg 2x'>", "![](http://a.test/a.jpg)\n"},
     {"<img src=/a.jpg data-src='{{url}}'>", "![](http://a.test/a.jpg)\n"},
     {"<img src=/grey.gif> <noscript><img src=/a.jpg></noscript>", "![](http://a.test/a.jpg)\n"},
+    {"<amp-img src=/a.jpg><amp-img placeholder src=/grey.gif></amp-img></amp-img>",
+     "![](http://a.test/a.jpg)\n"},
     {"<picture><source srcset=/a.webp> <img src=data:,></picture>", "![](http://a.test/a.webp)\n"},
 };
 TEST_FIELD(finds_the_image_behind_a_placeholder, markdown, images)
@@ -128,6 +140,9 @@ static const char *const formulas[][2] = {
     {"<math><msup> <mn>10</mn> <mn>4</mn> "
      "</msup><mo>+</mo><mfrac><mn>3</mn><msqrt><mn>4</mn></msqrt></mfrac></math>",
      "$10^{4}+\\frac{3}{\\sqrt{4}}$\n"},
+    {"a <span class='math inline'>\\(x_1*y_2*3\\)</span><div "
+     "class=arithmatex>\n\\[z\\]</div><code>\\(b\\)</code>",
+     "a $x_1*y_2*3$\n\n$$z$$\n\n`\\(b\\)`\n"},
     {TEX("&lt;b>[a](b)`"), "$< b>[a] (b)'$\n"},
 };
 TEST_FIELD(writes_formulas_as_tex, markdown, formulas)

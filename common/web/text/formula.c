@@ -120,25 +120,49 @@ static struct str dress(struct arena *arena, struct str tex, bool is_display)
     return text;
 }
 
-bool formula_convert(struct arena *arena, struct tree_node *element)
+static void become_formula(struct arena *arena, struct tree_node *node, struct str tex, bool is_display)
 {
-    struct str type = element->tag == HTML_SCRIPT ? tree_attribute(element, STR("type")) : STR("");
-    const struct tree_node *math = find_math(element);
+    struct str text = dress(arena, tex, is_display);
+    node->tag = HTML_MATH;
+    node->first = node->last = NULL;
+    if (text.len)
+        tree_append(node, tree_new_text(arena, text));
+}
+
+/* Sphinx, Pandoc and MkDocs leave "\(x\)" or "\[x\]" in an element of some class, for MathJax to set. */
+static bool convert_text(struct arena *arena, struct tree_node *node)
+{
+    struct str text = str_trim(node->source);
+    bool is_display = str_starts(text, STR("\\["));
+    if (!(is_display || str_starts(text, STR("\\("))) ||
+        !str_ends(text, is_display ? STR("\\]") : STR("\\)")))
+        return false;
+    const struct tree_node *parent = node->parent;
+    if (parent->source.len > KIB ||
+        !(tree_has_class(parent, STR("math")) || tree_has_class(parent, STR("arithmatex"))))
+        return false;
+    node->is_text = false;
+    node->source = STR("");
+    become_formula(arena, node, str_skip(str_head(text, text.len - 2), 2), is_display);
+    return true;
+}
+
+bool formula_convert(struct arena *arena, struct tree_node *node)
+{
+    if (node->is_text)
+        return convert_text(arena, node);
+    struct str type = node->tag == HTML_SCRIPT ? tree_attribute(node, STR("type")) : STR("");
+    const struct tree_node *math = find_math(node);
     if (!math && !str_starts(type, STR("math/tex")))
         return false;
     struct buf tex = {0};
     if (math)
         add_tex(&tex, math);
     else
-        plain_add_element(&tex, element, SIZE_MAX);
+        plain_add_element(&tex, node, SIZE_MAX);
     bool is_display =
         math ? str_equal(tree_attribute(math, STR("display")), STR("block")) : str_ends(type, STR("display"));
-    struct str text = dress(arena, buf_str(&tex), is_display);
+    become_formula(arena, node, buf_str(&tex), is_display);
     buf_free(&tex);
-
-    element->tag = HTML_MATH;
-    element->first = element->last = NULL;
-    if (text.len)
-        tree_append(element, tree_new_text(arena, text));
     return true;
 }

@@ -3,8 +3,8 @@
 
 #include "web/html/tree.h"
 
-/* If the element is a formula, makes it a <math> that holds only one text, such as "$10^{4}$", and returns
+/* If the node is a formula, makes it a <math> that holds only one text, such as "$10^{4}$", and returns
  * true. It knows MathML, and the markup of KaTeX, MathJax and MediaWiki. The TeX is the page's own if it has
  * any, and is otherwise made from the MathML. The text is one line that cannot begin a tag, a link or code in
  * Markdown, so it needs no escapes. */
-bool formula_convert(struct arena *arena, struct tree_node *element);
+bool formula_convert(struct arena *arena, struct tree_node *node);

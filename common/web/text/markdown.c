@@ -8,7 +8,6 @@
 #include "web/text/measure.h"
 #include "web/text/outline.h"
 #include "web/text/phrase.h"
-#include "web/text/plain.h"
 #include "web/text/table.h"
 
 enum { LARGEST_ORDINAL = 999999999 }; /* CommonMark's */
@@ -410,8 +409,6 @@ static void write_node(struct writer *writer, const struct tree_node *node)
 {
     if (is_full(writer))
         return;
-    if (plain_is_exponent(node))
-        phrase_add_text(&writer->phrase, STR("^"));
     if (node->is_text)
         phrase_add_text(&writer->phrase, node->source);
     else if (tree_is_block(node) && writer->place != PHRASE_IN_PARAGRAPH)

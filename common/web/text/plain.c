@@ -164,25 +164,6 @@ void plain_add_listing(struct buf *out, const struct tree_node *listing)
     out->len -= first_line - start;
 }
 
-bool plain_is_exponent(const struct tree_node *element)
-{
-    if (element->tag != HTML_SUP || element->links || !element->text)
-        return false;
-    const struct tree_node *first = element, *next = element->next;
-    /* The top of a fraction, as in <sup>3</sup>/<sub>4</sub>. */
-    if (next && next->is_text && next->text <= sizeof "⁄" - 1 && next->text && next->next &&
-        next->next->tag == HTML_SUB)
-        return false;
-    while (first->first)
-        first = first->first;
-    struct str text = first->is_text ? first->source : STR("");
-    if (str_starts(text, STR("-")) || str_starts(text, STR("−")))
-        return true;
-    /* Two letters or more are an abbreviation: 1st, Mlle, TM. */
-    return text.len && (ascii_is_digit(text.ptr[0]) ||
-                        (ascii_is_alpha(text.ptr[0]) && (text.len == 1 || !ascii_is_alpha(text.ptr[1]))));
-}
-
 static void owe(struct writer *writer, enum gap gap)
 {
     writer->gap = MAX(writer->gap, gap);
@@ -270,8 +251,6 @@ static void write_node(struct writer *writer, const struct tree_node *node)
         if (node->tag == HTML_TABLE)
             writer->in_grid = table_kind_of(node) == TABLE_GRID;
         owe(writer, gap_around(writer, node));
-        if (plain_is_exponent(node))
-            write_words(writer, STR("^"));
         write_children(writer, node);
         owe(writer, gap_around(writer, node));
         if (node->tag == HTML_TR)

@@ -20,8 +20,5 @@ bool plain_add_element(struct buf *out, const struct tree_node *element, size_t 
 /* Appends the lines of a preformatted block as they are, without the blank ones at its ends. */
 void plain_add_listing(struct buf *out, const struct tree_node *listing);
 
-/* Whether a "^" belongs before the element, lest 2<sup>31</sup> be read as 231. */
-bool plain_is_exponent(const struct tree_node *element);
-
 /* Fills `out`, which is empty, with all that `root` holds. */
 void plain_write(struct buf *out, const struct tree_node *root);

@@ -6,6 +6,7 @@
 #include "web/metadata/headline.h"
 #include "web/text/markdown.h"
 #include "web/text/measure.h"
+#include "web/text/notation.h"
 #include "web/text/plain.h"
 #include "web/text/streamed.h"
 #include "web/text/visible.h"
@@ -147,7 +148,8 @@ void prose_read(struct prose *prose, const struct prose_input *input)
     if (input->wants_metadata)
         metadata_read(&prose->metadata, &tree, &target, input->agent);
 
-    const struct tree_node *content = choose(prose, options, &tree);
+    struct tree_node *content = choose(prose, options, &tree);
+    notation_spell_out(&prose->arena, content);
     if (!prose->title.len)
         read_title(&prose->title, first_h1(content));
     plain_write(&prose->text, content);

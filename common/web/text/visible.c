@@ -26,6 +26,7 @@ static const uint8_t by_tag[HTML_TAG_COUNT] = {
     [HTML_IFRAME] = UNREAD, [HTML_NOEMBED] = UNREAD, [HTML_NOFRAMES] = UNREAD, [HTML_SVG] = UNREAD,
     [HTML_CANVAS] = UNREAD, [HTML_AUDIO] = UNREAD, [HTML_VIDEO] = UNREAD, [HTML_SELECT] = UNREAD,
     [HTML_DATALIST] = UNREAD, [HTML_TEXTAREA] = UNREAD, [HTML_BUTTON] = UNREAD,
+    [HTML_RT] = UNREAD, [HTML_RP] = UNREAD, [HTML_RTC] = UNREAD, /* how to say the word before them */
 };
 
 #define CLASS(name, visibility) {STR_INIT(name), visibility}
@@ -187,7 +188,7 @@ static enum visibility visibility_of(struct sight *sight, struct tree_node *elem
 static void classify(struct sight *sight, struct tree_node *parent)
 {
     TREE_EACH(node, parent) {
-        if (node->is_text || formula_convert(sight->arena, node))
+        if (formula_convert(sight->arena, node) || node->is_text)
             continue;
         node->visibility = (uint8_t)(node->is_selected ? SHOWN : visibility_of(sight, node));
         if (node->visibility == UNREAD) {
@@ -195,6 +196,10 @@ static void classify(struct sight *sight, struct tree_node *parent)
             continue;
         }
         node->is_dropped = node->visibility != SHOWN;
+        if (node->tag == HTML_AMP_IMG) {
+            node->tag = HTML_IMG;
+            node->first = node->last = NULL; /* its placeholder and its fallback */
+        }
         if (is_control(node) && tree_is_block(parent) && !is_title(parent) && parent->tag != HTML_P)
             node->tag = HTML_SUMMARY; /* which is also the title of a panel, and has a line of its own */
         classify(sight, node);
