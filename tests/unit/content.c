@@ -34,6 +34,9 @@ static void expand(struct buf *out, const char *pattern)
 #define POST(n)                                                                             \
     "<div class=message><div class=user><a class=username href=/u>Keep" n "</a></div><div>" \
     "<div><time>Keep 9 March</time></div><div class=message-body>@Keep at it.</div></div></div>"
+#define CARD(n)                                              \
+    "<div class=card><div class=user-info><a href=/u>Keep" n \
+    "</a></div><div class=message-body>@Keep at it.</div></div>"
 
 static const char *const pages[] = {
     ARTICLE(
@@ -51,7 +54,12 @@ static const char *const pages[] = {
         "<div class=newsletter-box><p>Drop us your email address, and sign up for our newsletter.</p></div>"),
     ARTICLE("<p>Keep</p><h2>Keep</h2><ul><li>Keep</ul><pre>Keep\n1</"
             "pre><table><tr><th>Keep<th>1<tr><td>2<td>3</table>"),
+    ARTICLE("<h2>Contents: Drop</h2><nav><a href=#a>Drop</a></nav>"),
+    ARTICLE("<h2>Contents: Keep</h2><ul><li>Keep two oars<li>Keep one pump</ul>"),
+    ARTICLE("<p>Contents: 2 Keep<h2>Keep going</h2>"),
+    "<div>" ARTICLE("") "<h2>Drop in again</h2></div>",
     "<h1>Keep dry?</h1><div>" POST("1") POST("2") POST("3") POST("4") POST("5") POST("6") "</div>",
+    "<h1>Keep dry?</h1><div>" CARD("1") CARD("2") CARD("3") CARD("4") CARD("5") CARD("6") "</div>",
     "<div>" ARTICLE("") "</div><div><h3>Lesen Sie auch</h3><ul><li><a href=/1>Drop: Hochwasser am Rhein</a>"
                         "<li><a href=/2>Drop: Die Fähre bleibt im Hafen</a></ul></div>",
 };
@@ -64,16 +72,39 @@ static size_t count_of(struct str text, struct str word)
     return count;
 }
 
+static void read_pattern(struct prose *prose, struct buf *html, const char *pattern)
+{
+    struct url url;
+    ck_assert(url_split(STR("http://a.test/"), &url));
+    expand(html, pattern);
+    prose_read(prose, &(struct prose_input){.html = buf_str(html), .url = &url});
+}
+
 TEST_ROWS(keeps_the_content_and_nothing_around_it, COUNT_OF(pages))
 {
     struct prose prose = {0};
     struct buf html = {0};
-    struct url url;
-    ck_assert(url_split(STR("http://a.test/"), &url));
-    expand(&html, pages[_i]);
-    prose_read(&prose, &(struct prose_input){.html = buf_str(&html), .url = &url});
+    read_pattern(&prose, &html, pages[_i]);
     ASSERT_LACKS(buf_str(&prose.markdown), "Drop");
     ck_assert_uint_eq(count_of(buf_str(&prose.markdown), STR("Keep")), count_of(buf_str(&html), STR("Keep")));
+    buf_free(&html);
+    prose_free(&prose);
+}
+
+static const char *const echoes[] = {
+    ARTICLE("<h2>Twice</h2><h3>Twice</h3>"),
+    "<h1>Dry?</h1><div>" POST("1")
+        POST("2") "<div class=message><div><a class=username href=/u>Ann</a><p><time>Twice</time></div>"
+                  "<div><p><time>Twice</time><div class=message-body>@</div></div></div>" POST("4")
+                      POST("5") "</div>",
+};
+
+TEST_ROWS(drops_a_line_that_repeats_the_one_before, COUNT_OF(echoes))
+{
+    struct prose prose = {0};
+    struct buf html = {0};
+    read_pattern(&prose, &html, echoes[_i]);
+    ck_assert_uint_eq(count_of(buf_str(&prose.text), STR("Twice")), 1);
     buf_free(&html);
     prose_free(&prose);
 }

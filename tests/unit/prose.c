@@ -53,6 +53,12 @@ static const char *const texts[][2] = {
     {"<span class=sr-only>19 dollars</span><span aria-hidden=true>$19</span> <b aria-hidden=true>$5</b>"
      "<span aria-hidden=true>→</span>",
      "$19 $5\n"},
+    {"<h1>Tides<span>When to sail</span></h1>Made by:<b>Ann</b> <b>N<!-- -->:</b>North Harbour<b>Watch</b>",
+     "Tides When to sail\n\nMade by: Ann N: North HarbourWatch\n"},
+    {"<dl><dt class='sig py'><span>tide.</span><span>Table</span></dl><a>tide</a>::<a>Table</a> T: "
+     "?<a>Sized</a>",
+     "tide.Table\n\ntide::Table T: ?Sized\n"},
+    {"a&zwj;<p>&zwj;</p>b&#x2060;c 👩&zwj;🚀", "a\n\nbc 👩\u200d🚀\n"},
     {"<script>a</script> <style>b</style>", ""},
 };
 TEST_FIELD(writes_plain_text, text, texts)
@@ -62,6 +68,8 @@ static const char *const notations[][2] = {
      "2^(n+1) 2^(n-1) 10^-3 Ca^2+\n"},
     {"1<sup>3</sup>/<sub>4</sub> cups, <sup>1</sup>25 g", "1 3/4 cups, ^1 25 g\n"},
     {"H<sub>2</sub>O 101<sub>2</sub> log<sub>2</sub>8", "H2O 101_2 log_2 8\n"},
+    {"$1,019<sup>99</sup> 10<sup>99</sup>", "$1,019.99 10^99\n"},
+    {"Calm <img src=a.png alt=&#x1f30a;><img src=b.png alt=sea>", "Calm 🌊\n"},
     {"<q>Ebb</q>, not <q>«flood»</q>", "“Ebb”, not «flood»\n"},
     {"<ruby>港<rp>(<rt>みなと<rp>)</ruby>の<ruby>船<rt>ふね</ruby>", "港の船\n"},
 };
@@ -71,6 +79,7 @@ static const char *const blocks[][2] = {
     {"<h1>a</h1><h3><b>b</b><br>c</h3><h2> </h2>d<hr>e", "# a\n\n### b c\n\nd\n\n---\n\ne\n"},
     {"<h2><a href=#a>a</a><a href=#a>#</a></h2>", "## a\n"},
     {"<h2>a <button>Copy</button></h2>b<hr>", "## a\n\nb\n"},
+    {"a<hr><div><hr></div>b", "a\n\n---\n\nb\n"},
     {"a<br>b<br><br>c<br>", "a  \nb\n\nc\n"},
     {"<ul><li>a<ol><li>b<li><li>c</ol><li>d</ul>e", "- a\n  1. b\n  2. c\n- d\n\ne\n"},
     {"<ul><li>a</li><ul><li>b</ul></ul>", "- a\n  - b\n"},
@@ -92,6 +101,11 @@ static const char *const listings[][2] = {
     {"<pre class='language-`'><span class=linenos>1</span>a<button>Copy</button>", "```\na\n```\n"},
     {"<pre><span class=line>a</span><span class=line>b</span>\n<span class=line>c</span>",
      "```\na\nb\nc\n```\n"},
+    {"<pre data-language=c><div><span>1</span><div>a</div></div><div><span>2</span><div>b</div></div>",
+     "```c\na\nb\n```\n"},
+    {"<pre class=lang-auto><span class=ln><a>1</a></span>a\n<i style=user-select:none>2</i>b\n<span>3</span> "
+     "c",
+     "```\na\nb\n3 c\n```\n"},
     {"<blockquote><pre>a</pre></blockquote>", "```\na\n```\n"},
     {"<ul><li><pre>a\n\n b</pre></ul>", "- ```\n  a\n\n   b\n  ```\n"},
 };
@@ -122,9 +136,22 @@ static const char *const images[][2] = {
     {"<img src=/grey.gif> <noscript><img src=/a.jpg></noscript>", "![](http://a.test/a.jpg)\n"},
     {"<amp-img src=/a.jpg><amp-img placeholder src=/grey.gif></amp-img></amp-img>",
      "![](http://a.test/a.jpg)\n"},
+    {"<img src=/1x1.trans.gif srcset='/a.jpg 1x'>", "![](http://a.test/a.jpg)\n"},
+    {"<img src=/blank.gif data-src-large=/a.jpg>", "![](http://a.test/a.jpg)\n"},
+    {"<picture><source data-srcset=/a.webp><img src=/grey-placeholder.svg></picture>",
+     "![](http://a.test/a.webp)\n"},
+    {"<img src=/loading.svg?v=2><img src=/loading.jpg>", "![](http://a.test/loading.jpg)\n"},
     {"<picture><source srcset=/a.webp> <img src=data:,></picture>", "![](http://a.test/a.webp)\n"},
 };
 TEST_FIELD(finds_the_image_behind_a_placeholder, markdown, images)
+
+static const char *const galleries[][2] = {
+    {"<p><img src=/a><p><img src=/b><ul><li><a href=/><img src=/a></a><li><img src=/b></ul>c <img src=/a>",
+     "![](http://a.test/a)\n\n![](http://a.test/b)\n\nc ![](http://a.test/a)\n"},
+    {"<table><tr><th>a<th>b<tr><td><img src=/y><td><img src=/y></table>",
+     "| a | b |\n| --- | --- |\n| ![](http://a.test/y) | ![](http://a.test/y) |\n"},
+};
+TEST_FIELD(gives_each_picture_of_a_gallery_once, markdown, galleries)
 
 #define TEX(tex)                                                             \
     "<math><semantics><mn>9</mn><annotation encoding=application/x-tex>" tex \
@@ -180,6 +207,10 @@ static const char *const tables[][2] = {
     {"<table><tr><th>a<th>b<tr><td>c<td><pre>d\n e</pre></table>",
      "- **a**\n\n  **b**\n\n- c\n\n  ```\n  d\n   e\n  ```\n"},
     {"<table><tr><td><h2>a</h2><td>b<tr><td>c<td>d</table>", "## a\n\nb\n\nc\n\nd\n"},
+    {"<table><tr><th>a<th>b<tr><td><svg class=icon-check></svg><td><i class='fa fa-xmark' "
+     "aria-hidden=true></i>"
+     "<tr><td><i class=tick></i>c<td><div class=form-check><input type=checkbox></div></table>",
+     "| a | b |\n| --- | --- |\n| ✓ | ✗ |\n| c | |\n"},
     {"<table role=presentation><tr><td>a<td>b<tr><td>c<td>d</table>", "a\n\nb\n\nc\n\nd\n"},
     {"<table><td><table>x<tr><th>a<th>b</table></table>", "x\n\n| a | b |\n| --- | --- |\n"},
 };
@@ -193,6 +224,8 @@ static const char *const pages[] = {
     "<p>KEEP<i hidden>DROP</i><i style='color:red; DISPLAY: none !important'>DROP</i><i "
     "aria-hidden=true>DROP</i>"
     "<i class=sr-only>DROP</i><i hidden=until-found>KEEP</i><i class='hidden md:block'>KEEP</i>",
+    "<p>KEEP<i class=u-srOnly>DROP</i><i class=x-visually-hidden>DROP</i><i class=not-sr-only>KEEP</i>"
+    "<i class=hide>DROP</i><i class=is-hidden>DROP</i><i class='hide show-for-large'>KEEP</i>",
     "<form><p>KEEP</p><label for=a>DROP</label><select><option>DROP</select><textarea>DROP</textarea>"
     "<button>DROP</button></form><h2><button>KEEP</button></h2><template>DROP</template><noscript>DROP</"
     "noscript>",
@@ -233,6 +266,7 @@ static const char *const pages[] = {
     "<div class=faq><button>KEEP</button><div class=hidden>KEEP</div></div>",
     "<p>KEEP</p><button aria-haspopup=true aria-controls=m>DROP</button><ul id=m role=menu "
     "hidden><li>DROP</ul>",
+    "<h3>KEEP? <i hidden>DROP</i></h3><p hidden>KEEP<h3>KEEP</h3><p hidden>DROP",
     /* Content in the wrong place. */
     "<main aria-hidden=true><p>KEEP</main><div role=dialog>DROP" SENTENCE "</div>",
     "<main><h1>KEEP</h1>" SENTENCE "</main><div>" STORY STORY "</div>",

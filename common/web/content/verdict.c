@@ -4,7 +4,13 @@
 #include "web/text/measure.h"
 
 /* In bytes other than space. */
-enum { LONGEST_LABEL = 32, LONGEST_BYLINE = 100, LONGEST_INTRUDER = 600 };
+enum {
+    LONGEST_CONTENTS_TITLE = 18,
+    LONGEST_LABEL = 32,
+    LONGEST_BYLINE = 100,
+    LONGEST_INTRUDER = 600,
+    SHORT_TEXT = 600,
+};
 
 enum { SECTION_REACH = 4 }; /* the siblings after a heading that are taken for its section */
 
@@ -138,15 +144,19 @@ static void drop_intruders(struct verdict *verdict)
     }
 }
 
-/* A line that repeats the one before it, from another box, is that line's copy for small screens. */
+/* A line that repeats the one before it is that line's copy for small screens, if both are headings or it is
+ * from another box. */
 static void drop_echoes(struct verdict *verdict)
 {
     for (uint32_t i = 1, last = 0; i < verdict->count; i++) {
         const struct box *box = &verdict->all[i], *before = &verdict->all[last];
         if (box->children || !verdict->kept[i])
             continue;
-        if (last && box->hash == before->hash && box->parent != before->parent && !box->counts[BOXES_CODE] &&
-            (box->counts[BOXES_COPIED] || boxes_is_heading(box)))
+        bool may_be_copy =
+            box->parent == before->parent
+                ? boxes_is_heading(box) && boxes_is_heading(before)
+                : boxes_is_heading(box) || box->counts[BOXES_COPIED] || box->counts[BOXES_TIMES];
+        if (last && box->hash == before->hash && !box->counts[BOXES_CODE] && may_be_copy)
             verdict_set(verdict, i, false);
         last = i;
     }
@@ -254,6 +264,56 @@ static void settle_headings(struct verdict *verdict)
     }
 }
 
+/* Whether an empty block, which is what removed furniture leaves, follows a leaf within or after its
+ * wrappers. */
+static bool is_before_gap(const struct tree_node *leaf)
+{
+    for (const struct tree_node *node = leaf; node && !node->is_text;) {
+        for (const struct tree_node *next = node->next; next && !next->text; next = next->next)
+            if (next->tag == HTML_DIV)
+                return true;
+        node = node->last;
+        while (node && !node->text)
+            node = node->previous;
+    }
+    return false;
+}
+
+/* The title of a table of contents goes when the table has gone. "Contents: 250 ml" is no such title. */
+static void drop_contents_titles(struct verdict *verdict)
+{
+    for (uint32_t i = 1; i < verdict->count; i++) {
+        const struct box *box = &verdict->all[i];
+        if (box->children || !(box->words & CUE_BIT(CONTENTS)) || box->counts[BOXES_DIGITS] ||
+            text_of(verdict, i) > LONGEST_CONTENTS_TITLE)
+            continue;
+        const struct box *next = &verdict->all[box->next];
+        bool has_table = box->next && verdict->kept[box->next] && !boxes_is_heading(next) &&
+                         (next->counts[BOXES_LINES] || !is_before_gap(box->node));
+        if (!has_table)
+            verdict_set(verdict, i, false);
+    }
+}
+
+static uint32_t kept_leaf_before(const struct verdict *verdict, uint32_t from)
+{
+    while (from && (verdict->all[--from].children || !verdict->kept[from]))
+        continue;
+    return from;
+}
+
+/* A heading such as "Related posts" at the very end has lost what it headed. In a card, one may be a name. */
+static void drop_last_heading(struct verdict *verdict)
+{
+    uint32_t last = kept_leaf_before(verdict, verdict->count), before = kept_leaf_before(verdict, last);
+    const struct box *box = &verdict->all[last];
+    bool is_in_card = verdict->all[box->parent].twins && !boxes_has_tag(box, HTML_H2);
+    if (verdict->kept[0] > SHORT_TEXT && before && boxes_is_heading(box) &&
+        !boxes_is_heading(&verdict->all[before]) && !box->counts[BOXES_LINK_TEXT] &&
+        !box->counts[BOXES_SENTENCES] && !is_in_card)
+        verdict_set(verdict, last, false);
+}
+
 void verdict_amend(struct verdict *verdict)
 {
     fill_holes(verdict);
@@ -262,6 +322,8 @@ void verdict_amend(struct verdict *verdict)
     drop_captions(verdict);
     drop_intruders(verdict);
     keep_posts(verdict);
-    drop_echoes(verdict);
     settle_headings(verdict);
+    drop_echoes(verdict);
+    drop_contents_titles(verdict);
+    drop_last_heading(verdict);
 }

@@ -10,7 +10,8 @@ enum { LONGEST_WRAPPER_TAG = 512 };
 
 static bool is_language(struct str name)
 {
-    static const struct str unknown[] = {STR_INIT("default"), STR_INIT("none"), STR_INIT("plaintext")};
+    static const struct str unknown[] = {STR_INIT("auto"), STR_INIT("default"), STR_INIT("none"),
+                                         STR_INIT("plaintext")};
     for (size_t i = 0; i < COUNT_OF(unknown); i++)
         if (str_equal(name, unknown[i]))
             return false;
@@ -38,7 +39,8 @@ static struct str language_named_by(const struct tree_node *element)
                 return str_cut(&class, ';');
             }
     }
-    return tree_attribute(element, STR("data-lang"));
+    struct str name = tree_attribute(element, STR("data-lang"));
+    return name.len ? name : tree_attribute(element, STR("data-language"));
 }
 
 static struct str language_of(const struct tree_node *listing)

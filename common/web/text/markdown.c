@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "base/hash.h"
+#include "base/set.h"
 #include "web/html/entity.h"
 #include "web/text/escape.h"
 #include "web/text/listing.h"
@@ -26,6 +28,7 @@ struct writer {
     enum phrase_place place; /* outside a paragraph, blocks are only lines of the phrase */
     struct target *target;
     struct buf block, scratch;
+    struct set images; /* the hashes of the URLs of those since the last text */
     size_t limit;
     bool is_full;
 };
@@ -110,12 +113,18 @@ static void write_link(struct writer *writer, const struct tree_node *link)
         write_in_style(writer, link, PHRASE_LINK, url);
 }
 
+/* A gallery has each picture again as a thumbnail, for small screens, or to loop a carousel. */
+static bool is_repeated(struct writer *writer, struct str url)
+{
+    return writer->place != PHRASE_IN_CELL && !set_add(&writer->images, hash_64(url, 0));
+}
+
 static void write_image(struct writer *writer, const struct tree_node *image)
 {
     bool is_image = image->tag == HTML_IMG || str_starts(tree_attribute(image, STR("type")), STR("image/"));
     struct str url = is_image ? target_of_image(writer->target, image) : STR("");
     struct str description = tree_attribute(image, STR("alt"));
-    if (url.len)
+    if (url.len && !is_repeated(writer, url))
         phrase_add_image(&writer->phrase, entity_view(&writer->scratch, description, ENTITY_IN_ATTRIBUTE),
                          url);
     write_children(writer, image);
@@ -136,11 +145,17 @@ static void write_break(struct writer *writer, const struct tree_node *element)
     write_children(writer, element); /* in XML it can have some */
 }
 
+static bool ends_in_rule(const struct buf *out)
+{
+    return str_ends(buf_str(out), STR("\n\n---\n"));
+}
+
 static void write_rule(struct writer *writer, const struct tree_node *rule)
 {
     end_paragraph(writer);
     /* At the top it would begin front matter, and after an item's marker it would swallow that. */
-    if (writer->outline.out->len && writer->outline.begun == writer->outline.indent) {
+    if (writer->outline.out->len && writer->outline.begun == writer->outline.indent &&
+        !ends_in_rule(writer->outline.out)) {
         writer->outline.tight = false;
         outline_add(&writer->outline, STR("---"), writer->limit);
     }
@@ -409,6 +424,8 @@ static void write_node(struct writer *writer, const struct tree_node *node)
 {
     if (is_full(writer))
         return;
+    if (node->text && writer->images.count && (node->is_text || tree_is_preformatted(node)))
+        set_free(&writer->images);
     if (node->is_text)
         phrase_add_text(&writer->phrase, node->source);
     else if (tree_is_block(node) && writer->place != PHRASE_IN_PARAGRAPH)
@@ -426,10 +443,11 @@ bool markdown_write(struct buf *out, const struct tree_node *root, struct target
     struct writer writer = {.outline.out = out, .target = target, .limit = limit};
     write_node(&writer, root);
     end_paragraph(&writer);
-    while (str_ends(buf_str(out), STR("\n\n---\n"))) /* it set apart something that was dropped */
+    if (ends_in_rule(out)) /* it set apart something that was dropped */
         out->len -= sizeof "\n---\n" - 1;
     phrase_free(&writer.phrase);
     buf_free(&writer.block);
     buf_free(&writer.scratch);
+    set_free(&writer.images);
     return !is_full(&writer);
 }

@@ -1,5 +1,6 @@
 #include "web/text/notation.h"
 
+#include "web/text/icon.h"
 #include "web/text/measure.h"
 
 static struct str first_text(const struct tree_node *node)
@@ -15,12 +16,28 @@ static bool starts_with_digit(const struct tree_node *node)
     return text.len && ascii_is_digit(text.ptr[0]);
 }
 
-static bool ends_with_digit(const struct tree_node *node)
+static struct str last_text(const struct tree_node *node)
 {
     while (node && node->last)
         node = node->last;
-    return node && node->is_text && node->source.len &&
-           ascii_is_digit(node->source.ptr[node->source.len - 1]);
+    return node && node->is_text ? node->source : STR("");
+}
+
+static bool ends_with_digit(const struct tree_node *node)
+{
+    struct str text = last_text(node);
+    return text.len && ascii_is_digit(text.ptr[text.len - 1]);
+}
+
+/* As in $19<sup>99</sup>. */
+static bool is_cents(const struct tree_node *sup)
+{
+    struct str before = last_text(sup->previous);
+    if (sup->text != 2 || !starts_with_digit(sup) || !ends_with_digit(sup) || !ends_with_digit(sup->previous))
+        return false;
+    while (before.len && (ascii_is_digit(before.ptr[before.len - 1]) || str_ends(before, STR(","))))
+        before.len--;
+    return str_ends(before, STR("$")) || str_ends(before, STR("£")) || str_ends(before, STR("€"));
 }
 
 /* As in <sup>3</sup>/<sub>4</sub>. */
@@ -66,6 +83,8 @@ static void spell_superscript(struct arena *arena, struct tree_node *sup)
 {
     if (is_numerator(sup))
         surround(arena, sup, ends_with_digit(sup->previous) ? " " : "", "");
+    else if (is_cents(sup))
+        surround(arena, sup, ".", "");
     else if (is_exponent(first_text(sup)) && has_operator(sup))
         surround(arena, sup, "^(", ")");
     else if (is_exponent(first_text(sup)))
@@ -91,9 +110,20 @@ static void spell_quotation(struct arena *arena, struct tree_node *quotation)
         surround(arena, quotation, "“", "”");
 }
 
+static void spell_emoji(struct arena *arena, struct tree_node *image)
+{
+    struct str emoji = icon_emoji_of(arena, image);
+    if (!emoji.len)
+        return;
+    image->tag = HTML_SPAN;
+    tree_append(image, tree_new_text(arena, emoji));
+}
+
 void notation_spell_out(struct arena *arena, struct tree_node *root)
 {
     for (struct tree_node *node = root; node; node = tree_following(node, root)) {
+        if (node->tag == HTML_IMG)
+            spell_emoji(arena, node);
         if (!node->text || !node->first)
             continue;
         if (node->tag == HTML_SUP && !node->links)

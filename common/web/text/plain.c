@@ -27,7 +27,8 @@ static bool is_space(uint32_t c)
 
 static bool is_invisible(uint32_t c)
 {
-    return c < ' ' || (c >= 0x7f && c < 0xa0) || c == 0xad || c == 0x200b || c == 0xfeff;
+    return c < ' ' || (c >= 0x7f && c < 0xa0) || c == 0xad || c == 0x200b || (c >= 0x2060 && c <= 0x2064) ||
+           c == 0xfeff;
 }
 
 /* utf8_next(), without the cost of a call for ASCII. */
@@ -37,6 +38,13 @@ static inline uint32_t take_character(struct str *rest)
         return utf8_next(rest);
     rest->len--;
     return (uint32_t)*rest->ptr++;
+}
+
+/* A zero-width joiner has work to do in emoji and some scripts. Site builders also fill blank lines with it.
+ */
+static bool joins_nothing(uint32_t c, const struct buf *before)
+{
+    return c == 0x200d && !(before->len && before->ptr[before->len - 1] & 0x80);
 }
 
 bool plain_take_space(struct str *rest)
@@ -65,7 +73,7 @@ void plain_take_word(struct buf *out, struct str *rest)
         uint32_t c = after.len ? take_character(&after) : ' ';
         if (is_space(c))
             return;
-        if (!is_invisible(c))
+        if (!is_invisible(c) && !joins_nothing(c, out))
             utf8_add(out, c);
         *rest = after;
     }
@@ -134,10 +142,25 @@ static bool is_line(const struct tree_node *node)
            (tree_has_class(node, STR("line")) || tree_has_class(node, STR("token-line")));
 }
 
+/* A number that stands before the block of a line, cannot be selected, or has one of the usual classes. */
+static bool is_line_number(const struct tree_node *node)
+{
+    const struct tree_node *inner = node->first;
+    while (inner && inner->first && !inner->next)
+        inner = inner->first;
+    if (!inner || inner->next || !inner->is_text || !str_to_u64(str_trim(inner->source), &(uint64_t){0}))
+        return false;
+    return (!node->previous && !tree_is_block(node) && node->next && tree_is_block(node->next)) ||
+           tree_has_class(node, STR("ln")) || tree_has_class(node, STR("linenumber")) ||
+           str_find(tree_attribute(node, STR("style")), STR("user-select")) != STR_NONE;
+}
+
 /* Highlighters make lines with <br>, or with a block or a <span class=line> for each. */
 static void add_lines(struct buf *out, const struct tree_node *parent)
 {
     TREE_EACH(node, parent) {
+        if (is_line_number(node))
+            continue;
         if (node->is_text)
             add_verbatim(out, node->source);
         if (node->tag == HTML_BR)

@@ -69,6 +69,20 @@ static bool is_tracking_pixel(const struct tree_node *image)
            str_to_u64(tree_attribute(image, STR("height")), &height) && (width <= 1 || height <= 1);
 }
 
+/* By the name of its file, as in "spacer.gif", "1x1.trans.gif" and "grey-placeholder.png". */
+static bool is_placeholder(struct str url)
+{
+    struct str path = str_cut(&url, '?'), file = str_skip(path, str_find_last_char(path, '/') + 1);
+    struct str stem = str_cut(&file, '.');
+    struct str names = STR("1x1 blank clear lazy loader loading pixel spacer spinner transparent");
+    if (str_starts(file, STR("jp"))) /* a photograph, whatever it is called */
+        names = STR("");
+    for (struct str name; file.len && (name = tree_next_name(&names)).len;)
+        if (str_equal_nocase(stem, name))
+            return true;
+    return file.len && str_ends(stem, STR("placeholder"));
+}
+
 /* The first URL in one attribute of an image. */
 static struct str source_in(struct target *target, const struct tree_node *element, struct str name)
 {
@@ -76,20 +90,21 @@ static struct str source_in(struct target *target, const struct tree_node *eleme
     if (str_ends(name, STR("set")))
         srcset_next(&(struct str){source.ptr, source.len}, &source);
     bool is_lazy = str_starts(name, STR("data-"));
-    if (!source.len || (is_lazy && (lazy_is_code(source) || !lazy_looks_like_url(source))))
+    if (!source.len || is_placeholder(source) ||
+        (is_lazy && (lazy_is_code(source) || !lazy_looks_like_url(source))))
         return STR("");
     return absolute(target, source);
 }
 
-/* Scripts for lazy loading have many names for the real image, such as data-src, data-original and
- * data-lazy-srcset. Until they run, src is a placeholder. */
+/* Scripts for lazy loading have many names for the real image, such as data-src, data-src-large,
+ * data-original and data-lazy-srcset. Until they run, src is a placeholder. */
 static bool holds_lazy_image(struct str name)
 {
     struct str endings = STR("src srcset original original-set lazy lazyload lazy-load echo");
     for (struct str ending; str_starts(name, STR("data-")) && (ending = tree_next_name(&endings)).len;)
         if (str_ends(name, ending))
             return true;
-    return false;
+    return str_starts(name, STR("data-src-"));
 }
 
 static struct str source_of(struct target *target, const struct tree_node *element)

@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "web/text/cue.h"
 #include "web/text/formula.h"
+#include "web/text/icon.h"
 #include "web/text/measure.h"
 #include "web/text/purpose.h"
 #include "web/text/spacing.h"
@@ -35,14 +36,19 @@ static const struct {
     enum visibility visibility;
 } classes[] = {
     CLASS("hidden", HIDDEN), CLASS("d-none", HIDDEN), CLASS("mobile-only", HIDDEN), CLASS("mobileonly", HIDDEN),
-    CLASS("w-condition-invisible", HIDDEN),
-    CLASS("sr-only", SPOKEN), CLASS("visually-hidden", SPOKEN), CLASS("visuallyhidden", SPOKEN),
+    CLASS("w-condition-invisible", HIDDEN), CLASS("hide", HIDDEN), CLASS("is-hidden", HIDDEN), CLASS("u-hidden", HIDDEN),
     CLASS("screen-reader-text", SPOKEN), CLASS("show-for-sr", SPOKEN), CLASS("offscreen", SPOKEN),
     CLASS("a-offscreen", SPOKEN), CLASS("element-invisible", SPOKEN),
     CLASS("skip-link", UNREAD), CLASS("headerlink", UNREAD), CLASS("mw-editsection", UNREAD),
     CLASS("mw-jump-link", UNREAD), CLASS("linenos", UNREAD), CLASS("lineno", UNREAD),
     CLASS("line-number", UNREAD), CLASS("lnt", UNREAD), CLASS("material-icons", UNREAD),
     CLASS("material-symbols-outlined", UNREAD), CLASS("MathJax_Preview", UNREAD), CLASS("MathJax", UNREAD),
+};
+
+/* Design systems put a prefix of their own before these, as in "govuk-visually-hidden". */
+static const struct str spoken_endings[] = {
+    STR_INIT("sr-only"), STR_INIT("sronly"), STR_INIT("visible-sr"), STR_INIT("screen-reader-only"),
+    STR_INIT("visually-hidden"), STR_INIT("visuallyhidden"), STR_INIT("hiddenvisually"),
 };
 /* clang-format on */
 
@@ -51,13 +57,29 @@ struct sight {
     struct map controlled; /* the ids of the panels that some button or tab opens */
 };
 
+/* "not-sr-only" undoes it, and "md:sr-only" holds only on some screens. */
+static bool is_only_spoken(struct str class)
+{
+    char last = class.ptr[class.len - 1];
+    for (size_t i = 0; i < COUNT_OF(spoken_endings); i++) {
+        struct str ending = spoken_endings[i];
+        if (last == ending.ptr[ending.len - 1] && class.len >= ending.len &&
+            str_equal_nocase(str_skip(class, class.len - ending.len), ending))
+            return !str_starts(class, STR("not-")) && str_find_char(class, ':') == STR_NONE;
+    }
+    return false;
+}
+
 static enum visibility by_class(struct str value)
 {
-    /* "hidden md:block" and "d-none d-lg-block" are shown on a wide screen. */
+    /* "hidden md:block", "d-none d-lg-block" and "hide show-for-large" are shown on a wide screen. */
     bool is_responsive = str_find_char(value, ':') != STR_NONE;
     enum visibility visibility = SHOWN;
     for (struct str class; (class = tree_next_name(&value)).len;) {
-        is_responsive |= str_ends(class, STR("-block")) || str_ends(class, STR("-flex"));
+        is_responsive |=
+            str_ends(class, STR("-block")) || str_ends(class, STR("-flex")) || str_starts(class, STR("show"));
+        if (is_only_spoken(class))
+            visibility = MAX(visibility, SPOKEN);
         for (size_t i = 0; i < COUNT_OF(classes); i++)
             if (class.ptr[0] == classes[i].name.ptr[0] && str_equal(class, classes[i].name))
                 visibility = MAX(visibility, classes[i].visibility);
@@ -184,6 +206,14 @@ static enum visibility visibility_of(struct sight *sight, struct tree_node *elem
     return visibility;
 }
 
+/* A table that compares products often has nothing but an icon in a cell. */
+static void fill_empty_cell(struct arena *arena, struct tree_node *cell, struct str mark)
+{
+    measure_tree(cell);
+    if (measure_is_empty(cell))
+        tree_append(cell, tree_new_text(arena, mark));
+}
+
 /* Removes what is never read, and marks what is hidden as dropped. */
 static void classify(struct sight *sight, struct tree_node *parent)
 {
@@ -202,8 +232,22 @@ static void classify(struct sight *sight, struct tree_node *parent)
         }
         if (is_control(node) && tree_is_block(parent) && !is_title(parent) && parent->tag != HTML_P)
             node->tag = HTML_SUMMARY; /* which is also the title of a panel, and has a line of its own */
+        struct str mark = node->tag == HTML_TD ? icon_mark_in(node) : STR("");
         classify(sight, node);
+        if (mark.len)
+            fill_empty_cell(sight->arena, node, mark);
     }
+}
+
+static bool is_question(const struct tree_node *element)
+{
+    const struct tree_node *node = is_title(element) && !element->is_dropped ? element : NULL;
+    while (node && !node->is_text) {
+        node = node->last;
+        while (node && (!node->text || node->is_dropped))
+            node = node->previous;
+    }
+    return node && str_ends(str_trim(node->source), STR("?"));
 }
 
 static bool is_closed_panel(const struct sight *sight, const struct tree_node *element)
@@ -215,7 +259,8 @@ static bool is_closed_panel(const struct sight *sight, const struct tree_node *e
     const struct tree_node *title = measure_neighbour(element, false);
     return (id.len && map_get(&sight->controlled, id)) ||
            str_equal(tree_attribute(element, STR("role")), STR("tabpanel")) || is_in_fold(element) ||
-           (title && title->text < A_FEW_LINES && tree_has_attribute(title, STR("aria-expanded")));
+           (title && title->text < A_FEW_LINES &&
+            (tree_has_attribute(title, STR("aria-expanded")) || is_question(title)));
 }
 
 /* Such as "$9". A bare number is more often that of a line or a step. */
