@@ -167,7 +167,8 @@ static bool join(struct relay *relay)
     if (!partition_has_joined(&relay->totals))
         admit(relay, crawl);
     relay->termination_at = 0;
-    relay->termination.log_end = relay->done_before = 0; /* the log may not be what it was */
+    relay->done_before = 0; /* the log may not be what it was */
+    relay->termination.log_end = 0;
     return nats_listen(nats, post_topic(relay->number), relay->totals.partition.received);
 }
 
