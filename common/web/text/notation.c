@@ -3,11 +3,12 @@
 #include "web/text/icon.h"
 #include "web/text/measure.h"
 
+/* Only its start, since nested elements may all ask for the same text. */
 static struct str first_text(const struct tree_node *node)
 {
     while (node && node->first)
         node = node->first;
-    return node && node->is_text ? node->source : STR("");
+    return node && node->is_text ? str_head(node->source, KIB) : STR("");
 }
 
 static bool starts_with_digit(const struct tree_node *node)

@@ -148,7 +148,8 @@ static bool is_line_number(const struct tree_node *node)
     const struct tree_node *inner = node->first;
     while (inner && inner->first && !inner->next)
         inner = inner->first;
-    if (!inner || inner->next || !inner->is_text || !str_to_u64(str_trim(inner->source), &(uint64_t){0}))
+    if (!inner || inner->next || !inner->is_text || inner->source.len > LONGEST_INDENT ||
+        !str_to_u64(str_trim(inner->source), &(uint64_t){0}))
         return false;
     return (!node->previous && !tree_is_block(node) && node->next && tree_is_block(node->next)) ||
            tree_has_class(node, STR("ln")) || tree_has_class(node, STR("linenumber")) ||

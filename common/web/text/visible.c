@@ -247,7 +247,7 @@ static bool is_question(const struct tree_node *element)
         while (node && (!node->text || node->is_dropped))
             node = node->previous;
     }
-    return node && str_ends(str_trim(node->source), STR("?"));
+    return node && node->source.len < KIB && str_ends(str_trim(node->source), STR("?"));
 }
 
 static bool is_closed_panel(const struct sight *sight, const struct tree_node *element)
