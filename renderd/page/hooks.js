@@ -20,6 +20,7 @@ try {
 function newState() {
   return {
     changes: 0, // to the DOM
+    onChange: null,
     unfinished: 0, // promises and IndexedDB requests that are sure to end
     wantsFrame: false,
     hasWorkers: false,
@@ -65,7 +66,10 @@ const real = {
 };
 
 // Changes that can add text or links. An animation of styles is not one.
-const observer = new MutationObserver(() => state.changes++);
+const observer = new MutationObserver(() => {
+  state.changes++;
+  state.onChange?.();
+});
 const observe = (root) =>
   observer.observe(root, { subtree: true, childList: true, characterData: true, attributeFilter: ["href", "src"] });
 observe(document);

@@ -83,9 +83,13 @@ function scrollOn(mostScrolls) {
   return true;
 }
 
+// A change ends the wait, which has then failed. Not so on a restless page, whose changes say nothing.
 function confirmation() {
   const isEmpty = !state.forward && (document.body?.innerText.length ?? 0) < 10;
-  return sleep(state.hasWorkers || isEmpty ? CONFIRM_IN_DOUBT : CONFIRM).then(nextTask);
+  return new real.Promise((done) => {
+    real.setTimeout(done, state.hasWorkers || isEmpty ? CONFIRM_IN_DOUBT : CONFIRM);
+    state.onChange = restlessFor > RESTLESS ? null : done;
+  }).then(nextTask);
 }
 
 // Returns "acted" or "quiet". After a quiet step in which no request began, the page has settled.
