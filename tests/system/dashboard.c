@@ -165,7 +165,7 @@ static void explore_broken_links(struct browser *browser)
     browser_back(browser);
     WAIT_UNTIL(browser_shows(browser, "#pager", "1 to 50 of 61"));
     browser_click(browser, "#tabs [value=broken]");
-    browser_evaluate(browser, "scrollTo(0, 3000)");
+    WAIT_UNTIL(holds(browser, "(scrollTo(0, 3000), history.state?.top == 3000)"));
     browser_reload(browser);
     WAIT_UNTIL(browser_shows(browser, "#pager", "1 to 50 of 61") && holds(browser, "scrollY == 3000"));
     browser_evaluate(browser, "document.querySelector('#list .url').click()");

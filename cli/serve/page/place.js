@@ -5,6 +5,7 @@ const SAVE_MILLISECONDS = 150;
 
 const listeners = [];
 let wantedTop = history.state?.top; // where to scroll to once the page has grown tall enough, or undefined
+let restored = {}; // the top that was reached so far, and the page's height then
 let saveTimer;
 
 export const place = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
@@ -21,7 +22,9 @@ function saveScroll() {
 }
 
 function restoreScroll() {
-  if (wantedTop !== undefined) scrollTo(0, wantedTop);
+  if (wantedTop === undefined) return;
+  scrollTo(0, wantedTop);
+  restored = { top: scrollY, height: document.documentElement.scrollHeight };
 }
 
 const fragmentOf = members => `#${new URLSearchParams(Object.entries(members).filter(([, value]) => value))}`;
@@ -44,9 +47,8 @@ new ResizeObserver(restoreScroll).observe(document.body);
 for (const type of ["wheel", "pointerdown", "keydown"]) addEventListener(type, () => (wantedTop = undefined));
 
 addEventListener("scroll", () => {
-  if (Math.abs(scrollY - wantedTop) > 1 && scrollY + innerHeight < document.documentElement.scrollHeight - 1) {
-    wantedTop = undefined; // the page is tall enough, so it was the reader who scrolled
-  }
+  // A page that changes its height moves the window too. Any other move is the reader's.
+  if (document.documentElement.scrollHeight === restored.height && scrollY !== restored.top) wantedTop = undefined;
   clearTimeout(saveTimer);
   saveTimer = setTimeout(saveScroll, SAVE_MILLISECONDS);
 });
