@@ -1,9 +1,21 @@
 #include "spiderd/fetch/events.h"
 
+#include <errno.h>
+
+#include "base/log.h"
 #include "base/mem.h"
+#include "spiderd/fetch/descriptors.h"
+
+/* libevent ends the process by itself if it cannot make its pipe. */
+static void on_fatal(int code)
+{
+    descriptors_check(errno);
+    log_fatal("cannot make an event loop: libevent failed with code %d", code);
+}
 
 struct event_base *events_new(void)
 {
+    event_set_fatal_callback(on_fatal);
     /* libcurl stops watching a socket after each transfer, and watches it again for the next. With the change
      * list, the two cancel out and cost no system call. */
     struct event_config *config = mem_check(event_config_new());

@@ -71,6 +71,7 @@ TEST_ROWS(no_url_fails_for_lack_of_descriptors, COUNT_OF(descriptor_limits))
     } else {
         ck_assert_msg(descriptor_limits[_i] < 32 && run->code == EXIT_TROUBLE, "%s", run->err.ptr);
         ASSERT_CONTAINS(run->err, "Too many open files");
+        ASSERT_CONTAINS(run->err, "ulimit -Hn");
         crawl_wait(crawl_start(crawl, arguments), EXIT_DONE);
     }
     crawl_assert_whole(crawl, site, 2);
