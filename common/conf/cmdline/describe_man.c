@@ -8,7 +8,7 @@ static void print_text(struct str text)
 {
     static const char *const escapes[128] = {
         ['\\'] = "\\e",  ['-'] = "\\-",   ['\''] = "\\(aq", ['"'] = "\\(dq",
-        ['^'] = "\\(ha", ['~'] = "\\(ti", ['|'] = "|\\:"};
+        ['^'] = "\\(ha", ['~'] = "\\(ti", ['|'] = "|\\:",   [','] = ",\\:"};
     bool in_code = false;
     for (size_t i = 0; i < text.len; i++) {
         unsigned char c = (unsigned char)text.ptr[i];
