@@ -87,9 +87,9 @@ static struct login *new_login(struct account *account, const struct secrets *se
     url_split(arena_copy(&login->texts, str_of(secrets->login)), &login->url);
     login->user = arena_copy(&login->texts, user).ptr;
     login->password = arena_copy(&login->texts, password).ptr;
-    login->fields.count = secrets->login_fields ? secrets->login_fields->count : 0;
-    login->fields.items = arena_alloc(&login->texts, (login->fields.count + 1) * sizeof(char *));
-    for (size_t i = 0; i < login->fields.count; i++)
+    size_t count = login->fields.count = secrets->login_fields ? secrets->login_fields->count : 0;
+    login->fields.items = arena_alloc(&login->texts, (count + 1) * sizeof(char *));
+    for (size_t i = 0; i < count; i++)
         login->fields.items[i] = arena_copy(&login->texts, str_of(secrets->login_fields->items[i])).ptr;
     return login;
 }
@@ -213,9 +213,11 @@ static void take_result(const struct job *job, const struct outcome *outcome)
     struct login *login = job->data;
     struct session_signs signs = session_signs_read(job, outcome, false);
     bool is_refused = outcome->status == 401 || (job->method && outcome->status >= 400);
-    if (signs.shows_session && !is_refused)
+    if (signs.shows_session && !is_refused) {
         succeed(login);
-    else if (signs.has_form)
+        return;
+    }
+    if (signs.has_form)
         give_up(login, "the site shows its login form again", check);
     else if (is_refused)
         give_up_on_status(login, outcome->status,

@@ -162,8 +162,9 @@ TEST(logs_in_and_keeps_the_password_to_itself)
 TEST(sends_the_users_other_fields)
 {
     struct app *app = start((struct app){0});
-    CRAWL(scratch_printf("--login=%s", site_url(app->site, "/login")), "--user=ada:" PASSWORD,
-          "--login-field=user[realm]=a b", site_url(app->site, "/"));
+    CRAWL(scratch_printf("--login=%s", site_url(app->site, "/login")),
+          scratch_printf("--user=ada:%s", PASSWORD), "--login-field=user[realm]=a b",
+          site_url(app->site, "/"));
     ASSERT_CONTAINS(site_visit(app->site, "/login", 1)->body, "&user%5Brealm%5D=a+b");
 }
 

@@ -87,7 +87,7 @@ TEST_ROWS(a_seed_opens_what_its_visitor_would_see, COUNT_OF(cases))
 TEST(a_twin_gets_no_secrets)
 {
     struct site *proxy = SITE({A "/", .body = "<a href=//www.a.test/></a>"});
-    CRAWL("--delay=0", "--header=X-Key: 1", "--proxy", site_url(proxy, "/"), A "/");
+    CRAWL("--delay=0", "--header=X-Key: 1", "--proxy", site_url(proxy, "/"), A);
     ASSERT_STR(visit_header(site_visit(proxy, A "/", 0), "X-Key"), "1");
     ASSERT_STR(visit_header(site_visit(proxy, "http://www.a.test/", 0), "X-Key"), "");
 }

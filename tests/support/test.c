@@ -62,10 +62,10 @@ void test_skip(const char *reason)
 
 bool test_keep_waiting(struct patience *patience)
 {
-    int64_t pause = MIN(MILLISECOND + patience->spent / 8, 100 * MILLISECOND);
-    clock_sleep(pause);
-    patience->spent += pause;
-    return patience->spent < PATIENCE;
+    patience->began = patience->began ? patience->began : clock_now();
+    int64_t spent = clock_now() - patience->began;
+    clock_sleep(MIN(MILLISECOND + spent / 8, 100 * MILLISECOND));
+    return spent < PATIENCE;
 }
 
 void test_contains(const char *file, int line, struct str text, const char *part, bool wanted)

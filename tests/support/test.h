@@ -30,10 +30,10 @@ void test_register(const char *file, const TTest *test, int count);
 _Noreturn void test_skip(const char *reason);
 
 struct patience {
-    int64_t spent;
+    int64_t began;
 };
 
-/* Sleeps a little. False once it has slept for longer than the slowest machine could need. */
+/* Sleeps a little. False once the wait has been longer than the slowest machine could need. */
 bool test_keep_waiting(struct patience *patience);
 
 #define WAIT_UNTIL(condition)                            \

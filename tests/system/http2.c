@@ -42,7 +42,7 @@ TEST(a_site_is_crawled_over_one_connection)
     int requests = 0;
     for (struct str log = scratch_read(scratch_path("access.log")); log.len; requests++)
         ASSERT_CONTAINS(str_cut(&log, '\n'), "HTTP/2.0 1 /");
-    ck_assert_int_eq(requests, 6);
+    ck_assert_int_eq(requests, 5 + 2); /* with robots.txt and sitemap.xml */
 }
 
 TEST(streams_that_share_a_connection_keep_to_the_rate)
