@@ -74,7 +74,9 @@ function scrollOn(mostScrolls) {
   if (height !== lastHeight) {
     lastHeight = height;
     isAtEnd = false;
-    if (++scrolls > mostScrolls) return false;
+    // A frame comes first. An observer of a list's end hears only of changes, so it has to see the end leave the view.
+    state.wantsFrame = true;
+    return ++scrolls <= mostScrolls;
   }
   if (!visitUnseen() && !scrollToEnd(all)) return false;
   state.wantsFrame = true;

@@ -50,6 +50,18 @@ TEST(finds_what_scripts_make_and_clicks_nothing)
     COMMAND(crawl, EXIT_DONE, "check");
 }
 
+TEST(a_list_that_watches_its_end_is_read_to_its_last_batch)
+{
+    namespace_enter_network();
+    struct site *site =
+        SITE({"/", .body = APP("let batches = 0;"
+                               "new IntersectionObserver(([end]) => end.isIntersecting && batches < 12 &&"
+                               "get('/more').then(() => add(`<hr style=height:2000px>Batch ${++batches}.`)))"
+                               ".observe(document.body.appendChild(document.createElement('hr')))")},
+             {"/more", .body = ""});
+    ASSERT_CONTAINS(scripted_text(RENDER(site_url(site, "/")), site_url(site, "/")), "Batch 12.");
+}
+
 TEST(a_pages_habits_do_not_get_in_the_way)
 {
     namespace_enter_network();
