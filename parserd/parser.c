@@ -18,6 +18,9 @@
 /* Links that may wait for one commit. */
 enum { PENDING_LINKS = 8192 };
 
+/* A page with more links than these is no empty shell, which saves counting the words of most pages. */
+enum { MOST_LINKS_OF_SHELL = 50 };
+
 struct draft {
     struct page_links page_links;
     struct reading reading;
@@ -151,6 +154,7 @@ static bool looks_scripted(const struct work *work)
     const struct document *document = &work->parser->document;
     return work->page->status == 200 && document_is_html(document) &&
            work->draft->page_links.follow == FOLLOW_ALL &&
+           work->draft->page_links.forward.links <= MOST_LINKS_OF_SHELL &&
            scripts_is_shell(work->body, document_syntax(document));
 }
 

@@ -16,8 +16,11 @@ size_t str_find(struct str s, struct str needle)
 
 size_t str_find_nocase(struct str s, struct str needle)
 {
+    if (!needle.len)
+        return 0;
+    const char first = ascii_lower(needle.ptr[0]);
     for (size_t at = 0; at + needle.len <= s.len; at++)
-        if (str_starts_nocase(str_skip(s, at), needle))
+        if (ascii_lower(s.ptr[at]) == first && str_starts_nocase(str_skip(s, at), needle))
             return at;
     return STR_NONE;
 }
