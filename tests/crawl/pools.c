@@ -252,6 +252,9 @@ static long switches_in_all(const struct test_crawl *crawl, const json_t *worker
 /* A slow machine only takes more rounds to come to rest. A process that polls never does. */
 TEST(idle_crawl_makes_no_wake_ups)
 {
+#ifdef __SANITIZE_THREAD__
+    test_skip("ThreadSanitizer has a thread that polls");
+#endif
     struct site *site = site_start((struct site_plan){.pages = 10});
     struct test_crawl *crawl = CRAWL_START(crawl_new(), "--keep-running", site_url(site, "/"));
     WAIT_UNTIL(running_logged(crawl, ": running"));

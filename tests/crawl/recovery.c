@@ -287,7 +287,7 @@ static const struct {
 } shortages[] = {
     {"writer", RLIMIT_FSIZE, "data.mdb"}, {"parser", RLIMIT_FSIZE, "data.mdb"},
     {"spider", RLIMIT_FSIZE, "spool-"},
-#ifndef __SANITIZE_ADDRESS__ /* whose allocator does not survive the limit */
+#if !SANITIZED /* a sanitizer's allocator does not survive the limit */
     {"writer", RLIMIT_DATA, "memory"},    {"parser", RLIMIT_DATA, "memory"},
     {"spider", RLIMIT_DATA, "memory"},
 #endif
