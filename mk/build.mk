@@ -35,6 +35,9 @@ $(BUILD)/bin/parserd: $(call objects,parserd/*.c) $(LIBRARY)
 $(BUILD)/bin/renderd: $(call objects,renderd/*.c) $(LIBRARY)
 $(BUILD)/bin/shmdump: $(call objects,shm/shmdump/*.c) $(LIBRARY)
 
+# libcurl and OpenSSL allocate hundreds of blocks for each request. A sanitizer brings its own allocator.
+$(BUILD)/bin/spiderd: private LIBS := $(if $(findstring -fsanitize,$(CFLAGS) $(VARIANT)),,-lmimalloc) $(LIBS)
+
 # The assembler includes these scripts.
 $(BUILD)/obj/renderd/browser.o: $(wildcard renderd/page/*.js)
 

@@ -298,7 +298,10 @@ TEST_ROWS(shortage_ends_the_crawl_with_a_remedy_and_it_resumes, COUNT_OF(shortag
 {
     struct site *site = site_start((struct site_plan){.pages = 5, .page_size = 900 * (size_t)KIB});
     site_hold_after(site, 1);
-    struct test_crawl *crawl = RUNNING_START(crawl_new(), site, "--writers=1", "--parsers=1", "--slots=16");
+    struct test_crawl *crawl = crawl_new();
+    /* Or the spider's allocator would have taken all the memory that it needs before the limit falls. */
+    crawl->environment = ARGS("MIMALLOC_EAGER_COMMIT=0", "MIMALLOC_ARENA_EAGER_COMMIT=0");
+    RUNNING_START(crawl, site, "--writers=1", "--parsers=1", "--slots=16");
     running_await_calm(crawl, 2); /* the page, and sitemap.xml */
     struct rlimit little = {16 * (rlim_t)KIB, 16 * (rlim_t)KIB};
     ck_assert_int_eq(prlimit(crawl_worker(crawl, shortages[_i].role), shortages[_i].resource, &little, NULL),
