@@ -282,16 +282,11 @@ static void end_children(pid_t parent, int depth)
     if (glob(pattern, GLOB_NOSORT, NULL, &threads) != 0)
         return;
     for (size_t i = 0; i < threads.gl_pathc; i++) {
-        char text[4 * KIB];
-        int fd = open(threads.gl_pathv[i], O_RDONLY | O_CLOEXEC);
-        if (fd < 0)
-            continue;
-        ssize_t len = read(fd, text, sizeof text);
-        close(fd);
-        /* Each pid has a space after it. One that has none was cut short. */
-        struct str rest = {text, (size_t)MAX(len, 0)};
-        for (uint64_t pid; str_find_char(rest, ' ') != STR_NONE && str_to_u64(str_cut(&rest, ' '), &pid);)
+        struct buf pids = {0};
+        struct str rest = file_read(threads.gl_pathv[i], &pids) ? buf_str(&pids) : STR("");
+        for (uint64_t pid; rest.len && str_to_u64(str_cut(&rest, ' '), &pid);)
             end_process((pid_t)pid, depth + 1);
+        buf_free(&pids);
     }
     globfree(&threads);
 }

@@ -1,10 +1,9 @@
 #include "shm/snapshot.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
+#include "base/file.h"
 #include "shm/layout.h"
 #include "shm/presence.h"
 
@@ -23,15 +22,13 @@ static int by_serial(const void *a, const void *b)
 /* Whether a signal has stopped it. No slot tells that of the spider, which may rightly sleep for hours. */
 static bool is_stopped(const struct worker_view *worker)
 {
-    char path[32], text[128];
+    char path[32];
+    struct buf text = {0};
     snprintf(path, sizeof path, "/proc/%d/stat", worker->pid);
-    int fd = worker->is_elsewhere ? -1 : open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    ssize_t len = read(fd, text, sizeof text);
-    close(fd);
-    struct str line = {text, len > 0 ? (size_t)len : 0};
-    return str_starts(str_skip(line, str_find_last_char(line, ')')), STR(") T"));
+    struct str line = !worker->is_elsewhere && file_read(path, &text) ? buf_str(&text) : STR("");
+    bool stopped = str_starts(str_skip(line, str_find_last_char(line, ')')), STR(") T"));
+    buf_free(&text);
+    return stopped;
 }
 
 static void copy_workers(struct snapshot *snapshot, const struct ring *ring)
