@@ -52,12 +52,11 @@ static void prepare(const struct job *job, struct request *request)
     fetch->max_size = MIN(fetch->max_size, RENDERING_MOST_BYTES);
 }
 
-/* A POST may have had its effect, and a request that times out is most often a long poll. */
+/* A request that times out is most often a long poll. */
 static int64_t retry_wait(const struct job *job, const struct outcome *outcome)
 {
     const struct fetch_error *error = &outcome->response->error;
-    bool is_final = error->connected && (job->method || error->reason == REASON_TIMEOUT);
-    return is_final || (job->method && outcome->status)
+    return error->connected && error->reason == REASON_TIMEOUT
                ? OUTCOME_GIVE_UP
                : outcome_retry_wait(job, outcome, origin_options(job->origin)->retries);
 }
