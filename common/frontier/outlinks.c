@@ -43,6 +43,8 @@ void outlinks_begin(struct outlinks *outlinks, struct page_links *page)
     page->outlinks = outlinks;
     page->forward = (struct forward_page){.url = &page->url, .route = &page->route};
     page->start = page->end = outlinks->judged.len;
+    for (size_t kind = 0; kind < COUNT_OF(steps); kind++)
+        outlinks->routes[kind] = route_extend(&page->route, page->id, steps[kind]);
 }
 
 static bool is_downgrade(const struct page_links *from, enum route_step step, const struct url *to)
@@ -100,7 +102,7 @@ bool outlinks_take(void *context, const struct reference *reference)
         (page->route.is_guess && !sitemap_guess_trusts(page->document, reference)))
         return true;
 
-    struct route route = route_extend(&page->route, page->id, step);
+    struct route route = outlinks->routes[reference->kind];
     route.flags |= reference->is_asset && route.embeds ? ROUTE_ASSET : 0;
     route.flags |= reference->is_action ? ROUTE_ACTION : 0;
     bool is_route = names_route(page, reference);

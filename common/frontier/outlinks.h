@@ -19,8 +19,9 @@ struct outlinks {
     uint64_t found, kept; /* references taken, and links that wait for the commit, since the last reset */
 
     /* Private. */
-    struct spill taken;  /* of the latest page */
-    struct spill judged; /* of the batch */
+    struct route routes[REFERENCE_SITEMAP + 1]; /* from the latest page, by each kind of reference */
+    struct spill taken;                         /* of the latest page */
+    struct spill judged;                        /* of the batch */
     struct buf resolved, bare, routed, canonical;
 };
 

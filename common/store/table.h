@@ -5,6 +5,8 @@
  * no padding, but name its spare bytes. A table that the file does not have yet reads as empty. */
 #pragma once
 
+#include <endian.h>
+
 #include "base/hash.h"
 #include "store/store.h"
 
@@ -20,11 +22,12 @@ struct key {
     size_t len;
 };
 
-/* Appends the low `size` bytes of `number`, the highest first. */
+/* Appends the low `size` bytes of `number`, the highest first. `size` is from 1 to 8. */
 static inline void key_add(struct key *key, uint64_t number, size_t size)
 {
-    while (size--)
-        key->bytes[key->len++] = (uint8_t)(number >> 8 * size);
+    uint64_t big_endian = htobe64(number << 8 * (sizeof number - size));
+    memcpy(key->bytes + key->len, &big_endian, size);
+    key->len += size;
 }
 
 /* The number that key_add() put at `offset`. */

@@ -41,6 +41,7 @@ static const struct {
     {"http://a.test/doku.php?id=start&do=login", true, false},
     {"http://sso.a.test/", true, false},
     {"http://id.test/authorize?response_type=code", true, false},
+    {"http://id.test/profile?SAMLRequest=fZJN", true, false},
     {"http://a.test/anmelden?weiter=/reports/", false, true},
     {"http://a.test/blog/login-with-a-passkey", false, false},
     {"http://a.test/catalog-index?next=/other/", false, false},

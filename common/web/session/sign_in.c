@@ -104,7 +104,7 @@ bool sign_in_is_login_url(const struct url *url)
     }
     for (struct str rest = str_skip(url_query(url), 1); rest.len;) {
         struct str value = str_cut(&rest, '&'), name = str_cut(&value, '=');
-        if (words_has(" login SAMLRequest response_type ", name) ||
+        if (words_has(" login samlrequest response_type ", name) ||
             (words_has(" do action mode op task view page route title ", name) &&
              (names_login(value) || str_find_nocase(value, STR("UserLogin")) != STR_NONE)))
             return true;

@@ -41,10 +41,16 @@ struct words words_split(struct str text)
 
 bool words_has(const char *list, struct str text)
 {
-    for (struct str rest = str_skip(str_of(list), 1); rest.len;)
-        if (str_equal_nocase(str_cut(&rest, ' '), text))
-            return true;
-    return false;
+    char word[WORDS_LONGEST + sizeof "  "] = " ";
+    if (text.len > WORDS_LONGEST)
+        return false;
+    for (size_t i = 0; i < text.len; i++) {
+        if ((uint8_t)text.ptr[i] <= ' ')
+            return false;
+        word[1 + i] = ascii_lower(text.ptr[i]);
+    }
+    word[1 + text.len] = ' ';
+    return strstr(list, word) != NULL;
 }
 
 bool words_is_in(const char *word, const char *list)

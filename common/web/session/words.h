@@ -15,7 +15,7 @@ struct words {
  * "signIn" are the single words "logout" and "signin". */
 struct words words_split(struct str text);
 
-/* A `list` has a space before and after each word: " logout signout ". */
+/* A `list` is in lower case, with a space before and after each word: " logout signout ". */
 bool words_is_in(const char *word, const char *list);
 bool words_any_in(const struct words *words, const char *list);
 
