@@ -77,7 +77,9 @@ static void read_redirect(struct session_signs *signs, const struct job *job, co
 {
     bool may_be_login = extends_login_url(job, target, &(struct url){0});
     bool returns = sign_in_returns_to(target, &job->url);
-    if (is_login_url(job, target) || (may_be_login && returns))
+    /* The form may be on the home page, where pages that have moved redirect too. */
+    bool is_home = str_equal(url_path_and_query(target), STR("/"));
+    if ((is_login_url(job, target) && !is_home) || (may_be_login && returns))
         suspect(signs, SUSPICION_STRONG, "it redirects to a login form");
     else if (may_be_login)
         suspect(signs, SUSPICION_WEAK, "it redirects to the path of the login form");

@@ -17,6 +17,7 @@ struct app {
     bool has_logout_link;  /* on each page */
     bool has_killer;       /* a link with an innocent name that ends the session */
     bool is_one_script;    /* the pages are /?p=0 ..., and the login URL is / */
+    bool sends_home;       /* refusals redirect to /, which has the form and is the login URL */
     const char *action;    /* of the form */
     int after_post_status; /* 302 if 0 */
 
@@ -58,6 +59,8 @@ static struct site_route refuse(const struct app *app, const char *path)
         [REDIRECTS_IN_GERMAN] = {.location = scratch_printf("/anmelden?weiter=%s", path)},
         [SHOWS_TEASER] = {.body = "<p>Join us to read on."},
     };
+    if (app->sends_home)
+        return strcmp(path, "/") == 0 ? form(app) : (struct site_route){.location = "/"};
     return refusals[app->refusal];
 }
 
@@ -119,7 +122,7 @@ static const char *signed_in(const struct app *app)
 
 static struct test_crawl *start_with_login(const struct app *app, const char *password)
 {
-    const char *login = site_url(app->site, app->is_one_script ? "/" : "/login");
+    const char *login = site_url(app->site, app->is_one_script || app->sends_home ? "/" : "/login");
     return CRAWL_START(crawl_new(), scratch_printf("--login=%s", login), "--user=ada",
                        scratch_printf("--password=%s", password), signed_in(app), site_url(app->site, "/"));
 }
@@ -209,6 +212,18 @@ TEST(notices_a_lost_session_where_every_page_has_the_path_of_the_login)
     struct app *app = start((struct app){SHOWS_FORM, .ends_after = 6, .is_one_script = true});
     assert_all_pages(crawl_wait(start_with_login(app, PASSWORD), EXIT_DONE), app);
     ck_assert_int_eq(app->posts, 2);
+}
+
+TEST(tells_a_lost_session_from_a_moved_page_where_the_form_is_on_the_home_page)
+{
+    struct app *app =
+        start((struct app){.ends_after = 6, .closed = 1, .has_logout_link = true, .sends_home = true});
+    struct test_crawl *crawl = crawl_wait(start_with_login(app, PASSWORD), EXIT_DONE);
+    assert_all_pages(crawl, app);
+    ck_assert_int_eq(app->posts, 2);
+    json_t *redirects = ROWS(crawl, "ls", "--json", "--status=3xx");
+    ck_assert_uint_eq(json_array_size(redirects), 1);
+    ck_assert_ptr_nonnull(rows_find(redirects, "url", site_url(app->site, "/closed/0")));
 }
 
 TEST_ROWS(stops_until_it_has_fresh_cookies, REFUSALS)
