@@ -62,6 +62,21 @@ TEST(rejects_a_url_until_its_option_changes)
     ASSERT_STR(site_paths(site), "/ /a.png /old");
 }
 
+TEST(no_hook_runs_under_the_write_lock)
+{
+    struct site *site = three_pages();
+    struct test_crawl *crawl = CRAWL(PROBE, "--module-option=lock=yes", site_url(site, "/"));
+    size_t hooks = 0, passed = 0;
+    for (struct str rest = file_in(crawl, "heard"); rest.len;) {
+        struct str line = str_cut(&rest, '\n');
+        passed += str_equal(line, STR("lock free"));
+        hooks += str_starts(line, STR("accept ")) || str_starts(line, STR("stored ")) ||
+                 str_starts(line, STR("state "));
+    }
+    ck_assert_uint_ge(hooks, 9);
+    ck_assert_uint_ge(passed, hooks + 6); /* and a request and a parse for each page */
+}
+
 TEST(follows_set_while_running)
 {
     struct site *site = SITE({"/", .body = "<a href=old></a><a href=new></a>", .held = true});

@@ -1,5 +1,6 @@
 /* probe - a module that uses every hook. It writes what it hears to `heard` in the crawl's directory, and its
  * options name parts of the URLs on which it acts. */
+#include <fcntl.h>
 #include <limits.h>
 #include <ringcrawl/module.h>
 #include <signal.h>
@@ -7,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 static const struct ringcrawl_setup *setup;
@@ -21,6 +23,19 @@ static bool is_named(const char *option, const char *text)
 static const char *path_of(const char *url)
 {
     return strchr(url + strlen("http://"), '/');
+}
+
+/* Waits until no process holds the store's write lock, so a hook that is called under it never returns. */
+static void pass_the_write_lock(void)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/write.lock", setup->directory);
+    int fd = setup->option("lock") ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return;
+    if (flock(fd, LOCK_SH) == 0)
+        fputs("lock free\n", heard);
+    close(fd);
 }
 
 static const char *start(const struct ringcrawl_setup *given)
@@ -46,6 +61,7 @@ static void stop(void)
 
 static const char *judge(const struct ringcrawl_candidate *candidate)
 {
+    pass_the_write_lock();
     fprintf(heard, "accept %s %u %d\n", path_of(candidate->url), candidate->depth, candidate->is_embed);
     return is_named("reject", candidate->url) ? "it is unwanted" : NULL;
 }
@@ -57,6 +73,7 @@ static void change(struct ringcrawl_request *request)
                                          {"X-Split: a", "b"},
                                          {"", "b"},
                                          {"host", "example.com"}};
+    pass_the_write_lock();
     for (size_t i = 0; i < sizeof bad / sizeof *bad; i++)
         if (request->set_header(request, bad[i][0], bad[i][1]))
             fprintf(heard, "allowed %zu\n", i);
@@ -70,6 +87,7 @@ static void change(struct ringcrawl_request *request)
 static void parsed(struct ringcrawl_parse *parse)
 {
     static char huge[2 * 1024 * 1024];
+    pass_the_write_lock();
     if (is_named("crash-parsed", parse->page->url))
         abort();
     if (setup->option("link"))
@@ -87,6 +105,7 @@ static void parsed(struct ringcrawl_parse *parse)
 static void stored(const struct ringcrawl_page *page)
 {
     char mark[PATH_MAX];
+    pass_the_write_lock();
     if (is_named("crash-stored", page->url))
         abort();
     snprintf(mark, sizeof mark, "%s/killed", setup->directory);
@@ -99,6 +118,7 @@ static void stored(const struct ringcrawl_page *page)
 
 static void state(const char *name)
 {
+    pass_the_write_lock();
     fprintf(heard, "state %s\n", name);
 }
 
