@@ -72,6 +72,14 @@ void rescan_cut_in_flight(struct txn *txn, const struct scope *scope, uint64_t u
     urls_save(txn, &entry);
 }
 
+/* Junk that was skipped once stays so while its shape is junk. If each pass drew fresh samples from it, a
+ * site that has not changed would seem to have new pages. The earlier samples are fetched and examined again.
+ */
+static bool sits_out_passes(struct txn *txn, const struct url_row *row, const struct verdict *verdict)
+{
+    return verdict->skips_junk && (row->reason == REASON_JUNK || junk_is_beacon(txn, row));
+}
+
 /* Queues the URL if it is owed a fetch, or else moves it to the band that the settings now give it. */
 static struct verdict requeue(struct txn *txn, struct scope *scope, struct url_entry *entry)
 {
@@ -82,7 +90,7 @@ static struct verdict requeue(struct txn *txn, struct scope *scope, struct url_e
         (row->due != DUE_FETCH && !is_old && !row->reason))
         return (struct verdict){0};
     struct verdict verdict = scope_judge(scope, txn, &entry->url, &row->route);
-    if (row->due != DUE_FETCH && (is_undone || (is_old && !(verdict.skips_junk && junk_is_beacon(txn, row)))))
+    if (row->due != DUE_FETCH && (is_undone || (is_old && !sits_out_passes(txn, row, &verdict))))
         priority_want_fetch(txn, row, &verdict);
     else
         priority_raise(txn, row, &row->route, &verdict);

@@ -154,6 +154,16 @@ TEST(what_is_learnt_survives_a_kill_and_a_recrawl)
     COMMAND(crawl, EXIT_DONE, "check");
 }
 
+TEST(later_passes_find_nothing_new_among_the_junk)
+{
+    struct test_crawl *crawl = CRAWL(site_url(site_of(wiki), "/"));
+    size_t pages = json_array_size(ROWS(crawl, "ls", "--json"));
+    for (int pass = 2; pass <= 4; pass++)
+        COMMAND(crawl, EXIT_DONE, "recrawl");
+    ASSERT_STR(COMMAND(crawl, EXIT_DONE, "changes", "--content", "--since=1")->out, "");
+    ck_assert_uint_eq(json_array_size(ROWS(crawl, "ls", "--json")), pages);
+}
+
 TEST(a_preferred_url_and_a_seed_are_never_junk)
 {
     struct site *site = site_of(wiki);
