@@ -5,6 +5,7 @@
 #include "base/diff.h"
 #include "base/map.h"
 #include "base/utf8.h"
+#include "web/html/quoted_html.h"
 #include "web/http/headers.h"
 
 enum { LARGEST_DIFFED_FILE = 32 * MIB, SECONDS_DIGITS = 10, MILLISECONDS_DIGITS = 13 };
@@ -92,10 +93,9 @@ static bool add_entry(void *context, const struct reference *reference)
     return true;
 }
 
-static bool is_text(struct str media)
+static bool is_data(struct str media)
 {
-    return str_starts_nocase(media, STR("text/")) || str_ends(media, STR("json")) ||
-           str_ends(media, STR("xml"));
+    return str_ends(media, STR("json")) || str_ends(media, STR("xml"));
 }
 
 static void add_printable_lines(struct buf *out, struct str text)
@@ -108,6 +108,16 @@ static void add_printable_lines(struct buf *out, struct str text)
             buf_add_char(out, line.len ? '\t' : '\n');
         } while (line.len);
     }
+}
+
+/* The HTML within an API's answer has tokens in its markup, just as a page has. */
+static void add_data(struct buf *out, struct str text, struct str media)
+{
+    struct buf emptied = {0};
+    quoted_html_empty_attributes(&emptied, text,
+                                 str_ends(media, STR("xml")) ? QUOTED_HTML_IN_XML : QUOTED_HTML_IN_JSON);
+    add_printable_lines(out, buf_str(&emptied));
+    buf_free(&emptied);
 }
 
 /* Fills in `text`. A version is opaque if that does not stand for all of its content. */
@@ -128,15 +138,18 @@ static void read_version(struct comparison *comparison, struct comparison_versio
         return;
 
     struct document *document = reader_document(reader);
+    struct str media = headers_content_type(reader->page.head).media;
+    bool fits = MAX(reader->page.row.size, document->input.body.len) <= LARGEST_DIFFED_FILE;
     version->is_html = document_is_html(document);
     if (version->is_html) {
         add_prose(comparison, version, comparison->options, &version->text);
     } else if (document->type == DOCUMENT_FEED || document->type == DOCUMENT_SITEMAP) {
         document_links(document, add_entry, &version->text);
+    } else if (is_data(media) && fits && !reader->is_partial) {
+        add_data(&version->text, document_text(document), media);
     } else {
         version->is_opaque = true;
-        if (comparison->wants_diff && is_text(headers_content_type(reader->page.head).media) &&
-            document->input.body.len <= LARGEST_DIFFED_FILE)
+        if (comparison->wants_diff && fits && (is_data(media) || str_starts_nocase(media, STR("text/"))))
             add_printable_lines(&version->text, document_text(document));
     }
 }
@@ -231,6 +244,14 @@ static bool is_embed(struct txn *txn, const struct url_entry *entry, const struc
     return str_find_nocase(headers_content_type(page.head).media, STR("html")) == STR_NONE;
 }
 
+static enum reader_need need_of(const struct comparison *comparison, struct txn *txn, uint64_t id)
+{
+    struct page page;
+    bool is_small_data = pages_get(txn, id, &page) && is_data(headers_content_type(page.head).media) &&
+                         page.row.size <= LARGEST_DIFFED_FILE;
+    return comparison->wants_diff || is_small_data ? READER_BODY : READER_MARKUP;
+}
+
 /* `id` is 0 for a version that is not there. */
 static bool open_version(struct comparison *comparison, struct comparison_version *version, struct txn *txn,
                          uint64_t id, uint64_t dom)
@@ -238,9 +259,9 @@ static bool open_version(struct comparison *comparison, struct comparison_versio
     version->text.len = version->whole.len = 0;
     version->is_html = version->is_opaque = version->has_match = false;
     version->is_there = id != 0;
-    enum reader_need need = comparison->wants_diff ? READER_BODY : READER_MARKUP;
-    if (!id || (reader_open_fetch(&version->reader, comparison->conf, txn, id, need) &&
-                reader_add_dom(&version->reader, txn, dom)))
+    if (!id ||
+        (reader_open_fetch(&version->reader, comparison->conf, txn, id, need_of(comparison, txn, id)) &&
+         reader_add_dom(&version->reader, txn, dom)))
         return true;
     comparison->damage = version->reader.damage;
     return false;

@@ -6,7 +6,8 @@
  *     if (change.what == CHANGE_IN_CONTENT) ...
  *
  * What is compared is a page's status, its main text, and the targets of the links in that text. A feed is
- * compared by its links, and any other file by its bytes. */
+ * compared by its links, JSON and XML without the attributes of the HTML in their strings, and any other file
+ * by its bytes. */
 #pragma once
 
 #include "archive/reader.h"

@@ -44,6 +44,21 @@ TEST(tells_content_from_markup)
     ASSERT_LACKS(diff, "Visitor");
 }
 
+#define ANSWER(secret, text) "{\"html\":\"<p data-secret=\\\"" secret "\\\">" text "\"}"
+
+TEST_ROWS(a_token_in_the_html_of_an_apis_answer_is_markup, 2)
+{
+    static const char home[] = "<a href=a></a><a href=b></a>", json[] = "application/json";
+    struct site *site = SITE({"/", .body = home}, {"/*", .type = json, .body = ANSWER("x1", "Ten")});
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
+    site_set_routes(site, ROUTES({"/", .body = home}, {"/b", .type = json, .body = ANSWER("y2", "Nine")},
+                                 {"/*", .type = json, .body = ANSWER("y2", "Ten")}));
+    COMMAND(crawl, EXIT_DONE, "recrawl");
+    json_t *rows = ROWS(crawl, "changes", "--json", "--content", _i ? "--diff" : "--all");
+    ck_assert_uint_eq(json_array_size(rows), 1);
+    ck_assert_ptr_nonnull(rows_find(rows, "url", site_url(site, "/b")));
+}
+
 TEST(the_user_says_what_the_text_is)
 {
     struct site *site;
