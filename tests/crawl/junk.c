@@ -17,7 +17,8 @@ static void answer(struct exchange *exchange, const struct visit *visit)
     page_writer *write = *(page_writer **)exchange_context(exchange);
     struct buf body = {0};
     write(&body, visit->path);
-    exchange_reply(exchange, (struct site_route){.type = "text/html", .body = buf_cstr(&body)});
+    const char *type = strstr(visit->path, ".pdf") ? "application/pdf" : "text/html";
+    exchange_reply(exchange, (struct site_route){.type = type, .body = buf_cstr(&body)});
     buf_free(&body);
 }
 
@@ -237,8 +238,17 @@ static void filters_by_path(struct buf *out, const char *path)
     filters(out, path, "/shop/f", "/f");
 }
 
-static page_writer *const endless[] = {calendar_by_query, calendar_by_path, filters_by_query,
-                                       filters_by_path};
+/* Each month can also be had as a PDF. */
+static void calendar_with_exports(struct buf *out, const char *path)
+{
+    int month;
+    if (is_at(path, "/c?m=#", &month))
+        buf_printf(out, "<a href='/c.pdf?m=%d'>PDF</a>", month);
+    calendar_by_query(out, path);
+}
+
+static page_writer *const endless[] = {calendar_with_exports, calendar_by_query, calendar_by_path,
+                                       filters_by_query, filters_by_path};
 
 TEST_ROWS(an_endless_site_ends_with_all_its_pages, COUNT_OF(endless))
 {

@@ -121,18 +121,28 @@ static struct outcome weigh_self_fed(const struct sample *sample, const struct u
     return (struct outcome){SIGN_LITTLE_NEW, .charge = 1};
 }
 
-static struct outcome weigh(struct txn *txn, const struct sampler *sampler, const struct sample *sample,
-                            const struct url_row *row, struct shape_row *shape)
+/* Another format of a page, such as its feed, is no reason to fetch more pages like that one. Any other PDF
+ * or image may be the very thing that the page offers. */
+static bool repeats_referrer(struct txn *txn, const struct sample *sample, const struct url_entry *entry)
 {
+    struct url_entry referrer;
+    if (sample->type == SAMPLE_HTML || !(entry->row.kin & KIN_VIEW))
+        return false;
+    return sample->type == SAMPLE_DATA || (urls_get(txn, entry->row.route.via, &referrer) &&
+                                           shape_is_other_format(&entry->url, &referrer.url));
+}
+
+static struct outcome weigh(struct txn *txn, const struct sampler *sampler, const struct sample *sample,
+                            const struct url_entry *entry, struct shape_row *shape)
+{
+    const struct url_row *row = &entry->row;
     if (sample->type == SAMPLE_EMPTY)
         return (struct outcome){SIGN_NO_PAGE, .charge = 0};
     bool is_copy = sample->is_read && !shapes_add_print(txn, row->origin, sample->novelty.print, sample->url);
     if (row->route.embeds && is_copy)
         return (struct outcome){SIGN_BEACON, .charge = 0};
-    /* Another format of a page, such as its feed, is no reason to fetch more pages like that one. */
     if (sample->type != SAMPLE_HTML || !junk_may_be(&row->route))
-        return (struct outcome){.clears = true,
-                                .credits = sample->type != SAMPLE_DATA || !(row->kin & KIN_VIEW)};
+        return (struct outcome){.clears = true, .credits = !repeats_referrer(txn, sample, entry)};
     bool is_new = sample->is_read && has_new_lines(txn, sampler, sample, row->origin);
     if (shape->kind == SHAPE_LISTED)
         return weigh_listed(sample, row, shape, is_new, is_copy);
@@ -160,7 +170,7 @@ void learn_from(struct txn *txn, const struct sampler *sampler, const struct sam
         !shapes_of_url(txn, &entry.row, &shape))
         return;
     const struct shape_row before = shape.row;
-    struct outcome outcome = weigh(txn, sampler, sample, &entry.row, &shape.row);
+    struct outcome outcome = weigh(txn, sampler, sample, &entry, &shape.row);
     if (outcome.sign && !entry.row.charged)
         charge(txn, &entry, &shape, outcome);
     else if (outcome.clears && !entry.row.charged && junk_debt(&shape.row))

@@ -222,6 +222,12 @@ bool shape_narrows(const struct url *url, const struct url *than)
     return difference.kept && !difference.lost && difference.added;
 }
 
+bool shape_is_other_format(const struct url *url, const struct url *of)
+{
+    struct str stem = str_head(url_path(url), str_find_last_char(url_path(url), '.'));
+    return url_query(of).len && str_equal(url_query(url), url_query(of)) && str_equal(stem, url_path(of));
+}
+
 /* The first addition may be any view of a page, such as its edit form. It takes a second to make a filter.
  * From there on, a link that swaps or drops one filter of several leads to more of the same. */
 static unsigned narrowing_kin(const struct url *url, const struct parts *parts,

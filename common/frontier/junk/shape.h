@@ -41,3 +41,7 @@ struct shape_guess shape_guess(const struct url *url, const struct shape_source 
 
 /* Whether `url` has all the words and numbers of `than`, and more. */
 bool shape_narrows(const struct url *url, const struct url *than);
+
+/* Whether `url` asks for the result of the same query in another format, as /list.pdf?sort=a does of
+ * /list?sort=a. */
+bool shape_is_other_format(const struct url *url, const struct url *of);
