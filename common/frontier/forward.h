@@ -27,7 +27,7 @@ struct forward_page {
 
     /* Set by the functions below. */
     size_t links, frames;
-    bool is_folder; /* it forwards to its own path with a slash added, or to something below that */
+    bool is_folder; /* it forwards to a folder, to something below its own path, or to a login */
 };
 
 /* Call it for each of the page's references. It is FORWARD_NONE for all but redirects and instant refreshes,
