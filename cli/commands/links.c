@@ -201,7 +201,7 @@ const struct command command_links = {
              "those to it.\n\n"
              "A link is broken if it is no valid URL, or ends, after any redirects, in a 4xx\n"
              "or 5xx, at a host that failed, in a loop (trap), or in a page that lacks its\n"
-             "fragment. Then the exit code is 4; it is 1 if every seed gave an error.\n"
+             "fragment. Then the exit code is 4; it is 1 if no seed gave a page.\n"
              "Standard error says how many links were not checked, and why. Those that leave\n"
              "the scope need a crawl with --check-links.\n",
     .examples = "  ringcrawl links --broken\n"

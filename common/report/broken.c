@@ -175,7 +175,7 @@ static const char *problem_of_response(struct broken *broken, struct txn *txn, c
 {
     int status = target->row.status;
     bool has_fragment = broken->fragment.len && link->kind != REFERENCE_EMBED && status == 200;
-    if (status < 400 && !has_fragment)
+    if (status == 200 && !has_fragment)
         return NULL;
     struct reader *reader = &broken->names.reader;
     bool needs_body = refusal_may_be_in_body(status);
@@ -187,6 +187,8 @@ static const char *problem_of_response(struct broken *broken, struct txn *txn, c
         return unchecked(broken, UNCHECKED_REFUSED);
     if (status >= 400)
         return problem_of_status(broken, status);
+    if (!has_fragment)
+        return NULL;
     enum fragment_result result = find_fragment(broken, txn, target);
     if (result != FRAGMENT_MISSING)
         return result == FRAGMENT_FOUND ? NULL : unchecked(broken, UNCHECKED_FRAGMENT);
@@ -243,6 +245,28 @@ static const struct url *target_of(const struct url *from, const struct link *li
     return stays ? from : &link->url;
 }
 
+/* In "#/about#team", the anchor "team" can be checked once the route has been rendered. The route itself
+ * cannot, since an application shows some page for any route. */
+static void enter_route(struct broken *broken, struct txn *txn, struct url_entry *target)
+{
+    struct buf link = {0}, text = {0};
+    struct url route;
+    struct url_entry entry;
+    struct str anchor = buf_str(&broken->fragment);
+    str_cut(&anchor, '#');
+    if (!anchor.len)
+        return;
+    buf_printf(&link, "#%.*s", STR_ARG(buf_str(&broken->fragment)));
+    if (url_add_route(&text, &target->url, buf_str(&link), &route) && urls_find(txn, &route, &entry) &&
+        entry.row.rendering == URL_RENDERED) {
+        *target = entry;
+        memmove(broken->fragment.ptr, anchor.ptr, anchor.len);
+        broken->fragment.len = anchor.len;
+    }
+    buf_free(&link);
+    buf_free(&text);
+}
+
 /* Leaves the link's URL in `broken->url`. */
 static const char *find_problem(struct broken *broken, struct txn *txn, const struct link *link)
 {
@@ -258,8 +282,9 @@ static const char *find_problem(struct broken *broken, struct txn *txn, const st
     struct url_entry target;
     if (link->result != URL_OK || !urls_find(txn, target_of(&broken->links.from, link), &target))
         return unchecked(broken, broken->says_nofollow ? UNCHECKED_NOFOLLOW : UNCHECKED_UNKNOWN);
-    buf_add(&broken->url, target.url.text);
     buf_add(&broken->fragment, link->fragment);
+    enter_route(broken, txn, &target);
+    buf_add(&broken->url, target.url.text);
     return problem_of_target(broken, txn, link, &target);
 }
 

@@ -29,8 +29,8 @@ void gaps_count_change(struct gaps_changes *counts, const struct comparison *com
 
 void gaps_of_changes(struct remarks *remarks, const struct totals *totals, const struct gaps_changes *counts);
 
-/* Adds a remark, and returns true, if any seed failed or answered with an error. No link need lead to a seed,
- * and it need never have been there, so neither list would show it. */
+/* Adds a remark, and returns true, if any seed gave no page at the end of its redirects. No link need lead to
+ * a seed, and it need never have been there, so neither list would show it. */
 bool gaps_of_seeds(struct remarks *remarks, struct txn *txn);
 
 /* Whether that is so for every seed. Then a link check cannot pass. */

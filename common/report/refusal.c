@@ -15,8 +15,12 @@ static const struct {
     {"server", "AkamaiGHost", false},    {"server", "ddos-guard", false},
 };
 
+/* A site's own error page may have a form with a "g-recaptcha", so "captcha" counts only as a word. */
 static const char *const challenge_words[] = {
-    "captcha",
+    " captcha",
+    ">captcha",
+    "captcha-delivery",
+    "px-captcha",
     "challenge-platform",
     "cf-chl",
     "cf_chl",

@@ -4,7 +4,8 @@
 #include <stdint.h>
 
 enum {
-    ROUTE_MAX_EMBEDS = 3, /* one more embed in a row counts as a link */
+    ROUTE_MAX_EMBEDS =
+        4, /* as a player's frame, its two playlists and a segment. One more counts as a link */
     ROUTE_MAX_HOPS = 20,
     ROUTE_MAX_INDEXES = 5, /* sitemaps.org allows one, and some sites have two or three */
 };

@@ -17,6 +17,16 @@ TEST_ROWS(a_site_that_refuses_robots_is_unknown, COUNT_OF(refusals))
                     "1 link not checked: the site refuses robots");
 }
 
+TEST(a_challenge_needs_no_error_and_an_error_is_no_challenge)
+{
+    struct site *site = SITE({"/", .body = "<a href=x></a><a href=y></a>"},
+                             {"/x", .status = 202, .headers = "x-amzn-waf-action: challenge\r\n", .body = ""},
+                             {"/y", .status = 403, .body = "Forbidden<div class=g-recaptcha></div>"});
+    struct run *run = COMMAND(CRAWL(site_url(site, "/")), EXIT_FAULTS, "links", "--broken");
+    ASSERT_STR(run->out, site_expand(site, "{1}/\t{1}/y\t403\n"));
+    ASSERT_CONTAINS(run->err, "1 link not checked: the site refuses robots");
+}
+
 TEST(links_that_nobody_can_follow_are_no_alarm)
 {
     struct site *site = SITE(
@@ -79,6 +89,29 @@ TEST(it_cannot_pass_if_no_seed_gave_a_page)
     ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "links", "--broken")->err, "1 seed gave an error");
 }
 
+static const char *const unread_seeds[] = {"/private", "/waits", "/to-private", "/to-waits", "/to-refusal"};
+
+TEST_ROWS(nor_if_the_seed_was_never_read, COUNT_OF(unread_seeds))
+{
+    struct site *site =
+        SITE({"/robots.txt", .body = "User-agent: *\nDisallow: /private"},
+             {"/waits", .status = 202, .headers = "x-amzn-waf-action: challenge\r\n", .body = ""},
+             {"/refusal", .status = 403, .headers = "cf-mitigated: challenge\r\n"},
+             {"/to-private", .location = "/private"}, {"/to-waits", .location = "/waits"},
+             {"/to-refusal", .location = "/refusal"});
+    struct test_crawl *crawl =
+        CRAWL_TO_END(crawl_new(), _i ? EXIT_DONE : EXIT_TROUBLE, site_url(site, unread_seeds[_i]));
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_TROUBLE, "links", "--broken")->err, "1 seed gave an error");
+}
+
+TEST(says_when_a_page_looks_built_by_scripts)
+{
+    struct site *site = SITE({"/", .body = "<div id=app></div><script>start()</script>"});
+    struct str said = COMMAND(CRAWL(site_url(site, "/")), EXIT_DONE, "links", "--broken")->err;
+    ASSERT_CONTAINS(said, "no broken links among those that were checked");
+    ASSERT_CONTAINS(said, "1 page looks built by scripts");
+}
+
 TEST(says_when_a_page_was_cut_before_its_links)
 {
     struct site *site = SITE({"/", .body = scratch_printf("<a href=a.txt></a>%2000s<a href=gone></a>", "")},
@@ -108,13 +141,15 @@ TEST(ignores_accepts_and_groups)
 TEST(the_parts_of_a_playlist_are_embeds)
 {
     struct site *site =
-        SITE({"/", .body = "<video src=all.m3u8></video><audio src=radio.m3u></audio>"},
+        SITE({"/", .body = "<iframe src=player></iframe><audio src=radio.m3u></audio>We play music, and "
+                           "these are some of our latest concerts."},
+             {"/player", .body = "<video src=all.m3u8></video>"},
              {"/all.m3u8", .type = "application/vnd.apple.mpegurl",
               .body = "#EXTM3U\r\n#EXT-X-STREAM-INF:BANDWIDTH=1\r\nlow/list.m3u8\r\n"},
              {"/low/list.m3u8", .type = "text/plain",
               .body = "#EXTM3U\n#EXT-X-KEY:METHOD=AES-128,URI=\"key\"\n# URI=\"no\"\n#EXTINF:6,\n0.ts\n"},
              {"/radio.m3u", .type = "audio/x-mpegurl", .body = "#EXTM3U\nlive\n"});
     CRAWL("--max-depth=0", site_url(site, "/"));
-    ASSERT_CONTAINS(site_paths(site), "/all.m3u8 /low/0.ts /low/key /low/list.m3u8 /radio.m3u");
+    ASSERT_CONTAINS(site_paths(site), "/all.m3u8 /low/0.ts /low/key /low/list.m3u8 /player /radio.m3u");
     ck_assert_int_eq(site_hits(site, "/live"), 0);
 }

@@ -57,7 +57,7 @@ TEST_ROWS(a_refused_session_id_does_not_hide_the_url, 2)
     COMMAND(crawl, EXIT_DONE, "check");
 }
 
-TEST(embeds_come_from_anywhere_three_deep_without_their_links)
+TEST(embeds_come_from_anywhere_four_deep_without_their_links)
 {
     struct site *site = site_start((struct site_plan){
         ROUTES(
@@ -66,10 +66,10 @@ TEST(embeds_come_from_anywhere_three_deep_without_their_links)
                  "<p>A seed with text of its own, beside a frame from afar.<iframe src={2}/frame></iframe>"},
             {"/frame", .body = "<a href={1}/no></a><link rel=stylesheet href=moved>"},
             {"/moved", .location = "/2.css"}, {"/2.css", .body = "@import '3.css';"},
-            {"/3.css", .body = "@import '4.css';"}),
+            {"/3.css", .body = "@import '4.css';"}, {"/4.css", .body = "@import '5.css';"}),
         .hosts = 2});
     CRAWL(site_url(site, "/"));
-    ASSERT_STR(site_paths(site), "/ {2}/2.css {2}/3.css {2}/frame {2}/moved");
+    ASSERT_STR(site_paths(site), "/ {2}/2.css {2}/3.css {2}/4.css {2}/frame {2}/moved");
 }
 
 TEST(a_shorter_route_revives_what_depth_skipped_with_no_second_fetch)

@@ -45,7 +45,7 @@ TEST(auto_renders_stored_pages_that_gain_by_it)
         "document.querySelector('main').innerHTML = view))()")
 #define HOME                                                                                 \
     "<h1 id=made>Home</h1><a href=#/a>a</a> <a href=#/b?id=x>b</a> <a href=#made>up</a> <a " \
-    "href=#lost>lost</a>"
+    "href=#lost>lost</a> <a href=#/a#here>.</a> <a href=#/a#gone>.</a>"
 
 TEST(a_recrawl_renders_again_and_tells_what_has_changed)
 {
@@ -58,7 +58,8 @@ TEST(a_recrawl_renders_again_and_tells_what_has_changed)
     ck_assert_uint_eq(json_array_size(ROWS(crawl, "export", "--format=jsonl")), 3);
     ASSERT_CONTAINS(crawl_cat(crawl, a), "onhashchange");
     json_t *broken = crawl_parse_rows(COMMAND(crawl, EXIT_FAULTS, "links", "--broken", "--json")->out);
-    ck_assert_uint_eq(json_array_size(broken), 2);
+    ck_assert_uint_eq(json_array_size(broken), 3);
+    ck_assert_ptr_nonnull(rows_find(broken, "url", site_url(site, "/#/a#gone")));
     ck_assert(rows_find(broken, "url", site_url(site, "/#lost")) &&
               rows_find(broken, "from", site_url(site, "/#/b")));
 
