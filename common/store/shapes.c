@@ -2,6 +2,10 @@
 
 #include "store/table.h"
 
+/* A fingerprint takes the first free one of several slots. With only one, two lines of a long list would
+ * replace each other for ever, and each time seem new. */
+enum { PRINT_SLOTS = 1 << 20, PRINT_WAYS = 8 };
+
 struct print_row {
     uint64_t print, url;
 };
@@ -71,13 +75,17 @@ bool shapes_first_skipped(struct txn *txn, const struct shape *shape, uint64_t *
 
 bool shapes_add_print(struct txn *txn, uint32_t origin, uint64_t print, uint64_t url)
 {
-    struct key key = key_of(origin, (uint16_t)print);
-    struct print_row row = {0};
+    struct key key;
     struct value value;
-    if (table_get(txn, TABLE_PRINTS, key, &value))
+    struct print_row row;
+    for (uint32_t way = 0; way < PRINT_WAYS; way++) {
+        key = key_of(origin, (uint32_t)((print + way) % PRINT_SLOTS));
+        if (!table_get(txn, TABLE_PRINTS, key, &value))
+            break;
         TABLE_ROW(value, &row);
-    if (row.url && row.print == print)
-        return row.url == url;
+        if (row.print == print)
+            return row.url == url;
+    }
     row = (struct print_row){print, url};
     TABLE_PUT(txn, TABLE_PRINTS, key, VALUE_OF(row));
     return true;

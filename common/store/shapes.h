@@ -62,7 +62,7 @@ void shapes_relabel(struct txn *txn, const struct shape *shape, struct str label
 bool shapes_first_skipped(struct txn *txn, const struct shape *shape, uint64_t *url);
 
 /* Notes that the page `url` has some text, and returns whether no other page was known to. An origin keeps
- * 65,536 fingerprints, and a new one takes the place of an old one. */
+ * up to a million fingerprints, and as it nears that, new ones take the place of old ones. */
 bool shapes_add_print(struct txn *txn, uint32_t origin, uint64_t print, uint64_t url);
 
 /* For urls.c: follows a change of a URL's row. */

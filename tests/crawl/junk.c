@@ -233,6 +233,18 @@ static void filters_by_query(struct buf *out, const char *path)
     filters(out, path, "/shop?f", "&f");
 }
 
+/* Each combination of filters shows 300 lines of a catalogue of 3,000. */
+static void filters_of_a_large_shop(struct buf *out, const char *path)
+{
+    filters_by_query(out, path);
+    uint64_t first = hash_64(str_of(path), 0) % 10 * 300;
+    for (uint64_t item = first; str_starts(str_of(path), STR("/shop")) && item < first + 300; item++) {
+        char name[32];
+        snprintf(name, sizeof name, "%d", (int)item);
+        add_prose(out, name);
+    }
+}
+
 static void filters_by_path(struct buf *out, const char *path)
 {
     filters(out, path, "/shop/f", "/f");
@@ -247,8 +259,8 @@ static void calendar_with_exports(struct buf *out, const char *path)
     calendar_by_query(out, path);
 }
 
-static page_writer *const endless[] = {calendar_with_exports, calendar_by_query, calendar_by_path,
-                                       filters_by_query, filters_by_path};
+static page_writer *const endless[] = {calendar_with_exports, filters_of_a_large_shop, calendar_by_query,
+                                       calendar_by_path,      filters_by_query,        filters_by_path};
 
 TEST_ROWS(an_endless_site_ends_with_all_its_pages, COUNT_OF(endless))
 {

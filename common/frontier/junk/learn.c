@@ -70,7 +70,7 @@ void learn_credit(struct txn *txn, uint64_t id)
 static bool has_new_lines(struct txn *txn, const struct sampler *sampler, const struct sample *sample,
                           uint32_t origin)
 {
-    uint64_t worth = sample->novelty.unlisted;
+    uint64_t worth = 0;
     for (size_t i = 0; i < sample->novelty.line_count; i++) {
         struct novelty_line line;
         memcpy(&line, sampler->lines.ptr + (sample->first_line + i) * sizeof line, sizeof line);

@@ -36,9 +36,7 @@ static bool next_word(struct str *rest, struct word *word)
 
 static void add_line(struct novelty *novelty, struct buf *lines, struct novelty_line line)
 {
-    if (line.worth && novelty->line_count == NOVELTY_MOST_LINES) {
-        novelty->unlisted += line.worth;
-    } else if (line.worth) {
+    if (line.worth && novelty->line_count < NOVELTY_MOST_LINES) {
         buf_add(lines, (struct str){(const char *)&line, sizeof line});
         novelty->line_count++;
     }

@@ -7,6 +7,7 @@
 
 #include "base/buf.h"
 
+/* A page is judged by the first so many of the lines that its referrer lacks. */
 enum { NOVELTY_MOST_LINES = 256 };
 
 /* Enough to call a text new. A calendar's next month has a new name and a few new numbers. */
@@ -19,11 +20,10 @@ struct novelty_line {
 };
 
 struct novelty {
-    uint64_t print;    /* of the whole text */
-    size_t words;      /* distinct, with the numbers */
-    bool is_same;      /* it has no word that the referrer lacks, and nearly all that the referrer has */
-    bool has_no_news;  /* it has no word that the referrer lacks */
-    uint64_t unlisted; /* the worth of the lines past NOVELTY_MOST_LINES */
+    uint64_t print;   /* of the whole text */
+    size_t words;     /* distinct, with the numbers */
+    bool is_same;     /* it has no word that the referrer lacks, and nearly all that the referrer has */
+    bool has_no_news; /* it has no word that the referrer lacks */
     size_t line_count;
 };
 
