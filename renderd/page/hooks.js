@@ -27,6 +27,7 @@ function newState() {
     hasDatabase: false,
     listensToScroll: false,
     unseen: new Set(), // elements that wait to come into view
+    roots: new Set(), // documents and shadow roots
     shadowRoots: new WeakMap(), // by their hosts, with the closed ones
     targets: new Set(), // URLs that the page tried to open
     forward: null, // the first of those that would have replaced it
@@ -61,6 +62,7 @@ const real = {
   setTimeout: setTimeout.bind(window),
   clearTimeout: clearTimeout.bind(window),
   requestAnimationFrame: requestAnimationFrame.bind(window),
+  cancelAnimationFrame: cancelAnimationFrame.bind(window),
   postTask: scheduler.postTask.bind(scheduler),
   Promise,
 };
@@ -70,8 +72,10 @@ const observer = new MutationObserver(() => {
   state.changes++;
   state.onChange?.();
 });
-const observe = (root) =>
+function observe(root) {
+  state.roots.add(root);
   observer.observe(root, { subtree: true, childList: true, characterData: true, attributeFilter: ["href", "src"] });
+}
 observe(document);
 after(Element.prototype, "attachShadow", (root, host) => {
   state.shadowRoots.set(host, root);
@@ -113,7 +117,6 @@ after(IDBFactory.prototype, "open", (request) => {
 });
 after(IDBDatabase.prototype, "transaction", (transaction) => untilEvent(transaction, "complete", "abort"));
 after(window.CacheStorage?.prototype, "open", () => (state.hasDatabase = true));
-after(window, "requestAnimationFrame", () => (state.wantsFrame = true));
 wrapClass("Worker", (...how) => ((state.hasWorkers = true), Reflect.construct(...how)));
 
 // Whether scrolling could bring more.

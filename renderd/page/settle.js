@@ -1,14 +1,17 @@
 // settle - lead a page, step by step, to where it has nothing more to show.
 //
 // tab.c calls step() whenever no request is open. Each step lets the page react, and then does one thing that could
-// make it go on: it skips to a timer, or it scrolls. When nothing is left to do, finish() gives the HTML.
+// make it go on: it skips to a timer, ends the animations, or scrolls. When nothing is left to do, finish() gives the
+// HTML.
 
-/* global NAME, state, real, skipToNextTimer, allowTicks, stopTimers, snapshot */
+/* global NAME, state, real, LONGEST, nextTimer, skipToNextTimer, runEndlessFrames, allowTicks, stopTimers, snapshot */
 
 const CONFIRM = 50; // milliseconds of quiet that show the page to be complete
 const CONFIRM_IN_DOUBT = 500; // if it has workers, or still no text
 const RESTLESS = 2000; // a DOM that changes for this long without a rest is a clock or an animation
 const MOST_VISITS = 100; // to parts of the page that wait to be seen
+const MOST_ENDINGS = 4; // of animations that start one another, as the slides of a carousel do
+const ENDINGS_AFTER_SCROLL = 2;
 
 const sleep = (duration) => new real.Promise((done) => real.setTimeout(done, duration));
 const nextTask = () => real.postTask(() => {}, { priority: "background" });
@@ -17,6 +20,7 @@ const nextFrame = () => real.Promise.race([new real.Promise(real.requestAnimatio
 let restlessFor = 0;
 let scrolls = 0;
 let visits = 0;
+let endingsLeft = MOST_ENDINGS;
 let lastHeight = -1;
 let isAtEnd = false;
 
@@ -34,6 +38,29 @@ function react() {
   state.wantsFrame = false;
   return wait();
 }
+
+// Frames are skipped to in a row, with nothing painted. Any other timer needs a step of its own, since it may be the
+// time-out of a request that has just begun.
+async function skipAhead() {
+  if (!nextTimer()?.isFrame) return skipToNextTimer();
+  while (nextTimer()?.isFrame) await skipToNextTimer(); // the wait lets the page's promises run
+  return true;
+}
+
+const endsSoon = (animation) =>
+  animation.playState === "running" && animation.playbackRate && animation.effect.getComputedTiming().endTime <= LONGEST;
+
+// Ends the animations that the browser runs: those of CSS and of animate(). Their events come with the next frame.
+function endAnimations() {
+  const animations = endingsLeft ? [...state.roots].flatMap((root) => root.getAnimations()).filter(endsSoon) : [];
+  if (!animations.length) return false;
+  for (const animation of animations) animation.finish();
+  endingsLeft--;
+  state.wantsFrame = true;
+  return true;
+}
+
+const moveOn = async () => (await skipAhead()) || endAnimations();
 
 function panes(root = document, found = [document.scrollingElement ?? document.documentElement]) {
   for (const element of root.querySelectorAll("*")) {
@@ -81,6 +108,7 @@ function scrollOn(mostScrolls) {
   if (!visitUnseen() && !scrollToEnd(all)) return false;
   state.wantsFrame = true;
   restlessFor = Math.min(restlessFor, RESTLESS - CONFIRM);
+  endingsLeft = Math.max(endingsLeft, ENDINGS_AFTER_SCROLL);
   allowTicks();
   return true;
 }
@@ -97,9 +125,10 @@ function confirmation() {
 // Returns "acted" or "quiet". After a quiet step in which no request began, the page has settled.
 async function step(limits) {
   if (document.readyState === "loading") return sleep(5).then(() => "acted");
+  runEndlessFrames();
   while (!(await rests(react)));
-  if (skipToNextTimer() || scrollOn(limits.scrolls)) return "acted";
-  return (await rests(confirmation)) && !skipToNextTimer() ? "quiet" : "acted";
+  if ((await moveOn()) || scrollOn(limits.scrolls)) return "acted";
+  return (await rests(confirmation)) && !(await moveOn()) ? "quiet" : "acted";
 }
 
 // Stops the page. `html` is null if it is too large, and absent if it is still loading.

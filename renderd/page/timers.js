@@ -2,9 +2,11 @@
 //
 // A short timer runs by itself, as usual. A long one runs only when settle.js skips to it, which it does while no
 // request is open. So a page's own time-outs never expire while the spider is being polite to its host.
+//
+// A call of requestAnimationFrame() is a short timer too. Scripts animate by the clock, so a fade ends in a few skips.
 
-/* global state, real, wrap */
-/* exported skipToNextTimer, allowTicks, stopTimers */
+/* global state, real, wrap, wrapClass */
+/* exported nextTimer, skipToNextTimer, runEndlessFrames, allowTicks, stopTimers */
 
 const SHORT = 250; // milliseconds
 const LONGEST = 5000; // a timer that is set for longer never runs
@@ -54,7 +56,48 @@ wrap(window, "requestIdleCallback", (_, __, [callback]) =>
   setTimer(false, [callback, 1, { didTimeout: false, timeRemaining: () => 50 }]),
 );
 for (const name of ["clearTimeout", "clearInterval", "cancelIdleCallback"]) wrap(window, name, clearTimer);
-wrap(Date, "now", (original) => original() + Math.floor(state.skipped));
+
+const frames = new Map(); // this document's requests for an animation frame, by id
+let runningFrame = null;
+
+function cancelFrame(id) {
+  real.cancelAnimationFrame(frames.get(id)?.handle ?? 0);
+  state.timers.delete(frames.get(id));
+  frames.delete(id);
+}
+
+// Frames that request one another are one animation. Once it has been skipped to, it gets no more of the browser's
+// frames, each of which costs a layout and a paint. If it outlasts `until`, it is taken to be endless.
+function requestFrame(callback) {
+  const id = ++lastId;
+  const frame = { isFrame: true, due: now() + SHORT, until: runningFrame?.until ?? state.skipped + LONGEST };
+  frame.run = () => {
+    cancelFrame(id);
+    if (state.isOver) return;
+    runningFrame = frame;
+    try {
+      callback(now());
+    } finally {
+      runningFrame = null;
+    }
+  };
+  if (!runningFrame || !isSkipping) {
+    frame.handle = real.requestAnimationFrame(frame.run);
+    state.wantsFrame = true;
+  }
+  frames.set(id, frame);
+  state.timers.add(frame);
+  return id;
+}
+
+wrap(window, "requestAnimationFrame", (_, __, [callback]) => requestFrame(callback));
+wrap(window, "cancelAnimationFrame", (_, __, [id]) => cancelFrame(Number(id)));
+
+const realDate = Date.now;
+const date = () => realDate() + Math.floor(state.skipped);
+wrap(Date, "now", date);
+wrapClass("Date", (original, args, subclass) => Reflect.construct(original, args.length ? args : [date()], subclass));
+Date.prototype.constructor = Date;
 wrap(Performance.prototype, "now", now);
 wrap(AbortSignal, "timeout", () => new AbortController().signal);
 Object.defineProperty(XMLHttpRequest.prototype, "timeout", { get: () => 0, set() {} });
@@ -68,23 +111,44 @@ function allowTicks() {
   timersUntil = Math.max(timersUntil, state.skipped + LONGEST);
 }
 
-// Runs the timer that is due first, and returns whether there was one.
-function skipToNextTimer() {
+function wantedUntil(timer) {
+  if (timer.isFrame) return Math.max(ticksUntil, Math.min(timer.until, timersUntil));
+  return timer.repeats ? ticksUntil : timersUntil;
+}
+
+// The timer that is due first, of those that are still skipped to.
+function nextTimer() {
   let first;
   for (const timer of state.timers) {
-    const isWanted = state.skipped < (timer.repeats ? ticksUntil : timersUntil);
-    if (isWanted && !(first?.due <= timer.due)) first = timer;
+    if (state.skipped < wantedUntil(timer) && !(first?.due <= timer.due)) first = timer;
   }
-  if (!first) return false;
-  state.skipped += Math.max(first.due - now(), 1);
+  return first;
+}
+
+function runEarly(timer) {
   isSkipping = true;
   try {
-    first.run();
+    timer.run();
   } catch (error) {
     reportError(error);
   }
   isSkipping = false;
+}
+
+// Runs the next timer, and returns whether there was one.
+function skipToNextTimer() {
+  const first = nextTimer();
+  if (!first) return false;
+  state.skipped += Math.max(first.due - now(), 1);
+  runEarly(first);
   return true;
+}
+
+// A library may do all its work in one endless loop, so that loop still gets a turn in each step.
+function runEndlessFrames() {
+  for (const timer of [...state.timers]) {
+    if (timer.isFrame && state.skipped >= wantedUntil(timer) && state.timers.has(timer)) runEarly(timer);
+  }
 }
 
 function stopTimers() {

@@ -62,6 +62,54 @@ TEST(a_list_that_watches_its_end_is_read_to_its_last_batch)
     ASSERT_CONTAINS(scripted_text(RENDER(site_url(site, "/")), site_url(site, "/")), "Batch 12.");
 }
 
+/* Each takes seconds, and only then calls done(). */
+#define FADE(clock, next)                                                           \
+    "const start = " clock ", step = time => (box.style.opacity = Math.min((" clock \
+    " - start) / 3000, 1)) < 1 ? " next " : done();" next
+#define ANIMATED(script)                                                   \
+    "<style>@keyframes fade { to { opacity: 0 } }</style><hr id=box>" APP( \
+        "add('Loading, please wait.');"                                    \
+        "const done = () => document.querySelector('main').innerHTML = 'Done.';" script)
+
+static const char *const animations[] = {
+    ANIMATED(FADE("Date.now()", "requestAnimationFrame(step)")),
+    ANIMATED(FADE("new Date", "setTimeout(step, 13)")),
+    ANIMATED("let start; requestAnimationFrame(function step(time) {"
+             "time - (start ?\?= time) < 3000 ? requestAnimationFrame(step) : done() })"),
+    ANIMATED("setTimeout(() => {" FADE("performance.now()", "requestAnimationFrame(step)") "}, 5000)"),
+    ANIMATED("box.style.animation = 'fade 2s 2s'; box.onanimationend = done"),
+    ANIMATED("box.offsetTop; box.style = 'transition: 4s; opacity: 0'; box.ontransitionend = done"),
+    ANIMATED("box.animate([], 4000).onfinish = () => box.animate({opacity: 0}, 4000).finished.then(done)"),
+    ANIMATED("document.body.appendChild(document.createElement('div')).attachShadow({mode: 'closed'})"
+             ".appendChild(box).animate({opacity: 0}, 4000).onfinish = done"),
+    /* Endless ones hold up neither the page nor its other timers. */
+    ANIMATED("box.style.animation = 'fade 1s infinite';"
+             "(function slide() { box.animate({width: 0}, 500).onfinish = slide })();"
+             "(function spin() { box.style.rotate = Date.now() + 'deg'; requestAnimationFrame(spin) })();"
+             "let ticks = 0; setInterval(() => ++ticks == 3 && done(), 1000)"),
+    ANIMATED("done(); cancelAnimationFrame(requestAnimationFrame(() => add('Cancelled.')))"),
+};
+
+TEST(animations_are_run_to_their_end)
+{
+    namespace_enter_network();
+    struct site_route routes[COUNT_OF(animations) + 2] = {{"/"}};
+    struct buf front = {0};
+    for (size_t i = 0; i < COUNT_OF(animations); i++) {
+        routes[i + 1] = (struct site_route){scratch_printf("/%zu", i), .body = animations[i]};
+        buf_printf(&front, "<a href=%zu></a>", i);
+    }
+    routes[0].body = scratch_take(&front).ptr;
+    struct site *site = site_start((struct site_plan){routes});
+    struct test_crawl *crawl = RENDER(site_url(site, "/"));
+    for (size_t i = 0; i < COUNT_OF(animations); i++) {
+        const char *url = site_url(site, scratch_printf("/%zu", i));
+        ck_assert_msg(str_equal(scripted_text(crawl, url), STR("Done.\n")), "animation %zu has not ended", i);
+        ASSERT_CONTAINS(scripted_why(crawl, url), "yes, since");
+    }
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "cat", "--rendered", site_url(site, "/0"))->out, "opacity: 1;");
+}
+
 TEST(a_pages_habits_do_not_get_in_the_way)
 {
     namespace_enter_network();
