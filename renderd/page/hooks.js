@@ -2,12 +2,12 @@
 //
 // The files of this folder run as one function in every document, before the page's own scripts.
 
-/* exported real, Math, Node, Number, TextEncoder */
+/* exported real, Event, Math, Node, Number, TextEncoder */
 
 const NAME = "__ringcrawl";
 
 // A page may use these names for things of its own, such as `class Node` or `var URL = "..."`.
-const { Math, Node, Number, Reflect, Set, String, TextEncoder, URL } = window;
+const { Event, Map, Math, Node, Number, Reflect, Set, String, TextEncoder, URL } = window;
 
 // Frames of the same origin share the state of the page, so that it settles with them. Others are left alone.
 let state;
@@ -32,6 +32,7 @@ function newState() {
     targets: new Set(), // URLs that the page tried to open
     forward: null, // the first of those that would have replaced it
     fonts: new Set(),
+    images: new Map(), // those that wait to load, each with the source for which it has been told so
     timers: new Set(),
     skipped: 0, // milliseconds by which the page's clock is ahead
   };

@@ -1,10 +1,11 @@
 // settle - lead a page, step by step, to where it has nothing more to show.
 //
 // tab.c calls step() whenever no request is open. Each step lets the page react, and then does one thing that could
-// make it go on: it skips to a timer, ends the animations, or scrolls. When nothing is left to do, finish() gives the
-// HTML.
+// make it go on: it loads images, skips to a timer, ends the animations, or scrolls. When nothing is left to do,
+// finish() gives the HTML.
 
-/* global NAME, state, real, LONGEST, nextTimer, skipToNextTimer, runEndlessFrames, allowTicks, stopTimers, snapshot */
+/* global NAME, state, real, LONGEST, nextTimer, skipToNextTimer, runEndlessFrames, allowTicks, stopTimers */
+/* global loadImages, snapshot */
 
 const CONFIRM = 50; // milliseconds of quiet that show the page to be complete
 const CONFIRM_IN_DOUBT = 500; // if it has workers, or still no text
@@ -60,7 +61,7 @@ function endAnimations() {
   return true;
 }
 
-const moveOn = async () => (await skipAhead()) || endAnimations();
+const moveOn = async () => loadImages() || (await skipAhead()) || endAnimations();
 
 function panes(root = document, found = [document.scrollingElement ?? document.documentElement]) {
   for (const element of root.querySelectorAll("*")) {

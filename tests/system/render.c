@@ -110,6 +110,24 @@ TEST(animations_are_run_to_their_end)
     ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "cat", "--rendered", site_url(site, "/0"))->out, "opacity: 1;");
 }
 
+TEST(a_page_that_waits_for_images_goes_on)
+{
+    namespace_enter_network();
+    struct site *site = SITE(
+        {"/", .body = APP(
+                  "const loaded = listen => new Promise(done => {"
+                  "  const image = new Image; listen(image, done); image.src = '/pre' + 'load.png' });"
+                  "loaded((image, done) => image.onload = done)"
+                  ".then(() => loaded((image, done) => image.addEventListener('load', done)))"
+                  ".then(() => loaded((image, done) => image.decode().then(done)))"
+                  ".then(() => add(`<img src=/shown.png onload=\"add('Loaded.')\">`));"
+                  "const camera = new Image; (camera.onload = () => camera.src = '/' + Math.random())()")});
+    struct test_crawl *crawl = RENDER(site_url(site, "/"));
+    ASSERT_STR(scripted_text(crawl, site_url(site, "/")), "Loaded.\n");
+    ASSERT_CONTAINS(scripted_why(crawl, site_url(site, "/")), "yes, since");
+    ASSERT_STR(site_paths(site), "/ /shown.png");
+}
+
 TEST(a_pages_habits_do_not_get_in_the_way)
 {
     namespace_enter_network();
