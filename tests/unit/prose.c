@@ -268,6 +268,9 @@ static const char *const pages[] = {
     "hidden><li>DROP</ul>",
     "<h3>KEEP? <i hidden>DROP</i></h3><p hidden>KEEP<h3>KEEP</h3><p hidden>DROP",
     /* Content in the wrong place. */
+    STORY
+    "<div><button><strong>KEEP</strong><div><p>KEEP</p></div></button></div><button><div>DROP</div></button>"
+    "<button aria-haspopup=true><p>DROP</p></button>",
     "<main aria-hidden=true><p>KEEP</main><div role=dialog>DROP" SENTENCE "</div>",
     "<main><h1>KEEP</h1>" SENTENCE "</main><div>" STORY STORY "</div>",
     "<title>keep</title><header><h1>KEEP</h1>DROP</header><main><p>KEEP</main>",

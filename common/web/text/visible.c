@@ -166,6 +166,18 @@ static bool is_panel_title(const struct tree_node *control)
            tree_has_attribute(control, STR("aria-controls")) || is_in_fold(control);
 }
 
+/* A button that holds a paragraph is content that can be clicked, such as a response in Redoc's API manuals.
+ */
+static bool is_content_button(const struct tree_node *control)
+{
+    if (control->tag != HTML_BUTTON || tree_has_attribute(control, STR("aria-haspopup")))
+        return false;
+    const struct tree_node *node = control;
+    while (node && node->tag != HTML_P)
+        node = tree_following(node, control);
+    return node != NULL;
+}
+
 static bool names_a_panel(struct str attribute)
 {
     return str_equal(attribute, STR("aria-controls")) || str_equal(attribute, STR("data-target")) ||
@@ -186,7 +198,7 @@ static enum visibility visibility_of(struct sight *sight, struct tree_node *elem
     if (element->tag == HTML_A && is_permalink(element))
         return UNREAD;
     if (is_control(element))
-        visibility = is_panel_title(element) ? SHOWN : UNREAD;
+        visibility = is_panel_title(element) || is_content_button(element) ? SHOWN : UNREAD;
     if (element->tag == HTML_TEMPLATE && tree_has_attribute(element, STR("shadowrootmode")))
         visibility = SHOWN;
     enum purpose purpose = purpose_of_tag(element->tag);

@@ -1,7 +1,8 @@
 /* visible - cut a tree down to the text that a reader can see, or can unfold.
  *
- * Scripts, controls and hidden elements go. Closed tabs and accordions stay, with their buttons. We have no
- * style sheets, so all this is judged from tags, attributes and well-known classes. */
+ * Scripts, controls and hidden elements go. Closed tabs and accordions stay, with their buttons, and so
+ * does a button that holds a paragraph. We have no style sheets, so all this is judged from tags, attributes
+ * and well-known classes. */
 #pragma once
 
 #include "web/html/tree.h"
