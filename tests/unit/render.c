@@ -13,6 +13,8 @@ static const struct {
     {"<div id=app></div><script src=app.js></script>", true},
     {"<script type=module>go()</script><noscript>" PROSE "</noscript>", true},
     {"<title>" PROSE "</title><style>" PROSE "</style><script>/*" PROSE "*/</script>", true},
+    {"<header><nav>" PROSE "</nav>" PROSE "</header><script>go()</script><footer>" PROSE "</footer>", true},
+    {"<header><nav></nav></header><script>go()</script>" PROSE "<footer></footer>", false},
     {"<script>go()</script>" PROSE, false},
     {"<script>go()</script>日本語の文章には単語の間に空白がないので文字を一つずつ数えることにしています",
      false},

@@ -15,6 +15,12 @@ static bool hides_text(enum html_tag tag)
            tag == HTML_TITLE;
 }
 
+/* A shell may come with the parts that all pages of its site share. */
+static bool hides_own_text(enum html_tag tag)
+{
+    return hides_text(tag) || tag == HTML_HEADER || tag == HTML_NAV || tag == HTML_FOOTER;
+}
+
 /* In UTF-8, the first byte of a character of Chinese or Japanese, which put no spaces between words. */
 static bool begins_ideograph(char c)
 {
@@ -43,7 +49,7 @@ static size_t count_in(struct str text, size_t most)
     return count;
 }
 
-size_t scripts_count_words(struct str text, enum html_syntax syntax, size_t most)
+static size_t count_words(struct str text, enum html_syntax syntax, size_t most, bool (*hides)(enum html_tag))
 {
     struct html html;
     struct html_token token;
@@ -54,12 +60,17 @@ size_t scripts_count_words(struct str text, enum html_syntax syntax, size_t most
         if (token.type == HTML_TOKEN_TEXT && !hidden)
             count += count_in(entity_view(&decoded, token.text, ENTITY_IN_TEXT), most - count);
         else if (token.type == HTML_TOKEN_START && !token.empty)
-            hidden += hides_text(token.tag);
+            hidden += hides(token.tag);
         else if (token.type == HTML_TOKEN_END && hidden)
-            hidden -= hides_text(token.tag);
+            hidden -= hides(token.tag);
     }
     buf_free(&decoded);
     return count;
+}
+
+size_t scripts_count_words(struct str text, enum html_syntax syntax, size_t most)
+{
+    return count_words(text, syntax, most, hides_text);
 }
 
 /* Not a block of data or a template, such as type="application/ld+json". */
@@ -137,5 +148,6 @@ bool scripts_is_shell(struct str text, enum html_syntax syntax)
     struct html html;
     html_start(&html, text, syntax);
     return html_may_hold(&html, HTML_SCRIPT) &&
-           scripts_count_words(text, syntax, SHELL_WORDS) < SHELL_WORDS && scripts_fingerprint(text, syntax);
+           count_words(text, syntax, SHELL_WORDS, hides_own_text) < SHELL_WORDS &&
+           scripts_fingerprint(text, syntax);
 }

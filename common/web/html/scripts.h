@@ -10,6 +10,6 @@ size_t scripts_count_words(struct str text, enum html_syntax syntax, size_t most
  * data and however deep they lie: the file names of their scripts, and how their inline ones begin. */
 uint64_t scripts_fingerprint(struct str text, enum html_syntax syntax);
 
-/* Whether it has a script and hardly any text, as the shell of an application does. For a page with text this
- * reads only its first lines. */
+/* Whether it has a script and hardly any text outside <header>, <nav> and <footer>, as the shell of an
+ * application does. For a page with text this reads only as far as its first lines. */
 bool scripts_is_shell(struct str text, enum html_syntax syntax);
