@@ -87,6 +87,10 @@ static enum exit_code print_result(struct crawl *crawl, const struct show *show)
     }
     if (entry.row.status >= 400)
         log_warn("%.*s answers %d", STR_ARG(entry.url.text), entry.row.status);
+    if (entry.row.flags & URL_LOOKS_SCRIPTED && show->form != SHOW_HEADERS &&
+        conf_for_host(crawl->conf, url_hostname(&entry.url))->render == RENDER_NEVER)
+        log_warn("%.*s looks built by scripts, and may lack its text; try --render auto",
+                 STR_ARG(entry.url.text));
     show_page(show, crawl, &txn, &entry);
     return entry.row.status >= 400 ? EXIT_TROUBLE : EXIT_DONE;
 }

@@ -24,6 +24,14 @@ TEST(the_summary_says_which_pages_look_built_by_scripts)
     COMMAND(crawl, EXIT_DONE, "check");
 }
 
+TEST(get_suggests_rendering_for_a_shell)
+{
+    struct site *site = shop();
+    ASSERT_CONTAINS(COMMAND(crawl_new(), EXIT_DONE, "get", "--text", site_url(site, "/app"))->err,
+                    "try --render auto");
+    ASSERT_STR(COMMAND(crawl_new(), EXIT_DONE, "get", "--text", site_url(site, "/"))->err, "");
+}
+
 TEST(without_a_browser_nothing_is_fetched)
 {
     struct site *site = shop();
