@@ -33,5 +33,6 @@ static inline bool url_names_route(struct str text)
 }
 
 /* If `link` names a hash route, appends `url` with that route and makes `route` a view of it. What only names
- * a place within the route is left out: docsify's "?id=" and a second '#'. "#/" alone is no route. */
+ * a place within the route is left out: docsify's "?id=heading" and a second '#'. "?id=7" stays. "#/" alone
+ * is no route. */
 bool url_add_route(struct buf *out, const struct url *url, struct str link, struct url *route);
