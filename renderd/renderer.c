@@ -20,6 +20,8 @@ enum { MOST_CRASHES = 2, MOST_KILLS = 8 };
 
 enum { MOST_OWN_CRASHES = 2 }; /* of renderd itself, after which the page is given up */
 
+enum { MOST_HELD_OVER = 3 }; /* passes in a row. An outage that lasts longer is taken to be permanent */
+
 struct renderer {
     struct daemon *daemon;
     struct crawl *crawl;
@@ -126,6 +128,25 @@ static void count_page(struct renderer *renderer)
     counters_add(renderer->daemon->ring, COUNTER_rendered, 1);
 }
 
+/* After an outage, a page shows "Loading" or an error, which must not replace what it showed before. A
+ * request that failed then as well, such as one to a dead tracker, is no outage. Returns the DOM to store. */
+static struct str hold_over(struct renderer *renderer, struct rendering_row *row, struct str dom)
+{
+    struct rendering_row last;
+    struct str last_dom;
+    struct txn txn;
+    store_read(renderer->crawl->store, &txn);
+    bool has_last = stored_page_last_rendering(&renderer->page, &txn, &last, &last_dom);
+    store_end(&txn);
+    if (!has_last || row->outages <= last.outages || hash_64(dom, 0) == last.digest ||
+        last.held_over >= MOST_HELD_OVER)
+        return dom;
+    row->end = RENDERING_HELD_OVER;
+    row->outages = last.outages;
+    row->held_over = last.held_over + 1;
+    return last_dom;
+}
+
 static void render(struct renderer *renderer, struct verdict_on_page verdict)
 {
     struct tab *tab = &renderer->tab;
@@ -135,19 +156,23 @@ static void render(struct renderer *renderer, struct verdict_on_page verdict)
     if (!daemon_goes_on(renderer->daemon) && !tab->dom.len)
         return;
     row->duration = tab->duration;
-    row->digest = hash_64(buf_str(&tab->dom), 0);
-    row->size = (uint32_t)tab->dom.len;
     row->requests = (uint16_t)MIN(tab->supply.requests, UINT16_MAX);
-    row->refused = (uint16_t)tab->supply.refused;
-    verdict.rendering.refusal = buf_str(&tab->supply.refusal);
+    row->missed = (uint16_t)tab->supply.missed;
+    row->outages = (uint16_t)tab->supply.outages;
+    verdict.rendering.miss = buf_str(&tab->supply.miss);
+    if (row->end == RENDERING_SETTLED && tab->supply.gravest >= SUPPLY_ERROR)
+        row->end = RENDERING_REQUEST_FAILED;
+    struct str dom = row->outages ? hold_over(renderer, row, buf_str(&tab->dom)) : buf_str(&tab->dom);
+    row->digest = hash_64(dom, 0);
+    row->size = (uint32_t)dom.len;
 
     struct page_links links;
     struct txn txn;
-    take_links(renderer, buf_str(&tab->dom), &links);
+    take_links(renderer, dom, &links);
     bool has_gained = choice_has_gained(renderer->page.document, &renderer->rendered);
     renderer->packed.len = 0;
-    if (tab->dom.len)
-        packer_pack(renderer->packer, buf_str(&tab->dom), &renderer->packed);
+    if (dom.len)
+        packer_pack(renderer->packer, dom, &renderer->packed);
     verdict.packed_dom = buf_str(&renderer->packed);
 
     HOOK_CRASH("before-commit");
@@ -176,7 +201,7 @@ static bool has_good_rendering(const struct stored_page *page)
 {
     const struct rendering_row *row = &page->earlier;
     return page->has_earlier && row->size &&
-           (row->settings == page->settings || (row->end == RENDERING_SETTLED && !row->refused));
+           (row->settings == page->settings || (row->end == RENDERING_SETTLED && !row->missed));
 }
 
 /* Fills in the choice, and returns false if the page has had its verdict under the same options. */

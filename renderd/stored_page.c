@@ -58,6 +58,18 @@ bool stored_page_read(struct stored_page *page, struct crawl *crawl, struct txn 
     return document_is_html(page->document);
 }
 
+bool stored_page_last_rendering(struct stored_page *page, struct txn *txn, struct rendering_row *row,
+                                struct str *dom)
+{
+    struct rendering last;
+    struct page response;
+    uint64_t id = rendering_in_force(txn, page->id, &last);
+    if (!last.row.size && pages_get(txn, page->id, &response) && response.row.previous)
+        id = rendering_in_force(txn, response.row.previous, &last);
+    *row = last.row;
+    return row->size && rendering_read_dom(txn, page->packer, id, row, dom);
+}
+
 /* The browser is told the type and the character set that the crawl has taken the page to have. */
 struct reply stored_page_reply(struct stored_page *page)
 {

@@ -29,6 +29,11 @@ bool stored_page_find(struct stored_page *page, struct crawl *crawl, struct txn 
 /* Sets the rest, for a page that was found in this transaction. False if it is not HTML. */
 bool stored_page_read(struct stored_page *page, struct crawl *crawl, struct txn *txn);
 
+/* The rendering that stood for the page until now, which may be that of an earlier pass. False if it has no
+ * DOM. `dom` lasts until the page is opened again. */
+bool stored_page_last_rendering(struct stored_page *page, struct txn *txn, struct rendering_row *row,
+                                struct str *dom);
+
 const struct options *stored_page_options(const struct stored_page *page, const struct crawl *crawl);
 
 /* The response to give the browser. It is empty for a hash route, which has none of its own. */

@@ -1,5 +1,7 @@
 #include "renderd/supply.h"
 
+#include <stdio.h>
+
 #include "frontier/rendered.h"
 #include "store/render/rendering.h"
 #include "web/http/headers.h"
@@ -10,17 +12,44 @@ enum outcome { OUTCOME_DONE, OUTCOME_WAITS, OUTCOME_NEEDS_ORDER };
 void supply_begin(struct supply *supply, const struct url_entry *page)
 {
     supply->page = page;
-    supply->requests = supply->refused = 0;
-    supply->refusal.len = 0;
+    supply->requests = supply->missed = supply->outages = 0;
+    supply->gravest = SUPPLY_NO_MISS;
+    supply->miss.len = 0;
+}
+
+static void note_miss(struct supply *supply, const struct request *request, enum supply_miss kind,
+                      const char *why)
+{
+    supply->missed++;
+    supply->outages += kind == SUPPLY_OUTAGE;
+    if (kind <= supply->gravest)
+        return;
+    supply->gravest = kind;
+    supply->miss.len = 0;
+    buf_printf(&supply->miss, "%.*s %.*s: %s", STR_ARG(str_head(request->method, 16)),
+               STR_ARG(str_head(url_without_variant(&request->url).text, KIB)), why);
+}
+
+static void note_status(struct supply *supply, const struct request *request, int status)
+{
+    if (status < 400)
+        return;
+    char why[32];
+    snprintf(why, sizeof why, "it answered %d", status);
+    note_miss(supply, request, status >= 500 || status == 429 ? SUPPLY_OUTAGE : SUPPLY_ERROR, why);
+}
+
+static enum outcome fail(struct supply *supply, const struct request *request, enum supply_miss kind,
+                         const char *why)
+{
+    note_miss(supply, request, kind, why);
+    request_fail(request, supply->devtools);
+    return OUTCOME_DONE;
 }
 
 static enum outcome refuse(struct supply *supply, const struct request *request, const char *why)
 {
-    if (!supply->refused++)
-        buf_printf(&supply->refusal, "%.*s %.*s: %s", STR_ARG(str_head(request->method, 16)),
-                   STR_ARG(str_head(url_without_variant(&request->url).text, KIB)), why);
-    request_fail(request, supply->devtools);
-    return OUTCOME_DONE;
+    return fail(supply, request, SUPPLY_REFUSED, why);
 }
 
 void supply_add(struct supply *supply, struct request *request)
@@ -54,12 +83,12 @@ static enum outcome answer(struct supply *supply, struct waiting_request *waitin
     struct request *request = waiting->request;
     struct reader *reader = &supply->reader;
     if (entry->row.state != URL_FETCHED)
-        return refuse(supply, request,
-                      entry->row.reason ? reason_meaning(entry->row.reason) : "it was not fetched");
+        return fail(supply, request, entry->row.state == URL_FAILED ? SUPPLY_OUTAGE : SUPPLY_REFUSED,
+                    entry->row.reason ? reason_meaning(entry->row.reason) : "it was not fetched");
     if (entry->row.bytes > RENDERING_MOST_BYTES)
         return refuse(supply, request, "its answer is larger than 32 MiB");
     if (entry->row.flags & URL_TRUNCATED)
-        return refuse(supply, request, "its answer was cut short");
+        return fail(supply, request, SUPPLY_OUTAGE, "its answer was cut short");
     if (!reader_open_fetch(reader, NULL, txn, entry->row.page, READER_BODY))
         return refuse(supply, request, "its stored answer is damaged");
     if (was_negotiated(request, &reader->page)) {
@@ -67,6 +96,7 @@ static enum outcome answer(struct supply *supply, struct waiting_request *waitin
         waiting->is_ordered = false;
         return OUTCOME_NEEDS_ORDER;
     }
+    note_status(supply, request, entry->row.status);
     reader->max_size = RENDERING_MOST_BYTES;
     request_answer(request, supply->devtools, (struct reply){reader->page.head, .body = reader_body(reader)});
     return OUTCOME_DONE;
@@ -135,5 +165,5 @@ void supply_end(struct supply *supply)
 void supply_free(struct supply *supply)
 {
     reader_free(&supply->reader);
-    buf_free(&supply->refusal);
+    buf_free(&supply->miss);
 }

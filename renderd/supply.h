@@ -8,13 +8,22 @@
 
 enum { SUPPLY_MOST_REQUESTS = 500 }; /* of one page */
 
+/* How a request came to nothing, from the mildest way to the gravest. */
+enum supply_miss {
+    SUPPLY_NO_MISS,
+    SUPPLY_REFUSED, /* by the crawl's own rules or limits */
+    SUPPLY_ERROR,   /* 4xx */
+    SUPPLY_OUTAGE,  /* 5xx, 429 or no answer, which may pass */
+};
+
 struct supply {
     struct daemon *daemon;
     struct devtools *devtools;
 
     /* Of the page, since supply_begin(). */
-    unsigned requests, refused;
-    struct buf refusal; /* the first request that was refused, and why */
+    unsigned requests, missed, outages;
+    enum supply_miss gravest;
+    struct buf miss; /* the first request of the gravest kind, and what came of it */
 
     /* Private. */
     const struct url_entry *page;

@@ -80,7 +80,8 @@ static enum change_kind compare_renderings(struct txn *txn, const struct url_row
     rendering_in_force(txn, change->old_dom, &old);
     uint64_t rendered = rendering_in_force(txn, row->latest, &now);
     if (old.row.size && txn->totals.renders &&
-        (rendered != row->latest || rendering_state(&now.row) == URL_RENDERING_FAILED))
+        (rendered != row->latest || rendering_state(&now.row) == URL_RENDERING_FAILED ||
+         now.row.end == RENDERING_HELD_OVER))
         return CHANGE_UNKNOWN;
     if (old.row.size && now.row.size)
         return old.row.digest == now.row.digest ? as_they_came : CHANGE_CHANGED;

@@ -21,8 +21,9 @@ static void add_outcome(struct buf *out, const struct rendering *rendering)
         buf_printf(out, "%s: %s, but %s", row->size ? "in part" : "no", choice, end);
     buf_printf(out, "; it took %s and made %d request%s", human_duration(row->duration).text, row->requests,
                row->requests == 1 ? "" : "s");
-    if (row->refused)
-        buf_printf(out, ", of which %d got no answer, first %.*s", row->refused, STR_ARG(rendering->refusal));
+    if (row->missed)
+        buf_printf(out, ", of which %d failed%s %.*s", row->missed, row->missed == 1 ? ":" : ", such as",
+                   STR_ARG(rendering->miss));
 }
 
 static const char *obstacle(const struct url_row *row, const struct options *options)
@@ -64,7 +65,8 @@ void why_rendering_add_totals(struct buf *out, const struct totals *totals)
         return;
     buf_printf(out, "%s", human_count(rendered).text);
     if (counts[URL_RENDERED_IN_PART])
-        buf_printf(out, " (%s cut short by a limit)", human_count(counts[URL_RENDERED_IN_PART]).text);
+        buf_printf(out, " (%s in part, after a failed request or at a limit)",
+                   human_count(counts[URL_RENDERED_IN_PART]).text);
     if (counts[URL_RENDERING_FAILED])
         buf_printf(out, "; %s could not be, and kept only what came",
                    human_count(counts[URL_RENDERING_FAILED]).text);

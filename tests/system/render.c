@@ -93,14 +93,14 @@ static const char *const animations[] = {
 TEST(animations_are_run_to_their_end)
 {
     namespace_enter_network();
-    struct site_route routes[COUNT_OF(animations) + 2] = {{"/"}};
+    struct site_route routes[COUNT_OF(animations) + 2] = {{.path = "/"}};
     struct buf front = {0};
     for (size_t i = 0; i < COUNT_OF(animations); i++) {
         routes[i + 1] = (struct site_route){scratch_printf("/%zu", i), .body = animations[i]};
         buf_printf(&front, "<a href=%zu></a>", i);
     }
     routes[0].body = scratch_take(&front).ptr;
-    struct site *site = site_start((struct site_plan){routes});
+    struct site *site = site_start((struct site_plan){.routes = routes});
     struct test_crawl *crawl = RENDER(site_url(site, "/"));
     for (size_t i = 0; i < COUNT_OF(animations); i++) {
         const char *url = site_url(site, scratch_printf("/%zu", i));
@@ -203,7 +203,7 @@ TEST_ROWS(scripts_post_only_what_is_allowed, COUNT_OF(posting))
     for (int i = 0; i < posting[_i].requests; i++)
         ck_assert(str_starts(site_visit(site, "/api", i)->head, STR("POST ")));
     ck_assert_int_eq(site_hits(site, "/form") + site_hits(site, "/beacon"), 0);
-    ASSERT_CONTAINS(scripted_why(crawl, site_url(site, "/")), "got no answer, first ");
+    ASSERT_CONTAINS(scripted_why(crawl, site_url(site, "/")), " failed");
     COMMAND(crawl, EXIT_DONE, "check");
 }
 

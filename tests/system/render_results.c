@@ -81,6 +81,53 @@ TEST(a_recrawl_renders_again_and_tells_what_has_changed)
     COMMAND(crawl, EXIT_DONE, "check");
 }
 
+TEST(why_and_the_summary_name_a_request_that_got_an_error)
+{
+    namespace_enter_network();
+    struct site *site =
+        SITE({"/", .body = APP("get('/x', {method: 'PUT'}).catch(() => import('/chunk' + '.js'))")});
+    struct test_crawl *crawl = RENDER(site_url(site, "/"));
+    ASSERT_CONTAINS(crawl->run->err, "rendered 1 (1 in part");
+    ASSERT_CONTAINS(scripted_why(crawl, site_url(site, "/")),
+                    scratch_printf("2 failed, such as GET %s: it answered 404", site_url(site, "/chunk.js")));
+}
+
+#define DATA_PAGE APP("get('/dead' + 'tracker'); get('/da' + 'ta').then(add)")
+
+/* Recrawls with these answers, and returns what `changes` says of the page. */
+static struct str change_after(struct test_crawl *crawl, struct site *site, const char *page, int status,
+                               const char *data)
+{
+    site_set_routes(site, ROUTES({"/", .body = page}, {"/deadtracker", .status = 500},
+                                 {"/data", .status = status, .type = "text/plain", .body = data}));
+    COMMAND(crawl, EXIT_DONE, "recrawl");
+    json_t *row = rows_find(ROWS(crawl, "changes", "--all", "--json"), "url", site_url(site, "/"));
+    return row ? field_text(row, "change") : STR("");
+}
+
+TEST(an_outage_of_its_data_does_not_replace_a_pages_text)
+{
+    namespace_enter_network();
+    struct site *site = SITE({"/", .body = DATA_PAGE}, {"/deadtracker", .status = 500},
+                             {"/data", .type = "text/plain", .body = "The old price."});
+    const char *url = site_url(site, "/");
+    struct test_crawl *crawl = RENDER("--retries=0", url);
+    ASSERT_STR(change_after(crawl, site, DATA_PAGE, 503, "Out of order."), "unknown");
+    ASSERT_CONTAINS(scripted_why(crawl, url), "the earlier rendering stays");
+    COMMAND(crawl, EXIT_DONE, "prune", "--keep=1");
+    ASSERT_STR(scripted_text(crawl, url), "The old price.\n");
+    ASSERT_STR(change_after(crawl, site, DATA_PAGE, 200, "The old price."), "");
+    ASSERT_STR(change_after(crawl, site, DATA_PAGE, 200, "The new price."), "changed");
+
+    for (int pass = 0; pass < 3; pass++)
+        ASSERT_STR(change_after(crawl, site, "<!-- redeployed -->" DATA_PAGE, 500, "Out of order."),
+                   "unknown");
+    ASSERT_STR(scripted_text(crawl, url), "The new price.\n");
+    ASSERT_STR(change_after(crawl, site, DATA_PAGE, 500, "Out of order."), "changed");
+    ASSERT_STR(scripted_text(crawl, url), "Out of order.\n");
+    COMMAND(crawl, EXIT_DONE, "check");
+}
+
 TEST(get_renders_one_page_and_a_seed_may_be_a_route)
 {
     namespace_enter_network();

@@ -27,7 +27,7 @@ bool rendering_get(struct txn *txn, uint64_t page, struct rendering *rendering)
     if (bytes.len < sizeof *row)
         return false;
     memcpy(row, bytes.ptr, sizeof *row);
-    rendering->refusal = str_skip(bytes, sizeof *row);
+    rendering->miss = str_skip(bytes, sizeof *row);
     return row->choice < RENDERING_CHOICES && row->end < RENDERING_ENDS && row->size <= RENDERING_MOST_BYTES;
 }
 
@@ -64,7 +64,7 @@ void rendering_put(struct txn *txn, uint64_t page, const struct rendering *rende
 {
     struct buf bytes = {0};
     buf_add(&bytes, (struct str){(const char *)&rendering->row, sizeof rendering->row});
-    buf_add(&bytes, rendering->refusal);
+    buf_add(&bytes, rendering->miss);
     derived_put(txn, page, DERIVED_RENDERING, buf_str(&bytes));
     buf_free(&bytes);
     if (packed_dom.len)

@@ -27,18 +27,20 @@ struct rendering_row {
     uint64_t digest;   /* of the DOM */
     uint32_t size;     /* of the DOM, or 0 if none is kept */
     uint16_t requests; /* that the page made */
-    uint16_t refused;  /* of those, the ones that were not sent or got no response */
+    uint16_t missed;   /* of those, the ones that were not sent, or got an error or no response */
     uint8_t choice;    /* enum rendering_choice */
     uint8_t end;       /* enum rendering_end */
-    uint8_t spare[6];
+    uint16_t outages;  /* requests that got 5xx, 429 or no response when the DOM was made */
+    uint8_t held_over; /* the passes in a row for which the DOM has been RENDERING_HELD_OVER */
+    uint8_t spare[3];
 };
 
 struct rendering {
     struct rendering_row row;
-    struct str refusal; /* the first request that was refused, and why */
+    struct str miss; /* the gravest of the missed requests, and what came of it */
 };
 
-/* `page` is a fetch id. False if there is none, or it is damaged. `refusal` is a view. */
+/* `page` is a fetch id. False if there is none, or it is damaged. `miss` is a view. */
 bool rendering_get(struct txn *txn, uint64_t page, struct rendering *rendering);
 
 /* The rendering that stands for a URL whose latest response is `page`. Until a response that brought nothing
