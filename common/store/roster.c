@@ -4,7 +4,7 @@
 
 struct str roster_get(struct txn *txn)
 {
-    return table_text(txn, TABLE_ROSTER, key_of_name("roster"));
+    return table_sole_text(txn, TABLE_ROSTER, false);
 }
 
 void roster_put(struct txn *txn, struct str roster)

@@ -4,7 +4,8 @@
 
 struct str settings_get_stored(struct txn *txn)
 {
-    return table_text(txn, TABLE_SETTINGS, key_of_name("settings"));
+    /* The commit that first raises the generation stores the settings, even if there are none. */
+    return table_sole_text(txn, TABLE_SETTINGS, txn->totals.generation > 0);
 }
 
 void settings_put_stored(struct txn *txn, struct str encoded)

@@ -134,6 +134,17 @@ struct str table_text(struct txn *txn, enum table table, struct key key)
     return value.text;
 }
 
+struct str table_sole_text(struct txn *txn, enum table table, bool is_expected)
+{
+    struct value value = {0};
+    struct error what;
+    if (!table_get(txn, table, key_of_name(table_name(table)), &value) &&
+        (is_expected || table_count(txn, table)) &&
+        !error_set(&what, "the row of the table %s is missing", table_name(table)))
+        table_damaged(txn, what.text);
+    return value.text;
+}
+
 static bool seek_in_lmdb(struct txn *txn, enum table table, struct key *key, struct value *value)
 {
     MDB_cursor *cursor;

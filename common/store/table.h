@@ -83,6 +83,11 @@ bool table_next_id(struct txn *txn, enum table table, uint64_t *id, struct value
 /* The text under this key, which is empty if there is none. */
 struct str table_text(struct txn *txn, enum table table, struct key key);
 
+/* The same in a table of one row, whose key is the table's name. It is empty if the row was never written. A
+ * missing row ends the process if it `is_expected`, or if the table is not empty, as when the key is damaged.
+ */
+struct str table_sole_text(struct txn *txn, enum table table, bool is_expected);
+
 /* For callers that can go on without a damaged value: these only set `is_damaged`. */
 bool table_try_get(struct txn *txn, enum table table, struct key key, struct value *value);
 

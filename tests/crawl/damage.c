@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "store/pages.h"
+#include "store/roster.h"
 #include "store/table.h"
 #include "tests/support/crawl.h"
 #include "tests/support/namespace.h"
@@ -131,6 +132,61 @@ TEST(rows_that_a_table_has_lost_are_missed)
 static const char *const *const commands[] = {ARGS("ls"), ARGS("status"), ARGS("export", "--format=warc"),
                                               ARGS("set", "retries=1"), ARGS("crawl")};
 
+static void assert_refused_as_damaged(struct test_crawl *crawl)
+{
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        ASSERT_CONTAINS(run_expect(crawl_spawn(crawl, "ringcrawl", commands[i]), EXIT_TROUBLE)->err,
+                        "damaged");
+}
+
+static struct store *begin_writing(const struct test_crawl *crawl, struct txn *txn)
+{
+    struct error error;
+    struct store *store = store_open(crawl->dir, STORE_WRITE, &error);
+    store_write(store, txn);
+    return store;
+}
+
+static void end_writing(struct store *store, struct txn *txn)
+{
+    store_end(txn);
+    store_close(store);
+}
+
+TEST_ROWS(a_lost_row_of_settings_or_totals_is_not_taken_for_an_empty_one, 2)
+{
+    struct test_crawl *crawl = CRAWL("--exclude=other", site_url(small_site(false), "/"));
+    enum table table = _i ? TABLE_TOTALS : TABLE_SETTINGS;
+    struct txn txn;
+    struct store *store = begin_writing(crawl, &txn);
+    ck_assert(table_delete(&txn, table, key_of_name(table_name(table))));
+    end_writing(store, &txn);
+    assert_refused_as_damaged(crawl);
+    COMMAND(crawl, EXIT_FAULTS, "check");
+}
+
+TEST(a_roster_under_another_key_is_not_taken_for_an_empty_one)
+{
+    struct site *site = small_site(false);
+    site_stop(site); /* the roster is read to see whether another node has reached a seed */
+    struct test_crawl *crawl = crawl_new();
+    COMMAND(crawl, EXIT_DONE, "init", "--retries=0", site_url(site, "/"));
+    struct txn txn;
+    struct store *store = begin_writing(crawl, &txn);
+    ck_assert_uint_eq(roster_get(&txn).len, 0);
+    TABLE_PUT(&txn, TABLE_ROSTER, key_of_name("rostes"), NO_ROW, STR("nodes"));
+    end_writing(store, &txn);
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_TROUBLE, "crawl")->err, "roster is missing");
+}
+
+TEST(a_table_whose_name_is_damaged_is_not_taken_for_an_empty_one)
+{
+    struct test_crawl *crawl = CRAWL(site_url(small_site(false), "/"));
+    flip_a_bit_of(crawl, STR("secrets"));
+    assert_refused_as_damaged(crawl);
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_FAULTS, "check")->out, "one of its tables cannot be found");
+}
+
 /* A copy that was taken while the crawl ran has old first pages, which lead to pages that were reused since.
  */
 TEST_ROWS(a_cut_or_torn_file_is_called_damaged, 3)
@@ -146,9 +202,7 @@ TEST_ROWS(a_cut_or_torn_file_is_called_damaged, 3)
     else
         ck_assert_int_eq(ftruncate(fd, _i ? lseek(fd, 0, SEEK_END) / 2 : (off_t)first_pages.len), 0);
     close(fd);
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        ASSERT_CONTAINS(run_expect(crawl_spawn(crawl, "ringcrawl", commands[i]), EXIT_TROUBLE)->err,
-                        "damaged");
+    assert_refused_as_damaged(crawl);
 }
 
 TEST(a_running_crawl_is_sound_through_a_read_only_mount)

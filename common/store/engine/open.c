@@ -92,6 +92,16 @@ static bool is_cut_short(struct txn *txn, size_t last_page)
            file_size(txn->store) == size; /* or else a writer has just used some of them */
 }
 
+/* An earlier build's file lacks some of our tables, and a later build's has others as well as ours. If both
+ * hold, a table's name is damaged, and that table must not read as empty. */
+static bool has_misnamed_table(const struct store *store)
+{
+    uint64_t known = 0;
+    for (int table = 0; table < TABLE_COUNT; table++)
+        known += store->tables[table] != 0;
+    return store->lacks_tables && known < store->tables_in_file;
+}
+
 static int inspect(struct store *store, uint32_t *format)
 {
     struct txn txn;
@@ -106,7 +116,11 @@ static int inspect(struct store *store, uint32_t *format)
     /* The very first commit stores the format, so it is missing later only if its pages are lost. */
     if (code == MDB_NOTFOUND && mdb_txn_id(txn.mdb) > (env_read_flags(store) ? 0U : 1U))
         code = MDB_CORRUPTED;
-    return end(&txn, code ? code : open_tables(store, txn.mdb, 0));
+    if (!code)
+        code = open_tables(store, txn.mdb, 0);
+    if (!code && has_misnamed_table(store))
+        table_damaged(&txn, "one of its tables cannot be found");
+    return end(&txn, code);
 }
 
 static void detach(struct store *store)
