@@ -35,11 +35,11 @@ void pages_need(struct txn *txn, uint64_t id, struct page *page)
 
 bool pages_next(struct txn *txn, struct page *page)
 {
-    struct key key = key_of_id(page->id);
+    uint64_t id = page->id;
     struct value value;
-    if (!table_try_next(txn, TABLE_PAGES, &key, &value))
+    if (!table_try_next_id(txn, TABLE_PAGES, &id, &value))
         return false;
-    read_page(key_number(&key, 0, 8), value, page);
+    read_page(id, value, page);
     return true;
 }
 

@@ -157,6 +157,9 @@ static bool seek_in_lmdb(struct txn *txn, enum table table, struct key *key, str
     /* One byte stays free, so that a caller can always append a zero to step past the key. */
     if (name.mv_size >= sizeof key->bytes)
         table_damaged(txn, "a key is too long");
+    /* LMDB stores no empty key. A walk would take one for its start, and never end. */
+    if (!name.mv_size)
+        table_damaged(txn, "a key is empty");
     if (str_compare((struct str){name.mv_data, name.mv_size}, key_bytes(key)) < 0)
         table_damaged(txn, "its keys are out of order");
     key->len = name.mv_size;
@@ -193,12 +196,21 @@ bool table_try_next(struct txn *txn, enum table table, struct key *key, struct v
     return true;
 }
 
-bool table_next_id(struct txn *txn, enum table table, uint64_t *id, struct value *value)
+bool table_try_next_id(struct txn *txn, enum table table, uint64_t *id, struct value *value)
 {
     struct key key = key_of_id(*id + 1);
-    if (!table_seek(txn, table, &key, value))
+    if (*id == UINT64_MAX || !try_seek(txn, table, &key, value))
         return false;
     *id = key_number(&key, 0, 8);
+    return true;
+}
+
+bool table_next_id(struct txn *txn, enum table table, uint64_t *id, struct value *value)
+{
+    struct value stored;
+    if (!table_try_next_id(txn, table, id, &stored))
+        return false;
+    hand_out(txn, table, stored, value);
     return true;
 }
 

@@ -90,6 +90,7 @@ struct str table_sole_text(struct txn *txn, enum table table, bool is_expected);
 
 /* For callers that can go on without a damaged value: these only set `is_damaged`. */
 bool table_try_get(struct txn *txn, enum table table, struct key key, struct value *value);
+bool table_try_next_id(struct txn *txn, enum table table, uint64_t *id, struct value *value);
 
 /* Moves to the first key above `*key`, whatever its length. Start with an empty key. */
 bool table_try_next(struct txn *txn, enum table table, struct key *key, struct value *value);

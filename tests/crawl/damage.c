@@ -187,6 +187,44 @@ TEST(a_table_whose_name_is_damaged_is_not_taken_for_an_empty_one)
     ASSERT_CONTAINS(COMMAND(crawl, EXIT_FAULTS, "check")->out, "one of its tables cannot be found");
 }
 
+/* LMDB keeps a key's length in the two bytes before it. */
+static void set_length_of_key(const struct test_crawl *crawl, struct str key, uint16_t length)
+{
+    struct str file = scratch_read(path_in(crawl, "data.mdb"));
+    size_t at = str_find(file, key);
+    int fd = open(path_in(crawl, "data.mdb"), O_WRONLY | O_CLOEXEC);
+    ck_assert(at != STR_NONE &&
+              pwrite(fd, &length, sizeof length, (off_t)(at - sizeof length)) == sizeof length);
+    close(fd);
+}
+
+TEST(an_empty_key_ends_a_check_and_a_backup)
+{
+    struct test_crawl *crawl = CRAWL(site_url(small_site(false), "/"));
+    struct txn txn;
+    struct store *store = begin_writing(crawl, &txn);
+    TABLE_PUT(&txn, TABLE_GROUPS, key_of_name("its only key"), NO_ROW);
+    end_writing(store, &txn);
+    set_length_of_key(crawl, STR("its only key"), 0);
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_FAULTS, "check")->out, "a key is empty");
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_TROUBLE, "backup", "--out", scratch_path("copy"))->err, "is damaged");
+}
+
+TEST(a_walk_by_id_gets_past_a_long_key_and_ends_at_the_highest)
+{
+    struct test_crawl *crawl = crawl_new();
+    COMMAND(crawl, EXIT_DONE, "init", "http://127.0.0.1/");
+    struct txn txn;
+    struct page page = {0};
+    struct store *store = begin_writing(crawl, &txn);
+    TABLE_PUT(&txn, TABLE_PAGES, key_of_pair(7, 0), NO_ROW);
+    TABLE_PUT(&txn, TABLE_PAGES, key_of_id(UINT64_MAX), NO_ROW);
+    ck_assert(pages_next(&txn, &page) && page.id == 7);
+    ck_assert(pages_next(&txn, &page) && page.id == UINT64_MAX);
+    ck_assert(!pages_next(&txn, &page));
+    end_writing(store, &txn);
+}
+
 /* A copy that was taken while the crawl ran has old first pages, which lead to pages that were reused since.
  */
 TEST_ROWS(a_cut_or_torn_file_is_called_damaged, 3)

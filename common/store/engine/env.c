@@ -20,7 +20,7 @@ const struct env_table env_tables[TABLE_COUNT] = {
 static bool is_damage(int code)
 {
     return code == MDB_CORRUPTED || code == MDB_PAGE_NOTFOUND || code == MDB_INVALID ||
-           code == MDB_CURSOR_FULL || code == MDB_INCOMPATIBLE ||
+           code == MDB_CURSOR_FULL || code == MDB_INCOMPATIBLE || code == MDB_BAD_VALSIZE ||
            code == MDB_BAD_TXN /* after one of those */;
 }
 

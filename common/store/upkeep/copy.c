@@ -12,6 +12,7 @@
 #include "base/human.h"
 #include "base/log.h"
 #include "base/progress.h"
+#include "store/damage.h"
 #include "store/engine/locks.h"
 
 /* LMDB holds a transaction's pages in memory. */
@@ -43,9 +44,12 @@ static void check_write(const struct copy *copy, int code)
     if (!code)
         return;
     unlink(copy->path);
+    progress_clear();
     if (code == MDB_KEYEXIST)
         table_damaged(copy->from, "its keys are out of order");
-    progress_clear();
+    /* The map has room for more than the whole source. */
+    if (code == MDB_BAD_VALSIZE || code == MDB_MAP_FULL)
+        table_damaged(copy->from, "a key or a value has an impossible length");
     log_fatal("cannot write %s: %s; see that its disk has room, and run the same command again", copy->path,
               mdb_strerror(code));
 }
@@ -134,7 +138,9 @@ static void write_copy(struct copy *copy, const char *directory, size_t most)
     mdb_env_set_mapsize(copy->env, most);
     check_write(copy, mdb_env_open(copy->env, copy->path, MDB_NOSUBDIR | MDB_NOLOCK | MDB_NOSYNC, 0600));
     check_write(copy, mdb_txn_begin(copy->env, NULL, 0, &copy->txn));
+    damage_is_in_lookup = true;
     copy_tables(copy);
+    damage_is_in_lookup = false;
     check_write(copy, mdb_txn_commit(copy->txn));
     check_write(copy, mdb_env_sync(copy->env, true));
     progress_clear();
