@@ -32,6 +32,14 @@ static const char *const remedies[REASON_COUNT] = {
     [REASON_ADDRESS] = "see --allow-net and --deny-net",
 };
 
+/* A seed that was forgotten, or that a partial pass did not choose, says nothing of a pass over other URLs.
+ */
+static bool pass_ran_without(const struct totals *totals, const struct url_row *seed)
+{
+    return (totals->pages || totals->partial_passes) && seed->state != URL_ELSEWHERE &&
+           (seed->reason == REASON_BLOCKED || seed->pass < totals->pass);
+}
+
 /* Whether no seed has been fetched, and none is still to be tried. `first` is then the one to name. */
 static bool all_seeds_failed(struct txn *txn, struct url_entry *first, uint64_t *count)
 {
@@ -39,6 +47,8 @@ static bool all_seeds_failed(struct txn *txn, struct url_entry *first, uint64_t 
     for (struct url_entry seed = {0}; urls_next_seed(txn, &seed);) {
         if (seed.row.state == URL_FETCHED || seed.row.state == URL_QUEUED)
             return false;
+        if (pass_ran_without(&txn->totals, &seed.row))
+            continue;
         if (!(*count)++ || first->row.state == URL_ELSEWHERE)
             *first = seed;
     }

@@ -138,6 +138,21 @@ TEST(forget_takes_a_whole_site_with_its_robots_txt)
     ck_assert_int_eq(site_hits(site, "/"), 1);
 }
 
+TEST_ROWS(a_pass_without_its_seed_is_no_failure, 2)
+{
+    struct site *site = SITE({"/", .body = "<a href=a>"}, {"/a", .body = "a"});
+    struct test_crawl *crawl = CRAWL("--retries=0", site_url(site, "/"));
+    if (_i) {
+        site_set_routes(site, ROUTES({"/", .reset = true}, {"/a", .body = "a"}));
+        COMMAND(crawl, EXIT_TROUBLE, "recrawl");
+    } else {
+        COMMAND(crawl, EXIT_DONE, "forget", site_url(site, "/"));
+        ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "recrawl")->err, "Finished");
+    }
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "recrawl", site_url(site, "/a"))->err, "Finished");
+    ck_assert_int_eq(site_hits(site, "/a"), 3);
+}
+
 static const char *const points[] = {"after-commit:1",   "prune:2",          "before-commit:3", "copy:5",
                                      "before-replace:1", "during-replace:1", "after-replace:1"};
 
