@@ -161,8 +161,8 @@ const struct command command_recrawl = {
              "recrawl did not finish, this resumes it. `ringcrawl changes` tells what it\n"
              "found.\n"
              "\n"
-             "With URLs or filters, the pass is over only those, and any new URLs that they\n"
-             "lead to. A URL has to pass all the filters that are given.\n",
+             "With URLs or filters, the pass is over only those, where they redirect to, and\n"
+             "any new URLs that they lead to. A URL has to pass all the filters.\n",
     .examples = "  ringcrawl recrawl && ringcrawl changes\n"
                 "  ringcrawl recrawl https://example.com/prices\n"
                 "  ringcrawl recrawl --status 5xx\n",

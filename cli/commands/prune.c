@@ -10,7 +10,10 @@
 #include "frontier/settle.h"
 #include "proc/lockfile.h"
 #include "proc/spool.h"
+#include "report/remarks.h"
+#include "store/redirects.h"
 #include "store/upkeep/copy.h"
+#include "web/http/headers.h"
 #include "web/url/url_variant.h"
 
 #define DRY_RUN_FLAG                                            \
@@ -24,6 +27,7 @@ struct forgetting {
     struct patterns patterns; /* of --match */
     struct settings blocks;
     struct output output;
+    struct remarks warnings;
 };
 
 static void open_crawl(struct crawl *crawl, const struct args *args, const struct command *command)
@@ -161,6 +165,24 @@ static void take_operand(struct forgetting *forgetting, struct txn *txn, const c
     buf_free(&key);
 }
 
+/* Whoever forgets /docs may mean the page at /docs/. But a redirect can also lead to the home page, so its
+ * target is only named. */
+static void warn_of_target(struct forgetting *forgetting, struct txn *txn, const char *typed)
+{
+    struct buf text = {0};
+    struct url_entry entry;
+    struct redirect redirect;
+    lookup_need(txn, typed, &text, &entry);
+    for (int hops = 0; hops < ROUTE_MAX_HOPS && headers_is_redirect(entry.row.status); hops++)
+        if (!redirects_get_latest(txn, entry.id, &redirect) || !urls_get(txn, redirect.row.to, &entry))
+            break;
+    if (entry.row.page && !is_to_be_forgotten(forgetting, &entry))
+        remarks_add(&forgetting->warnings, "redirect",
+                    "%s redirects to %.*s, which stays stored; `ringcrawl forget` that URL to remove it too",
+                    typed, STR_ARG(entry.url.text));
+    buf_free(&text);
+}
+
 static void take_patterns(struct forgetting *forgetting, const struct args *args)
 {
     struct error error;
@@ -190,6 +212,8 @@ static enum exit_code run_forget(struct args *args)
     store_read(crawl.store, &txn);
     for (size_t i = 0; i < args->operand_count; i++)
         take_operand(&forgetting, &txn, args->operands[i]);
+    for (size_t i = 0; i < args->operand_count; i++)
+        warn_of_target(&forgetting, &txn, args->operands[i]);
     store_end(&txn);
 
     uint64_t size = store_size(crawl.store);
@@ -204,7 +228,9 @@ static enum exit_code run_forget(struct args *args)
     }
     output_close(&forgetting.output);
     report(&crawl, &forgetting.prune, size);
+    remarks_warn(&forgetting.warnings);
     crawl_close(&crawl);
+    remarks_free(&forgetting.warnings);
     set_free(&forgetting.named);
     patterns_free(&forgetting.patterns);
     settings_free(&forgetting.blocks);

@@ -91,6 +91,7 @@ static uint64_t add_link(struct txn *txn, const struct frontier_rules *rules, co
     urls_need(txn, id, &target);
     if (target.row.state == URL_ELSEWHERE && txn->totals.partition.last_message == last_message)
         partition_post_link(txn, &link->url, &link->route);
+    rescan_redirect_target(txn, &target);
     cookie_wall_take_redirect(txn, id, &link->url, &link->route, times);
     return id;
 }

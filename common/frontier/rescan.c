@@ -40,6 +40,16 @@ bool rescan_may_fetch(const struct url_row *row)
     return !(row->flags & URL_OUT_OF_RULES) && row->state != URL_ELSEWHERE;
 }
 
+void rescan_redirect_target(struct txn *txn, struct url_entry *target)
+{
+    struct url_row *row = &target->row;
+    if (!txn->totals.partial_passes || row->pass == txn->totals.pass || row->due == DUE_FETCH ||
+        !rescan_may_fetch(row))
+        return;
+    urls_want_fetch(txn, row);
+    urls_save(txn, target);
+}
+
 static uint64_t size_limit(const struct scope *scope, const struct url_entry *entry)
 {
     return (uint64_t)conf_for_host(scope->conf, url_hostname(&entry->url))->max_page_size;

@@ -26,6 +26,10 @@ void rescan_whole_pass(struct txn *txn);
 /* Whether a pass takes in this URL: the rules let it in, and it is not another node's. */
 bool rescan_may_fetch(const struct url_row *row);
 
+/* Queues the URL that a redirect leads to, if the pass is partial and has not had it. So a recrawl of /docs
+ * fetches /docs/ too. */
+void rescan_redirect_target(struct txn *txn, struct url_entry *target);
+
 /* Finishes any rescan, renewing the write transaction as it goes. */
 void rescan_run(struct txn *txn, const struct frontier_rules *rules);
 

@@ -2,7 +2,7 @@
 
 #include "store/table.h"
 
-static bool get_of_any_pass(struct txn *txn, uint64_t from, struct redirect *redirect)
+bool redirects_get_latest(struct txn *txn, uint64_t from, struct redirect *redirect)
 {
     struct value value;
     if (!table_get(txn, TABLE_REDIRECTS, key_of_id(from), &value))
@@ -14,7 +14,7 @@ static bool get_of_any_pass(struct txn *txn, uint64_t from, struct redirect *red
 
 bool redirects_get(struct txn *txn, uint64_t from, struct redirect *redirect)
 {
-    return get_of_any_pass(txn, from, redirect) && redirect->row.pass == txn->totals.pass;
+    return redirects_get_latest(txn, from, redirect) && redirect->row.pass == txn->totals.pass;
 }
 
 bool redirects_next_to(struct txn *txn, uint64_t to, struct redirect *redirect)
@@ -36,7 +36,7 @@ void redirects_put(struct txn *txn, const struct redirect *redirect)
 void redirects_remove(struct txn *txn, uint64_t from)
 {
     struct redirect old;
-    if (!get_of_any_pass(txn, from, &old))
+    if (!redirects_get_latest(txn, from, &old))
         return;
     table_delete(txn, TABLE_REDIRECTS, key_of_id(from));
     table_delete(txn, TABLE_SOURCES, key_of_pair(old.row.to, from));

@@ -25,6 +25,9 @@ struct redirect {
 /* False if the URL has none in this pass. */
 bool redirects_get(struct txn *txn, uint64_t from, struct redirect *redirect);
 
+/* The same of any pass. The URL may have stopped redirecting since. */
+bool redirects_get_latest(struct txn *txn, uint64_t from, struct redirect *redirect);
+
 /* Moves to the next one of this pass that leads to `to`. Start with `from` at 0; rows may change meanwhile.
  */
 bool redirects_next_to(struct txn *txn, uint64_t to, struct redirect *redirect);

@@ -262,6 +262,39 @@ TEST(recrawl_fetches_only_the_chosen_urls)
     ASSERT_STR(site_paths(site), "/ / /a /a /a /b.css /b.css /b.css /gone /gone /gone");
 }
 
+static struct site *site_with_redirects(void)
+{
+    return SITE({"/", .body = "<a href=old><a href=other><a href=loop>"}, {"/old", .location = "/docs"},
+                {"/docs", .location = "/docs/"}, {"/docs/", .body = "<a href=/other>"},
+                {"/other", .body = "other"}, {"/loop", .location = "/loop"});
+}
+
+TEST(recrawl_follows_redirects_as_they_are_now)
+{
+    struct site *site = site_with_redirects();
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
+    COMMAND(crawl, EXIT_DONE, "recrawl", site_url(site, "/old"), site_url(site, "/loop"));
+    ASSERT_STR(site_paths(site), "/ /docs /docs /docs/ /docs/ /loop /loop /old /old /other");
+    site_set_routes(site, ROUTES({"/old", .location = "/other"}, {"/other", .body = "moved here"}));
+    COMMAND(crawl, EXIT_DONE, "recrawl", site_url(site, "/old"));
+    ASSERT_STR(crawl_cat(crawl, site_url(site, "/other")), "moved here");
+    ck_assert_int_eq(site_hits(site, "/docs"), 2);
+    COMMAND(crawl, EXIT_DONE, "check");
+}
+
+TEST(forget_names_the_page_that_a_redirect_leaves_stored)
+{
+    struct site *site = site_with_redirects();
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
+    const char *old = site_url(site, "/old"), *target = site_url(site, "/docs/");
+    COMMAND(crawl, EXIT_DONE, "recrawl", site_url(site, "/other"));
+    ASSERT_LACKS(COMMAND(crawl, EXIT_DONE, "forget", "--dry-run", old, target, site_url(site, "/loop"))->err,
+                 "redirects");
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "forget", old)->err,
+                    scratch_printf("redirects to %s, which stays stored", target));
+    ASSERT_STR(crawl_outcome(crawl, target), "fetched 200");
+}
+
 TEST(recrawl_of_a_url_tries_it_even_if_nothing_has_answered_yet)
 {
     struct site *site = SITE({"/", .body = "up again"});
