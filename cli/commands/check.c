@@ -6,6 +6,7 @@
 #include "base/progress.h"
 #include "base/utf8.h"
 #include "cli/command.h"
+#include "cli/diagnosis.h"
 #include "export/output.h"
 #include "store/damage.h"
 #include "store/settings.h"
@@ -56,6 +57,25 @@ static void check_settings(struct verify *verify, struct store *store)
     settings_free(&settings);
 }
 
+static void advise(const struct verify *verify, const char *directory)
+{
+    struct buf remedy = {0}, dir_flag = {0};
+    diagnosis_add_dir_flag(&dir_flag, directory);
+    const char *flag = buf_cstr(&dir_flag);
+    if (verify->page_faults == verify->faults)
+        buf_printf(&remedy,
+                   "`ringcrawl recrawl%s` fetches the damaged pages again. If faults remain after that, "
+                   "`ringcrawl prune%s "
+                   "--keep 1` removes them, along with the older versions of every page",
+                   flag, flag);
+    else
+        buf_add(&remedy, STR("restore it from a copy, or crawl into a new directory"));
+    log_warn("%s has %s fault%s; %s", directory, human_count(verify->faults).text,
+             verify->faults == 1 ? "" : "s", buf_cstr(&remedy));
+    buf_free(&remedy);
+    buf_free(&dir_flag);
+}
+
 static enum exit_code run(struct args *args)
 {
     struct error error;
@@ -76,8 +96,7 @@ static enum exit_code run(struct args *args)
                    human_size(verify.bytes).text);
     output_close(&output);
     if (verify.faults)
-        log_warn("%s has %s fault%s; restore it from a copy, or crawl into a new directory", args->dir,
-                 human_count(verify.faults).text, verify.faults == 1 ? "" : "s");
+        advise(&verify, args->dir);
     return verify.faults ? EXIT_FAULTS : EXIT_DONE;
 }
 

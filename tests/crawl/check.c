@@ -252,7 +252,8 @@ TEST_ROWS(names_the_damage, COUNT_OF(damages))
 
     struct run *check = COMMAND(crawl, EXIT_FAULTS, "check");
     ASSERT_CONTAINS(check->out, damages[_i].fault);
-    ASSERT_CONTAINS(check->err, "restore it from a copy");
+    bool is_of_body = strstr(damages[_i].fault, "its body of pass");
+    ASSERT_CONTAINS(check->err, is_of_body ? "`ringcrawl recrawl" : "restore it from a copy");
 }
 
 static const struct {

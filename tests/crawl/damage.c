@@ -93,6 +93,18 @@ TEST(a_damaged_head_is_named_replaced_by_the_next_pass_and_pruned)
     COMMAND(crawl, EXIT_DONE, "check");
 }
 
+TEST(check_advises_what_mends_a_head_that_later_versions_rest_on)
+{
+    struct test_crawl *crawl = CRAWL(site_url(small_site(true), "/"));
+    COMMAND(crawl, EXIT_DONE, "recrawl");
+    flip_a_bit_of(crawl, STR("ETag: \"its-tag"));
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_FAULTS, "check")->err, "`ringcrawl recrawl");
+    COMMAND(crawl, EXIT_DONE, "recrawl");
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_FAULTS, "check")->err, "--keep 1`");
+    COMMAND(crawl, EXIT_DONE, "prune", "--keep=1");
+    COMMAND(crawl, EXIT_DONE, "check");
+}
+
 TEST(a_damaged_url_costs_only_itself_and_is_found_again)
 {
     struct site *site = SITE({"/", .body = "<a href=lost><a href=other>"}, {"/other", .body = "other"},
@@ -127,6 +139,7 @@ TEST(rows_that_a_table_has_lost_are_missed)
     memcpy(key.bytes + key.len, &second.row.url, sizeof second.row.url);
     flip_a_bit_of(crawl, (struct str){(const char *)key.bytes, key.len + sizeof second.row.url});
     ASSERT_CONTAINS(COMMAND(crawl, EXIT_FAULTS, "export", "--format=crawl-log")->err, "can no longer find");
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_FAULTS, "check")->err, "restore it from a copy");
 }
 
 static const char *const *const commands[] = {ARGS("ls"), ARGS("status"), ARGS("export", "--format=warc"),

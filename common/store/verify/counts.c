@@ -14,6 +14,7 @@ struct surplus {
 struct recount {
     struct totals totals;
     uint64_t owed;
+    bool has_damaged_head;
     struct surplus *origins;
     size_t origin_count; /* with the unused id 0 */
 };
@@ -41,6 +42,7 @@ static void count_responses(struct audit *audit, struct recount *recount)
     struct value value, unsettled;
     struct page_row row;
     for (struct key key = {0}; table_try_next(&audit->txn, TABLE_PAGES, &key, &value);) {
+        recount->has_damaged_head |= value.is_damaged;
         if (value.is_damaged || verify_get(audit, TABLE_UNSETTLED, key, &unsettled))
             continue;
         TABLE_ROW(value, &row);
@@ -76,6 +78,17 @@ static void compare(struct audit *audit, const char *things, const char *kind, u
                      kind, said, found);
 }
 
+/* A damaged head cannot be counted. The prune that removes it sets these totals right. */
+static void compare_responses(struct audit *audit, const struct recount *recount)
+{
+    const struct totals *said = &audit->txn.totals, *found = &recount->totals;
+    uint64_t before = audit->verify->faults;
+    compare(audit, "responses", "", said->responses - said->removed_responses, found->responses);
+    compare(audit, "bytes", "", said->all_bytes - said->removed_bytes, found->all_bytes);
+    if (recount->has_damaged_head)
+        audit->verify->page_faults += audit->verify->faults - before;
+}
+
 static void compare_totals(struct audit *audit, const struct recount *recount)
 {
     struct txn *txn = &audit->txn;
@@ -99,8 +112,7 @@ static void compare_totals(struct audit *audit, const struct recount *recount)
     compare(audit, "broken robots.txt files", "", said->broken_robots, found->broken_robots);
     compare(audit, "pages not found", "", said->not_found, found->not_found);
     compare(audit, "pages with other errors", "", said->other_errors, found->other_errors);
-    compare(audit, "responses", "", said->responses - said->removed_responses, found->responses);
-    compare(audit, "bytes", "", said->all_bytes - said->removed_bytes, found->all_bytes);
+    compare_responses(audit, recount);
     compare(audit, "hosts", "", said->last_origin, table_count(txn, TABLE_ORIGINS));
     compare(audit, "hosts in their index", "", said->last_origin, table_count(txn, TABLE_ORIGIN_INDEX));
     if (said->finished && said->limit == LIMIT_NONE && recount->owed)

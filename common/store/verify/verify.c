@@ -35,6 +35,15 @@ static bool has_row(struct audit *audit, enum table table, uint64_t id)
     return table_try_get(&audit->txn, table, key_of_id(id), &(struct value){0});
 }
 
+/* Counts the last fault as a page's, if that response is there and damaged. With a damaged key it is missing
+ * instead, and no prune would find it. */
+static void blame_head(struct audit *audit, uint64_t id)
+{
+    struct value value;
+    audit->verify->page_faults +=
+        table_try_get(&audit->txn, TABLE_PAGES, key_of_id(id), &value) && value.is_damaged;
+}
+
 static uint64_t id_in(struct value value)
 {
     uint64_t id;
@@ -86,6 +95,7 @@ static void check_url_page(struct audit *audit, const struct url_entry *entry)
         return;
     if (!pages_get(&audit->txn, row->page, &page)) {
         verify_fault(audit, entry->url.text, "its page is missing or damaged");
+        blame_head(audit, row->page);
         return;
     }
     if (page.row.url != entry->id || page.row.status != row->status)
@@ -93,8 +103,10 @@ static void check_url_page(struct audit *audit, const struct url_entry *entry)
     uint64_t version = row->latest;
     while (version > row->page && pages_get(&audit->txn, version, &page) && page.row.previous < version)
         version = page.row.previous;
-    if (version != row->page)
+    if (version != row->page) {
         verify_fault(audit, entry->url.text, "its latest response does not lead to its page");
+        blame_head(audit, version);
+    }
 }
 
 /* Each table's check reports the faults that it can name by a URL. It returns false for a row that has none.
@@ -207,6 +219,7 @@ static bool check_unsettled(struct audit *audit, const struct key *key, struct v
 static void check_body(struct audit *audit, const struct page *page)
 {
     enum page_health health = pages_check_body(&audit->txn, audit->packer, page);
+    audit->verify->page_faults += health != PAGE_SOUND;
     if (health == PAGE_SOUND)
         audit->verify->bytes += page->row.size;
     else
@@ -233,12 +246,16 @@ static bool check_page(struct audit *audit, const struct key *key, struct value 
         verify_fault(audit, page.url, "nothing leads to its response of pass %u", page.row.pass);
     if (headers_status(page.head) != page.row.status)
         verify_fault(audit, page.url, "its head of pass %u does not match its status", page.row.pass);
-    if (page.row.previous && !get_earlier(audit, &page, page.row.previous, &earlier))
+    if (page.row.previous && !get_earlier(audit, &page, page.row.previous, &earlier)) {
         verify_fault(audit, page.url, "the version before that of pass %u is missing", page.row.pass);
-    if (page.row.body_of == page.id)
+        blame_head(audit, page.row.previous);
+    }
+    if (page.row.body_of == page.id) {
         check_body(audit, &page);
-    else if (!get_earlier(audit, &page, page.row.body_of, &earlier) || earlier.row.body_of != earlier.id)
+    } else if (!get_earlier(audit, &page, page.row.body_of, &earlier) || earlier.row.body_of != earlier.id) {
         verify_fault(audit, page.url, "the body that pass %u shares is missing", page.row.pass);
+        blame_head(audit, page.row.body_of);
+    }
     return true;
 }
 
@@ -299,6 +316,7 @@ static void check_table(struct audit *audit, enum table table)
         if (table == TABLE_BODIES)
             table_read_ahead(value.text);
         touch(value.text);
+        verify->page_faults += value.is_damaged && table == TABLE_PAGES;
         if (value.is_damaged)
             report_row(audit, table, &key, "a row does not match its checksum");
         else if (checks[table].check && !checks[table].check(audit, &key, value))

@@ -18,6 +18,7 @@ struct verify {
     /* How far it has come. */
     uint64_t rows, all_rows;
     uint64_t urls, responses, bytes, faults;
+    uint64_t page_faults; /* of `faults`, those due to a damaged body or head, which can be fetched again */
 };
 
 void verify_store(struct verify *verify, struct store *store);
