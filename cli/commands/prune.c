@@ -1,6 +1,9 @@
 /* prune and forget - remove versions of pages, and rewrite the store's file without them. */
 #include "store/upkeep/prune.h"
 
+#include <stdlib.h>
+#include <sys/stat.h>
+
 #include "base/human.h"
 #include "base/set.h"
 #include "cli/command.h"
@@ -30,11 +33,25 @@ struct forgetting {
     struct remarks warnings;
 };
 
+/* The new file would replace the link, and what was to be removed would stay in the link's target. */
+static void refuse_link(const struct crawl *crawl, const struct command *command)
+{
+    struct stat file;
+    char *path = crawl_path(crawl, "data.mdb");
+    if (lstat(path, &file) == 0 && S_ISLNK(file.st_mode))
+        log_fatal(
+            "%s is a symbolic link, so %s cannot replace the file, and nothing was removed; move the file "
+            "into the crawl's directory, which may itself be a link",
+            path, command->name);
+    free(path);
+}
+
 static void open_crawl(struct crawl *crawl, const struct args *args, const struct command *command)
 {
     crawl_open(crawl, args->dir, STORE_READ);
     if (args_has(args, "dry-run"))
         return;
+    refuse_link(crawl, command);
     if (control_is_running(crawl))
         log_fatal("the crawl in %s is running, and %s rewrites its file; `ringcrawl stop` it first",
                   args->dir, command->name);

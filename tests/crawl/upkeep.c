@@ -1,4 +1,5 @@
 /* Keeping a crawl for years: backup, prune, forget, and passes over a part of it. */
+#include <stdio.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -239,6 +240,23 @@ TEST(too_little_disk_is_refused_before_anything_is_removed)
     COMMAND(crawl, EXIT_DONE, "backup", "--out", small->dir);
     ASSERT_CONTAINS(COMMAND(small, EXIT_TROUBLE, "prune", "--keep=1")->err, "nothing was removed");
     ASSERT_STR(cat_at(small, EXIT_DONE, site, "/news", 1)->out, "edition 1");
+}
+
+TEST(a_file_that_is_a_link_is_refused_but_a_directory_may_be_one)
+{
+    struct site *site = new_site();
+    struct test_crawl *crawl = crawl_passes(site, 2), *linked = crawl_new();
+    const char *data = scratch_printf("%s/data.mdb", crawl->dir), *moved = scratch_path("moved.mdb");
+    const char *url = site_url(site, "/a.b?c");
+    struct str before = file_of(crawl);
+    ck_assert(rename(data, moved) == 0 && symlink(moved, data) == 0);
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_TROUBLE, "forget", url)->err, "is a symbolic link");
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_TROUBLE, "prune", "--keep=1")->err, "is a symbolic link");
+    ck_assert(str_equal(file_of(crawl), before));
+
+    ck_assert(rename(moved, data) == 0 && symlink(crawl->dir, linked->dir) == 0);
+    COMMAND(linked, EXIT_DONE, "forget", url);
+    assert_forgotten(crawl, site);
 }
 
 TEST(recrawl_fetches_only_the_chosen_urls)
