@@ -177,6 +177,7 @@ static enum exit_code report(const struct export_job *job, const struct format *
     report_count(job->textless, "had a type with no text",
                  "rows are made of HTML, PDF, plain text and Markdown");
     report_count(job->unreadable, "gave no text", "`ringcrawl cat URL` gives the bytes");
+    report_count(job->removed, "had to be left out", "`ringcrawl forget` or `prune` ran during the export");
     report_count(job->crashed, "crashed a reader and had to be left out", "please report that as a bug");
     report_count(job->damaged, "had to be left out for damage",
                  "run `ringcrawl check`, and `ringcrawl recrawl` to fetch what is damaged again");

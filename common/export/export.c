@@ -174,11 +174,21 @@ bool export_head(struct export_job *job, struct txn *txn, const struct url_entry
     return pages_get(txn, entry->row.page, page) || pass_over_damaged(job, entry);
 }
 
+bool export_was_removed(const struct export_job *job, struct txn *txn, uint64_t id)
+{
+    struct page page = {0};
+    return txn->totals.removed_responses != job->totals.removed_responses && !pages_get(txn, id, &page) &&
+           !page.is_damaged;
+}
+
 bool export_read(struct export_job *job, struct txn *txn, uint64_t id)
 {
     if (reader_open_fetch(&job->reader, job->conf, txn, id, READER_BODY))
         return true;
-    export_pass_over(job, &job->damaged, job->reader.damage.text);
+    if (export_was_removed(job, txn, id))
+        job->removed++;
+    else
+        export_pass_over(job, &job->damaged, job->reader.damage.text);
     return false;
 }
 

@@ -35,6 +35,7 @@ struct export_job {
     uint64_t noindex, textless, duplicates; /* and those that a corpus left out by its rules */
     uint64_t unselected;                    /* pages in which --select finds nothing */
     uint64_t not_canonical;                 /* pages that a sitemap left out, for naming another URL */
+    uint64_t removed;                       /* pages that prune or forget took away during the export */
 
     /* For the formats. */
     struct totals totals; /* at the start */
@@ -88,6 +89,9 @@ bool export_head(struct export_job *job, struct txn *txn, const struct url_entry
 
 /* The same for a response and its body, which are opened in `job->reader`. */
 bool export_read(struct export_job *job, struct txn *txn, uint64_t id);
+
+/* Whether a response that the export has chosen is missing because prune or forget has run since it began. */
+bool export_was_removed(const struct export_job *job, struct txn *txn, uint64_t id);
 
 /* Warns of a page that is left out, and adds it to `counter`, unless that has been done already. `cause`
  * begins with its URL. */

@@ -35,7 +35,7 @@ struct task {
 
 _Static_assert(TASKS_AHEAD * sizeof(struct task) <= 4096, "the tasks of a worker fit in a pipe of one page");
 
-enum outcome { OUTCOME_DONE, OUTCOME_DAMAGED, OUTCOME_UNREADABLE };
+enum outcome { OUTCOME_DONE, OUTCOME_REMOVED, OUTCOME_DAMAGED, OUTCOME_UNREADABLE };
 
 /* It is followed by the result, or by a message if there is none. */
 struct answer {
@@ -95,10 +95,11 @@ static enum outcome perform(struct parallel *parallel, struct store *store, cons
     store_read(store, &txn);
     struct url_entry entry = entry_of(parallel, &txn, task);
     bool is_sound = reader_open(reader, parallel->job->conf, &txn, &entry, task->need);
+    bool was_removed = !is_sound && export_was_removed(parallel->job, &txn, entry.row.page);
     store_end(&txn);
     if (!is_sound) {
         *error = reader->damage;
-        return OUTCOME_DAMAGED;
+        return was_removed ? OUTCOME_REMOVED : OUTCOME_DAMAGED;
     }
     HOOK_PAGE(entry.url.text);
     return parallel->work(parallel->context, store, &entry, reader, &parallel->result, error)
@@ -237,7 +238,9 @@ static void take_oldest(struct parallel *parallel)
     struct error cause;
     if (answer.met_damage) /* the worker has named it, but the exit code is this process's */
         damage_pass_over("a row that was needed for %.*s", STR_ARG(url_of(parallel, number)));
-    if (answer.outcome == OUTCOME_DAMAGED) {
+    if (answer.outcome == OUTCOME_REMOVED) {
+        job->removed++;
+    } else if (answer.outcome == OUTCOME_DAMAGED) {
         export_pass_over(job, &job->damaged, str_copy_to(cause.text, sizeof cause.text, result));
     } else if (answer.outcome == OUTCOME_UNREADABLE) {
         error_set(&cause, "%.*s: %.*s", STR_ARG(str_head(url_of(parallel, number), 256)), STR_ARG(result));

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "export/parallel.h"
 #include "store/store.h"
 #include "tests/support/crawl.h"
 #include "tests/support/namespace.h"
@@ -225,6 +226,35 @@ TEST(a_reader_without_the_lock_file_sees_what_was_forgotten)
     ck_assert_uint_eq(store_totals(store).removed_responses, 1);
     ck_assert_uint_lt(store_size(store), size);
     store_close(store);
+}
+
+/* An export chooses a page in one transaction, and reads it in a later one or in a worker. */
+TEST(a_page_that_is_forgotten_during_an_export_is_not_damage)
+{
+    struct site *site = new_site();
+    struct test_crawl *crawl = crawl_passes(site, 1);
+    const char *news = site_url(site, "/news");
+    site_stop(site);
+    struct error error;
+    struct txn txn;
+    struct url url;
+    struct url_entry entry;
+    struct export_job job = {.directory = crawl->dir, .store = store_open(crawl->dir, STORE_READ, &error)};
+    export_begin(&job);
+    store_read(job.store, &txn);
+    ck_assert(url_split(str_of(news), &url) && urls_find(&txn, &url, &entry));
+    store_end(&txn);
+    COMMAND(crawl, EXIT_DONE, "forget", news);
+
+    store_read(job.store, &txn);
+    ck_assert(!export_read(&job, &txn, entry.row.page));
+    store_end(&txn);
+    struct parallel *parallel = parallel_new(&job, NULL, NULL, NULL);
+    parallel_add(parallel, &entry, READER_BODY);
+    parallel_end(parallel);
+    ck_assert(job.removed == 2 && job.damaged == 0);
+    export_end(&job);
+    store_close(job.store);
 }
 
 TEST(too_little_disk_is_refused_before_anything_is_removed)
