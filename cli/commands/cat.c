@@ -33,8 +33,8 @@ static enum exit_code run(struct args *args)
     if (!versions_rewind(&txn, &entry.row, show.pass))
         log_fatal("a version of %.*s is damaged; `ringcrawl check` says more", STR_ARG(entry.url.text));
     if (!entry.row.page)
-        log_fatal("%.*s had not been fetched by pass %u; try a later one", STR_ARG(entry.url.text),
-                  show.pass);
+        log_fatal("%.*s has no stored version from pass %u or before; try a later one",
+                  STR_ARG(entry.url.text), show.pass);
     show_page(&show, &crawl, &txn, &entry);
 
     crawl_close(&crawl);

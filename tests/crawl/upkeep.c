@@ -68,6 +68,7 @@ static void assert_pruned_to_two_of_four(struct test_crawl *crawl, struct site *
     ASSERT_STR(cat_at(crawl, EXIT_DONE, site, "/same", 3)->out, "the same");
     ASSERT_CONTAINS(cat_at(crawl, EXIT_TROUBLE, site, "/news", 2)->err,
                     "prune` has removed versions from up to pass 2");
+    ASSERT_CONTAINS(cat_at(crawl, EXIT_TROUBLE, site, "/news", 1)->err, "has no stored version from pass 1");
     ck_assert_uint_lt(file_of(crawl).len, 700 * (size_t)KIB);
 }
 
