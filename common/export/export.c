@@ -159,6 +159,11 @@ bool export_is_page(const struct url_entry *entry)
            (is_rendered || !url_names_route(entry->url.text));
 }
 
+bool export_is_only_checked(const struct url_entry *entry, const struct page *page)
+{
+    return entry->row.follow == FOLLOW_REDIRECTS || page->row.truncation == PAGE_ONLY_HEAD;
+}
+
 struct str export_url(struct export_job *job, struct str url)
 {
     struct url whole;

@@ -81,6 +81,10 @@ bool export_has_page(const struct url_entry *entry);
  * and not a hash route that could not be rendered. */
 bool export_is_page(const struct url_entry *entry);
 
+/* Whether this response of the URL was only fetched for check-links. It is no part of the site, and may lack
+ * its body. */
+bool export_is_only_checked(const struct url_entry *entry, const struct page *page);
+
 /* A copy of a stored URL without its user and password, until the next call. `job->url` has its parts. */
 struct str export_url(struct export_job *job, struct str url);
 

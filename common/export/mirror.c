@@ -62,8 +62,8 @@ static void place_url(struct mirror *mirror, struct mirror_names *names, const s
     if (entry->row.status / 100 != 2)
         return;
     struct mirror_type type;
-    if (!export_head(job, &mirror->txn, entry, &page) || !export_passes(job, &page) ||
-        !find_type(job, &mirror->txn, &page, &type))
+    if (!export_head(job, &mirror->txn, entry, &page) || export_is_only_checked(entry, &page) ||
+        !export_passes(job, &page) || !find_type(job, &mirror->txn, &page, &type))
         return;
     export_url(job, entry->url.text);
     if (only_natural && !mirror_name_is_natural(&job->url, type))

@@ -95,7 +95,8 @@ static void offer_to_list(struct wacz *wacz, const struct page *page)
     store_read(wacz->job->store, &txn);
     bool has_row = urls_get(&txn, page->row.url, &entry);
     store_end(&txn);
-    if (!has_row || !export_is_page(&entry) || !export_has_page(&entry))
+    if (!has_row || !export_is_page(&entry) || !export_has_page(&entry) ||
+        export_is_only_checked(&entry, page))
         return;
     entry.row.page = entry.row.latest = page->id;
     parallel_add(wacz->lister, &entry, READER_BODY);

@@ -42,3 +42,26 @@ TEST(a_file_that_becomes_wanted_during_its_check_is_fetched_whole)
     site_release(site);
     ck_assert_uint_eq(crawl_cat(crawl_wait(crawl, EXIT_DONE), site_url(site, "/file.png")).len, LARGE);
 }
+
+TEST(what_was_only_checked_stays_out_of_a_copy_and_a_corpus)
+{
+    struct site *site = SITE(
+        {"/in/", .body = "<a href=/file.pdf></a><a href=/page></a><a href=/back></a><img src=/logo.png>"},
+        {"/file.pdf", .type = "application/pdf", .bytes = large_body()},
+        {"/page", .body = "<title>Theirs</title>"}, {"/back", .location = "/in/ours"},
+        {"/in/ours", .body = "ours"}, {"/logo.png", .body = "logo"});
+    struct test_crawl *crawl = CRAWL("--check-links", site_url(site, "/in/"));
+    ASSERT_LACKS(COMMAND(crawl, EXIT_DONE, "export", "--format=mirror", "--out=copy")->err, "truncated");
+    struct str copy = RUN(0, "sh", "-c", "cat copy/*/in/index.html")->out;
+    ASSERT_CONTAINS(copy, site_url(site, "/file.pdf"));
+    ASSERT_CONTAINS(copy, site_url(site, "/page"));
+    ASSERT_CONTAINS(copy, "ours.html");
+    ASSERT_STR(RUN(0, "sh", "-c", "ls copy/*/")->out, "in\nlogo.png\n");
+    ck_assert_uint_eq(
+        json_array_size(ROWS(crawl, "export", "--format=jsonl", "--type=text/html,application/pdf")), 2);
+    COMMAND(crawl, EXIT_DONE, "export", "--out=site.wacz");
+    ASSERT_LACKS(RUN(0, "unzip", "-p", "site.wacz", "pages/pages.jsonl")->out, "Theirs");
+
+    CRAWL_TO_END(crawl, EXIT_DONE, "--scope=host");
+    ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "export", "--format=jsonl")->out, "Theirs");
+}

@@ -106,7 +106,8 @@ static bool is_candidate(struct export_job *job, struct txn *txn, const struct u
 {
     struct page page;
     if (!export_has_page(entry) || entry->row.status != 200 || !export_is_page(entry) ||
-        !export_head(job, txn, entry, &page) || !export_passes(job, &page))
+        !export_head(job, txn, entry, &page) || export_is_only_checked(entry, &page) ||
+        !export_passes(job, &page))
         return false;
     if (!job->filter.types.len)
         return document_may_link(page.head, false);
