@@ -93,6 +93,9 @@ static const struct type downloads[] = {
 /* A browser opens such a file as a page and runs its scripts, so only a page may have one of these. */
 #define ACTIVE_EXTENSIONS "html htm shtml shtm xhtml xht xhtm svg svgz mht mhtml xml xsl xslt"
 
+/* After ".tar" these make one extension with it, as in "a.tar.gz". */
+#define COMPRESSION_EXTENSIONS "gz bz2 xz zst lz lz4 lzma br z"
+
 #define WINDOWS_DEVICES                                                                                     \
     "con prn aux nul com1 com2 com3 com4 com5 com6 com7 com8 com9 lpt1 lpt2 lpt3 lpt4 lpt5 lpt6 lpt7 lpt8 " \
     "lpt9"
@@ -124,7 +127,7 @@ bool mirror_name_is_type(struct str media, struct str extension)
     return type && is_among(type->extensions, extension);
 }
 
-/* Without its dot, and empty unless it is a few letters and digits. */
+/* Without its dot, and empty unless it is a few letters and digits, or the like of "tar.gz". */
 static struct str extension_of(struct str name)
 {
     size_t dot = str_find_last_char(name, '.');
@@ -132,6 +135,10 @@ static struct str extension_of(struct str name)
     for (size_t i = 0; i < extension.len; i++)
         if (i == LONGEST_EXTENSION || !(ascii_is_alpha(extension.ptr[i]) || ascii_is_digit(extension.ptr[i])))
             return STR("");
+    size_t tar = strlen(".tar");
+    if (is_among(COMPRESSION_EXTENSIONS, extension) && dot > tar &&
+        str_starts_nocase(str_skip(name, dot - tar), STR(".tar")))
+        return str_skip(name, dot - tar + 1);
     return extension;
 }
 
