@@ -7,6 +7,7 @@
 #include "export/export.h"
 #include "export/output.h"
 #include "export/parallel.h"
+#include "frontier/forward.h"
 #include "web/http/headers.h"
 #include "web/url/url_variant.h"
 
@@ -75,29 +76,50 @@ static void add_entry(struct buf *out, const struct url *url, struct str head)
     buf_add(out, STR("</url>\n"));
 }
 
-/* The search of a page for its canonical URL. The first that it names counts. */
-struct canonical {
-    const struct url *own;
-    bool is_named, is_another;
+/* The search of a page for a URL that stands in its place: a canonical one, or the target of a refresh. The
+ * first of each counts. */
+struct search {
+    struct forward_page page;
+    bool has_canonical, is_not_canonical;
+    enum forward_kind refresh; /* FORWARD_NONE unless it leads to another URL */
 };
 
-static bool take_canonical(void *context, const struct reference *reference)
+/* False if the reference is no valid URL. */
+static bool compare_urls(const struct reference *reference, const struct url *own, bool *is_another)
 {
-    struct canonical *canonical = context;
-    if (!reference->is_canonical || canonical->is_named)
-        return true;
-    struct buf text = {0}, named = {0}, own = {0};
+    struct buf text = {0}, key = {0}, own_key = {0};
     struct url url;
-    canonical->is_named = reference_resolve(&text, reference, &url) == URL_OK;
-    if (canonical->is_named) {
-        url_key(&named, &url);
-        url_key(&own, canonical->own);
-        canonical->is_another = !str_equal(buf_str(&named), buf_str(&own));
+    bool is_valid = reference_resolve(&text, reference, &url) == URL_OK;
+    if (is_valid) {
+        url_key(&key, &url);
+        url_key(&own_key, own);
+        *is_another = !str_equal(buf_str(&key), buf_str(&own_key));
     }
     buf_free(&text);
-    buf_free(&named);
-    buf_free(&own);
+    buf_free(&key);
+    buf_free(&own_key);
+    return is_valid;
+}
+
+static bool take_reference(void *context, const struct reference *reference)
+{
+    struct search *search = context;
+    enum forward_kind kind = forward_note(&search->page, reference);
+    bool is_another;
+    if (reference->is_canonical && !search->has_canonical)
+        search->has_canonical = compare_urls(reference, search->page.url, &search->is_not_canonical);
+    if (reference->kind == REFERENCE_REFRESH && !search->refresh &&
+        compare_urls(reference, search->page.url, &is_another) && is_another)
+        search->refresh = kind;
     return true;
+}
+
+/* Whether the page is a redirect stub, by the rule that decides this for a seed. */
+static bool only_forwards(struct search *search)
+{
+    struct route onward = {0};
+    forward_decide(&search->page, search->refresh, search->page.url, &onward);
+    return onward.flags & ROUTE_FROM_SEED;
 }
 
 /* In a worker. */
@@ -107,11 +129,12 @@ static bool make_entry(void *context, struct store *store, const struct url_entr
     (void)store, (void)entry, (void)error;
     struct urlset *urlset = context;
     struct document *document = reader_document(reader);
-    struct canonical canonical = {.own = &reader->url};
-    document_links(document, take_canonical, &canonical);
-    if (canonical.is_another && !document->noindex)
+    const struct route as_seed = {.flags = ROUTE_FROM_SEED};
+    struct search search = {.page = {.url = &reader->url, .route = &as_seed}};
+    document_links(document, take_reference, &search);
+    if (search.is_not_canonical && !document->noindex)
         spill_add(result, NOT_CANONICAL);
-    if (document->noindex || canonical.is_another)
+    if (document->noindex || search.is_not_canonical || only_forwards(&search))
         return true;
     urlset->line.len = 0;
     add_entry(&urlset->line, &reader->url, reader->page.head);

@@ -190,6 +190,24 @@ TEST(mirror_names_and_dates_downloads)
     ASSERT_CONTAINS(scratch_read(copy_of(site, "index.html")), "get.php@id%3D7.zip");
 }
 
+TEST(sitemap_leaves_out_pages_that_only_forward)
+{
+    struct site *site =
+        SITE({"/", .body = "<a href=stub><a href=soon><a href=slow><a href=itself><a href=full>"},
+             {"/stub", .body = "<meta http-equiv=refresh content='0;url=/'>"},
+             {"/soon", .headers = "Refresh: 3; url=/\r\n", .body = "<a href=/>We have moved</a>"},
+             {"/slow", .body = "<meta http-equiv=refresh content='600;url=/'>"},
+             {"/itself", .body = "<meta http-equiv=refresh content='5;url=/itself'>"},
+             {"/full",
+              .body = "<meta http-equiv=refresh content='0;url=/'><a href=stub><a href=soon><a href=slow>"});
+    struct str xml = EXPORT(CRAWL(site_url(site, "/")), "--format=sitemap")->out;
+    ASSERT_LACKS(xml, "/stub");
+    ASSERT_LACKS(xml, "/soon");
+    ASSERT_CONTAINS(xml, "/slow");
+    ASSERT_CONTAINS(xml, "/itself");
+    ASSERT_CONTAINS(xml, "/full");
+}
+
 TEST(sitemap_leaves_out_pages_whose_canonical_url_is_another)
 {
     struct site *site = SITE(
