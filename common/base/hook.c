@@ -39,6 +39,12 @@ void hook_crash(const char *point)
         raise(SIGKILL);
 }
 
+int64_t hook_delay(const char *name, int64_t usual)
+{
+    struct str rest;
+    return setting("RINGCRAWL_NO_DELAY", &rest) && str_equal(rest, str_of(name)) ? 0 : usual;
+}
+
 static bool is_chosen(const char *variable, struct str url)
 {
     struct str text;

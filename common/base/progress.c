@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/hook.h"
 #include "base/human.h"
 #include "base/screen.h"
 
@@ -29,7 +30,7 @@ void progress_begin(const char *doing, const char *things, uint64_t total)
     line.things = things;
     line.total = total;
     line.began = clock_now();
-    line.next_drawing = line.began + FIRST_DRAWING;
+    line.next_drawing = line.began + HOOK_DELAY("progress", FIRST_DRAWING);
     line.wanted = screen_is_terminal(STDERR_FILENO);
 }
 

@@ -1,4 +1,4 @@
-/* The reading commands on a terminal. */
+/* Commands on a terminal. */
 #include <fcntl.h>
 #include <pty.h>
 #include <stdlib.h>
@@ -106,4 +106,30 @@ TEST(cat_keeps_control_characters_from_a_terminal)
     ASSERT_CONTAINS(finish(&terminal, EXIT_DONE), "X: c");
     terminal = start(crawl, "", ARGS("ringcrawl", "cat", site_url(site, "/a.png")));
     ASSERT_CONTAINS(finish(&terminal, EXIT_TROUBLE), "is not text");
+}
+
+static const struct {
+    const char *words[4], *phases[4];
+} upkeeps[] = {
+    {{"ringcrawl", "check"}, {"checking"}},
+    {{"ringcrawl", "backup", "--out=copy"}, {"copying", "checking"}},
+    {{"ringcrawl", "prune", "--keep=1"}, {"counting", "removing", "sweeping", "copying"}},
+    {{"ringcrawl", "forget", "--match=/a$"}, {"counting", "removing", "sweeping", "copying"}},
+    {{"ringcrawl", "recrawl", "--match=/a$"}, {"choosing"}},
+};
+
+TEST_ROWS(upkeep_shows_its_progress_only_on_a_terminal, COUNT_OF(upkeeps))
+{
+    struct site *site = SITE({"/", .body = "<a href=a>"}, {"/a", .body = "a"});
+    struct test_crawl *crawl = CRAWL(site_url(site, "/"));
+    const char *const *words = upkeeps[_i].words;
+    const char *const *with_path = ARGS(words[0], words[1], "--out", scratch_path("other"));
+    setenv("RINGCRAWL_NO_DELAY", "ringcrawl:progress", true);
+    struct terminal terminal = start(crawl, "", strcmp(words[1], "backup") == 0 ? with_path : words);
+    struct str shown = finish(&terminal, EXIT_DONE);
+    for (size_t i = 0; i < COUNT_OF(upkeeps[_i].phases) && upkeeps[_i].phases[i]; i++)
+        ASSERT_CONTAINS(shown, scratch_printf("\r\033[K%s: 1 of ", upkeeps[_i].phases[i]));
+    ASSERT_CONTAINS(shown, " left\r\033[K");
+    ASSERT_LACKS(run_expect(crawl_spawn(crawl, "ringcrawl", words + 1), EXIT_DONE)->err, "\033[K");
+    unsetenv("RINGCRAWL_NO_DELAY");
 }
