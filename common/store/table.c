@@ -271,8 +271,10 @@ uint64_t table_delete_all(struct txn *txn, enum table table, struct key prefix)
 uint64_t table_count(struct txn *txn, enum table table)
 {
     MDB_stat stat = {0};
+    damage_is_in_lookup = true;
     if (txn->store->tables[table])
         env_check(txn->store, mdb_stat(txn->mdb, txn->store->tables[table], &stat), "read");
+    damage_is_in_lookup = false;
     return stat.ms_entries;
 }
 

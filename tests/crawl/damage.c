@@ -200,15 +200,26 @@ TEST(a_table_whose_name_is_damaged_is_not_taken_for_an_empty_one)
     ASSERT_CONTAINS(COMMAND(crawl, EXIT_FAULTS, "check")->out, "one of its tables cannot be found");
 }
 
-/* LMDB keeps a key's length in the two bytes before it. */
-static void set_length_of_key(const struct test_crawl *crawl, struct str key, uint16_t length)
+/* LMDB keeps two fields of 16 bits this many bytes before a key. */
+enum node_field { NODE_KEY_LENGTH = 2, NODE_FLAGS = 4 };
+
+static void set_node_field(const struct test_crawl *crawl, struct str key, enum node_field field,
+                           uint16_t value)
 {
-    struct str file = scratch_read(path_in(crawl, "data.mdb"));
-    size_t at = str_find(file, key);
+    size_t at = str_find(scratch_read(path_in(crawl, "data.mdb")), key);
     int fd = open(path_in(crawl, "data.mdb"), O_WRONLY | O_CLOEXEC);
-    ck_assert(at != STR_NONE &&
-              pwrite(fd, &length, sizeof length, (off_t)(at - sizeof length)) == sizeof length);
+    ck_assert(at != STR_NONE && pwrite(fd, &value, sizeof value, (off_t)(at - field)) == sizeof value);
     close(fd);
+}
+
+TEST(a_damaged_entry_in_the_list_of_tables_is_no_crash)
+{
+    enum { IS_ON_OWN_PAGES = 1, IS_TABLE = 2 };
+    struct test_crawl *crawl = crawl_new(), *copy = crawl_new();
+    COMMAND(crawl, EXIT_DONE, "init", "http://127.0.0.1/");
+    COMMAND(crawl, EXIT_DONE, "backup", "--out", copy->dir); /* which has each page only once */
+    set_node_field(copy, STR("outbox"), NODE_FLAGS, IS_TABLE | IS_ON_OWN_PAGES);
+    COMMAND(copy, EXIT_FAULTS, "check");
 }
 
 TEST(an_empty_key_ends_a_check_and_a_backup)
@@ -218,7 +229,7 @@ TEST(an_empty_key_ends_a_check_and_a_backup)
     struct store *store = begin_writing(crawl, &txn);
     TABLE_PUT(&txn, TABLE_GROUPS, key_of_name("its only key"), NO_ROW);
     end_writing(store, &txn);
-    set_length_of_key(crawl, STR("its only key"), 0);
+    set_node_field(crawl, STR("its only key"), NODE_KEY_LENGTH, 0);
     ASSERT_CONTAINS(COMMAND(crawl, EXIT_FAULTS, "check")->out, "a key is empty");
     ASSERT_CONTAINS(COMMAND(crawl, EXIT_TROUBLE, "backup", "--out", scratch_path("copy"))->err, "is damaged");
 }
