@@ -59,8 +59,6 @@ TEST(what_was_only_checked_stays_out_of_a_copy_and_a_corpus)
     ASSERT_STR(RUN(0, "sh", "-c", "ls copy/*/")->out, "in\nlogo.png\n");
     ck_assert_uint_eq(
         json_array_size(ROWS(crawl, "export", "--format=jsonl", "--type=text/html,application/pdf")), 2);
-    COMMAND(crawl, EXIT_DONE, "export", "--out=site.wacz");
-    ASSERT_LACKS(RUN(0, "unzip", "-p", "site.wacz", "pages/pages.jsonl")->out, "Theirs");
 
     CRAWL_TO_END(crawl, EXIT_DONE, "--scope=host");
     ASSERT_CONTAINS(COMMAND(crawl, EXIT_DONE, "export", "--format=jsonl")->out, "Theirs");

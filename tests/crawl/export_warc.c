@@ -313,6 +313,17 @@ TEST(wacz_has_a_true_index_page_list_and_manifest)
     zip_discard(zip);
 }
 
+TEST(wacz_lists_no_page_that_was_only_checked)
+{
+    struct site *site = SITE({"/in/", .body = "<a href=/out>Ours</a>"}, {"/out", .body = "Theirs"});
+    COMMAND(CRAWL("--check-links", site_url(site, "/in/")), EXIT_DONE, "export", "--out=site.wacz");
+    zip_t *zip = zip_open(scratch_path("site.wacz"), ZIP_RDONLY, NULL);
+    struct str pages = unzip(zip, STR("pages/pages.jsonl"));
+    ASSERT_CONTAINS(pages, "Ours");
+    ASSERT_LACKS(pages, "Theirs");
+    zip_discard(zip);
+}
+
 TEST(wacz_lists_each_text_once_and_has_the_keys_of_both_readers)
 {
     struct site *site = SITE({"/", .body = "<a href=docs/></a><input type=hidden value=1>Front", .times = 1},
