@@ -97,5 +97,5 @@ TEST(cat_reads_earlier_passes)
     ASSERT_STR(COMMAND(crawl, EXIT_DONE, "cat", "--pass=3", seed)->out, "<a href=new>");
     ASSERT_CONTAINS(COMMAND(crawl, EXIT_TROUBLE, "cat", "--pass=4", seed)->err, "the latest is 3");
     ASSERT_CONTAINS(COMMAND(crawl, EXIT_TROUBLE, "cat", "--pass=2", site_url(site, "/new"))->err,
-                    "by pass 2");
+                    "from pass 2");
 }
