@@ -154,17 +154,22 @@ static bool find_stream(struct nats *nats, enum nats_stream stream, bool may_mak
         return error_set(&nats->error, "NATS has no stream %s; start it on the storage that it had",
                          name.text);
     if (status == NATS_NOT_FOUND) {
-        status = js_AddStream(NULL, nats->jetstream, &config, NULL, &code);
+        status = js_AddStream(&info, nats->jetstream, &config, NULL, &code);
     } else if (status == NATS_OK && replicas > 1 && !(info->Cluster && info->Cluster->Name)) {
         code = JSStreamReplicasNotSupportedErr; /* it would accept the update, and keep one copy */
     } else if (status == NATS_OK && info->Config->Replicas < replicas) {
         info->Config->Replicas = replicas;
         status = js_UpdateStream(NULL, nats->jetstream, info->Config, NULL, &code);
     }
+    /* nats-server 2.9 shows a stream before it has made its storage, and crashes if a message is then asked
+     * for. Until the storage is there, the stream has no time of creation. */
+    bool is_half_made = info && !info->Created;
     jsStreamInfo_Destroy(info);
     nats->is_hopeless = code == JSStreamReplicasNotSupportedErr;
     if (nats->is_hopeless)
         return error_set(&nats->error, "this NATS server stands alone; use --cluster-replicas 1");
+    if (is_half_made)
+        return error_set(&nats->error, "NATS is still making the stream %s", name.text);
     return check(nats, status, code);
 }
 

@@ -1,9 +1,12 @@
 /* A cluster that loses a node, a disk, a server or a link, and no page. */
 #include <inttypes.h>
+#include <stdio.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/hash.h"
 #include "tests/support/cluster.h"
+#include "tests/support/listener.h"
 #include "tests/support/namespace.h"
 
 enum { PAGES = 200, IN_FLIGHT = 8 + 16 }; /* connections and slots */
@@ -155,6 +158,30 @@ TEST(batches_fit_a_small_max_payload)
     cluster_wait(cluster, EXIT_DONE);
     ck_assert_int_eq(site_hits(site, "/*"), 1001);
     buf_free(&links);
+}
+
+/* Speaks just enough of NATS to give every request the answer of a stream that has no storage yet. */
+static void serve_half_made_stream(int client, void *context)
+{
+    (void)context;
+    const char *stream = "{\"config\":{\"name\":\"any\"},\"created\":\"0001-01-01T00:00:00Z\"}";
+    char line[1024], inbox[256], answer[512] = "INFO {\"headers\":true,\"max_payload\":4096}\r\n";
+    FILE *in = fdopen(dup(client), "r");
+    while (in && send(client, answer, strlen(answer), MSG_NOSIGNAL) >= 0 && fgets(line, sizeof line, in)) {
+        if (sscanf(line, "PUB %*s %255s", inbox) == 1)
+            snprintf(answer, sizeof answer, "MSG %s 1 %zu\r\n%s\r\n", inbox, strlen(stream), stream);
+        else
+            snprintf(answer, sizeof answer, "%s", str_starts(str_of(line), STR("PING")) ? "PONG\r\n" : "");
+    }
+    if (in)
+        fclose(in);
+}
+
+TEST(a_node_waits_for_a_stream_that_another_is_still_making)
+{
+    struct nats server = {.port = listener_start(serve_half_made_stream, NULL)};
+    struct test_crawl *node = NODE_START(cluster_new(&server, 2), 1, site_url(held_web(), "/"));
+    WAIT_UNTIL(cluster_waits_on(node, "NATS is still making the stream ringcrawl-test-log"));
 }
 
 TEST(a_replicated_cluster_loses_a_member)
