@@ -16,20 +16,6 @@ struct __attribute__((packed)) trailer {
     uint32_t checksum;
 };
 
-struct key key_of_id(uint64_t id)
-{
-    struct key key = {0};
-    key_add(&key, id, 8);
-    return key;
-}
-
-struct key key_of_pair(uint64_t first, uint64_t second)
-{
-    struct key key = key_of_id(first);
-    key_add(&key, second, 8);
-    return key;
-}
-
 struct key key_of_name(const char *name)
 {
     struct key key = {.len = strnlen(name, sizeof key.bytes)};

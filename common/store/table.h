@@ -39,8 +39,20 @@ static inline uint64_t key_number(const struct key *key, size_t offset, size_t s
     return number;
 }
 
-struct key key_of_id(uint64_t id);
-struct key key_of_pair(uint64_t first, uint64_t second);
+static inline struct key key_of_id(uint64_t id)
+{
+    struct key key = {0};
+    key_add(&key, id, 8);
+    return key;
+}
+
+static inline struct key key_of_pair(uint64_t first, uint64_t second)
+{
+    struct key key = key_of_id(first);
+    key_add(&key, second, 8);
+    return key;
+}
+
 struct key key_of_name(const char *name);
 struct key key_of_hash(struct str text);
 

@@ -39,6 +39,29 @@ static struct long_row read_long(const char *text)
     return row;
 }
 
+/* Every release and LMDB's own tools must find the keys in the same order. */
+TEST(keys_are_in_the_order_of_memcmp)
+{
+    enum { LONGEST = 20 };
+    open_store(STORE_CREATE);
+    for (size_t len = 1; len <= LONGEST; len++) {
+        for (size_t at = 0; at < len; at++) {
+            struct key key = {.len = len};
+            for (unsigned byte = 0; byte <= UINT8_MAX; byte += 85) {
+                key.bytes[at] = (uint8_t)byte;
+                TABLE_PUT(&txn, TABLE_NOTES, key, NO_ROW);
+            }
+        }
+    }
+    int count = 0;
+    struct value value;
+    for (struct key key = {0}, last = key; table_try_next(&txn, TABLE_NOTES, &key, &value);
+         last = key, count++)
+        ck_assert_int_lt(str_compare(key_bytes(&last), key_bytes(&key)), 0);
+    ck_assert_int_eq(count, LONGEST + 3 * LONGEST * (LONGEST + 1) / 2);
+    close_store();
+}
+
 TEST(a_short_row_reads_with_zeros_and_keeps_its_text)
 {
     open_store(STORE_CREATE);

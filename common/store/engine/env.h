@@ -34,6 +34,7 @@ struct store {
     MDB_env *env;
     MDB_dbi tables[TABLE_COUNT]; /* 0 for one that the file lacks */
     bool lacks_tables;
+    bool is_current;         /* it needed no migration when it was opened */
     uint64_t tables_in_file; /* when the handles were got */
     ino_t lock_inode, data_inode;
     bool is_unlisted; /* as a reader in lock.mdb: see locks.h */

@@ -43,6 +43,24 @@ static int end(struct txn *txn, int code)
     return code;
 }
 
+/* The same order as LMDB's own, but with no call of memcmp(), which costs more than comparing such short
+ * keys. */
+static int compare_keys(const MDB_val *a, const MDB_val *b)
+{
+    const char *x = a->mv_data, *y = b->mv_data;
+    size_t len = MIN(a->mv_size, b->mv_size), at = 0;
+    for (uint64_t p, q; at + sizeof p <= len; at += sizeof p) {
+        memcpy(&p, x + at, sizeof p);
+        memcpy(&q, y + at, sizeof q);
+        if (p != q)
+            return be64toh(p) < be64toh(q) ? -1 : 1;
+    }
+    for (; at < len; at++)
+        if (x[at] != y[at])
+            return (uint8_t)x[at] - (uint8_t)y[at];
+    return (a->mv_size > b->mv_size) - (a->mv_size < b->mv_size);
+}
+
 /* Gets a handle for each table that the file has. With MDB_CREATE it adds those that the file lacks. */
 static int open_tables(struct store *store, MDB_txn *txn, unsigned flags)
 {
@@ -50,6 +68,8 @@ static int open_tables(struct store *store, MDB_txn *txn, unsigned flags)
     for (int table = 0; table < TABLE_COUNT; table++) {
         bool is_retired = env_tables[table].layout == LAYOUT_RETIRED;
         int code = mdb_dbi_open(txn, env_tables[table].name, is_retired ? 0 : flags, &store->tables[table]);
+        if (!code)
+            code = mdb_set_compare(txn, store->tables[table], compare_keys);
         if (code && code != MDB_NOTFOUND)
             return code;
         store->lacks_tables |= code && !is_retired;
@@ -120,6 +140,7 @@ static int inspect(struct store *store, uint32_t *format)
         code = open_tables(store, txn.mdb, 0);
     if (!code && has_misnamed_table(store))
         table_damaged(&txn, "one of its tables cannot be found");
+    store->is_current = !code && !migrate_is_owed(&txn);
     return end(&txn, code);
 }
 

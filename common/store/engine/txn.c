@@ -85,7 +85,7 @@ static void begin(struct store *store, struct txn *txn, bool writing)
         }
     }
     damage_directory = store->directory;
-    txn->is_old = migrate_is_owed(txn);
+    txn->is_old = !store->is_current && migrate_is_owed(txn);
     struct value totals;
     if (table_get(txn, TABLE_TOTALS, key_of_name("totals"), &totals))
         TABLE_ROW(totals, &txn->totals);
