@@ -39,8 +39,8 @@ static void conclude(struct visit *visit, enum rendering_end end)
 /* Calls a function of settle.js. */
 static void call(struct visit *visit, const char *function)
 {
-    json_t *expression =
-        json_sprintf("__ringcrawl.%s({size: %d, scrolls: %d})", function, RENDERING_MOST_BYTES, MOST_SCROLLS);
+    json_t *expression = json_sprintf("__ringcrawl.%s({size: %d, scrolls: %d}, %d)", function,
+                                      RENDERING_MOST_BYTES, MOST_SCROLLS, visit->has_requested);
     visit->call = browser_send(
         &visit->tab->browser, "Runtime.evaluate",
         json_pack("{so sb sb}", "expression", expression, "awaitPromise", true, "returnByValue", true));

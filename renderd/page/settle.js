@@ -4,7 +4,7 @@
 // make it go on: it loads images, skips to a timer, ends the animations, or scrolls. When nothing is left to do,
 // finish() gives the HTML.
 
-/* global NAME, state, real, LONGEST, nextTimer, skipToNextTimer, runEndlessFrames, allowTicks, stopTimers */
+/* global NAME, state, real, LONGEST, nextTimer, skipTo, runEndlessFrames, allowTicks, stopTimers */
 /* global loadImages, snapshot */
 
 const CONFIRM = 50; // milliseconds of quiet that show the page to be complete
@@ -24,6 +24,7 @@ let visits = 0;
 let endingsLeft = MOST_ENDINGS;
 let lastHeight = -1;
 let isAtEnd = false;
+let proposed; // the timer to skip to
 
 // Waits for as long as `wait` takes, and returns whether the page was at rest all that time.
 async function rests(wait) {
@@ -40,11 +41,11 @@ function react() {
   return wait();
 }
 
-// Frames are skipped to in a row, with nothing painted. Any other timer needs a step of its own, since it may be the
-// time-out of a request that has just begun.
+// Frames are skipped to in a row, with nothing painted. Any other timer may be the time-out of a request that has just
+// begun, which only tab.c knows of. So it is only proposed here, and the next step skips to it if none has.
 async function skipAhead() {
-  if (!nextTimer()?.isFrame) return skipToNextTimer();
-  while (nextTimer()?.isFrame) await skipToNextTimer(); // the wait lets the page's promises run
+  if (!nextTimer()?.isFrame) return !!(proposed = nextTimer());
+  while (nextTimer()?.isFrame) await skipTo(nextTimer()); // the wait lets the page's promises run
   return true;
 }
 
@@ -123,9 +124,12 @@ function confirmation() {
   }).then(nextTask);
 }
 
-// Returns "acted" or "quiet". After a quiet step in which no request began, the page has settled.
-async function step(limits) {
+// Returns "acted" or "quiet". After a quiet step in which no request began, the page has settled. `hasRequested` says
+// whether one has begun since the last step did.
+async function step(limits, hasRequested) {
   if (document.readyState === "loading") return sleep(5).then(() => "acted");
+  if (proposed && proposed === nextTimer() && !hasRequested) skipTo(proposed);
+  proposed = undefined;
   runEndlessFrames();
   while (!(await rests(react)));
   if ((await moveOn()) || scrollOn(limits.scrolls)) return "acted";

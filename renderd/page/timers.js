@@ -6,7 +6,7 @@
 // A call of requestAnimationFrame() is a short timer too. Scripts animate by the clock, so a fade ends in a few skips.
 
 /* global state, real, wrap, wrapClass */
-/* exported nextTimer, skipToNextTimer, runEndlessFrames, allowTicks, stopTimers */
+/* exported nextTimer, skipTo, runEndlessFrames, allowTicks, stopTimers */
 
 const SHORT = 250; // milliseconds
 const LONGEST = 5000; // a timer that is set for longer never runs
@@ -135,13 +135,9 @@ function runEarly(timer) {
   isSkipping = false;
 }
 
-// Runs the next timer, and returns whether there was one.
-function skipToNextTimer() {
-  const first = nextTimer();
-  if (!first) return false;
-  state.skipped += Math.max(first.due - now(), 1);
-  runEarly(first);
-  return true;
+function skipTo(timer) {
+  state.skipped += Math.max(timer.due - now(), 1);
+  runEarly(timer);
 }
 
 // A library may do all its work in one endless loop, so that loop still gets a turn in each step.

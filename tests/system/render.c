@@ -128,6 +128,18 @@ TEST(a_page_that_waits_for_images_goes_on)
     ASSERT_STR(site_paths(site), "/ /shown.png");
 }
 
+/* The request begins in a frame, and so in the middle of a step. */
+TEST(a_time_out_does_not_expire_while_its_request_is_open)
+{
+    namespace_enter_network();
+    struct site *site =
+        SITE({"/", .body = APP("const limit = setTimeout(() => add('Gave up.'), 4000), load = () => "
+                               "import('/slow' + '.js').then(() => { clearTimeout(limit); add('Built.') });"
+                               "setTimeout(() => requestAnimationFrame(load), 1000)")},
+             {"/slow.js", .body = "export {}", .delay = SECOND / 2});
+    ASSERT_STR(scripted_text(RENDER(site_url(site, "/")), site_url(site, "/")), "Built.\n");
+}
+
 TEST(a_pages_habits_do_not_get_in_the_way)
 {
     namespace_enter_network();
