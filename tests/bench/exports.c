@@ -1,4 +1,5 @@
-/* The cost of each export and report at 100,000 and at a million pages. It should be the same for each page.
+/* The cost of each export, report and upkeep command at 100,000 and at a million pages. It should be the same
+ * for each page.
  *
  *     exports [warc] [wacz] [jsonl] [unique] [changed] [sqlite] ...
  *
@@ -22,7 +23,7 @@ static const uint64_t sizes[] = {100000, 1000000};
 
 static const struct trial {
     const char *name;
-    const char *arguments[4]; /* --out is added to an export */
+    const char *arguments[4]; /* --out is added to an export and a backup */
 } trials[] = {
     {"warc", {"export", "--format=warc"}},
     {"wacz", {"export", "--format=wacz"}},
@@ -40,6 +41,9 @@ static const struct trial {
     {"links", {"links"}},
     {"broken", {"links", "--broken"}},
     {"changes", {"changes", "--content"}},
+    {"backup", {"backup"}},
+    {"prune", {"prune", "--keep=1"}}, /* these two change the store, so they come last */
+    {"forget", {"forget", "--match=/7[0-9]*/"}},
 };
 
 static void add_path(struct buf *out, uint64_t number)
@@ -73,6 +77,7 @@ static void put_page(struct txn *txn, struct url_entry *entry, struct str body)
                                  .status = 200};
     pages_put_piece(txn, page.id, 0, body);
     pages_put(txn, &page);
+    txn->totals.all_bytes += body.len;
     entry->row.page = entry->row.latest = entry->row.settled = page.id;
     entry->row.bytes = body.len;
     urls_save(txn, entry);
@@ -135,7 +140,8 @@ static struct meter measure(const struct trial *trial)
     size_t count = 3;
     for (const char *const *argument = trial->arguments; *argument; argument++)
         argv[count++] = *argument;
-    argv[count] = strcmp(trial->arguments[0], "export") == 0 ? out.ptr : NULL;
+    bool writes = strcmp(trial->arguments[0], "export") == 0 || strcmp(trial->arguments[0], "backup") == 0;
+    argv[count] = writes ? out.ptr : NULL;
 
     char *folder = str_dup(str_between(out.ptr + strlen("--out="), strrchr(out.ptr, '/')));
     meter_end(METER_START("mkdir", folder), 0);
