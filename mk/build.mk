@@ -1,6 +1,9 @@
 # The six programs. CC, CPPFLAGS, CFLAGS and LDFLAGS are the user's; what the code needs is in OUR_*.
 
-CFLAGS ?= -O2 -g -fstack-protector-strong -fstack-clash-protection -D_FORTIFY_SOURCE=2
+# Link-time optimisation makes linking slow, so a VARIANT goes without. So does clang, which needs a plugin for it.
+LTO := $(if $(VARIANT)$(findstring clang,$(shell $(CC) --version)),,-flto=auto)
+
+CFLAGS ?= -O2 -g $(LTO) -fno-plt -fstack-protector-strong -fstack-clash-protection -D_FORTIFY_SOURCE=2
 LDFLAGS ?= -Wl,-z,relro,-z,now
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 -Wstrict-prototypes \
